@@ -1,0 +1,1 @@
+"""The shaders: one entry file a pass, and functions with no bindings in lib/."""

@@ -1,0 +1,1 @@
+"""Real-time terrain rendering on wgpu."""

@@ -1,0 +1,100 @@
+"""A pinhole camera, and its conversion to and from OpenCV's matrices."""
+
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from wgterrain.errors import InputError
+
+Vector = tuple[float, float, float]
+Matrix = NDArray[np.float64]
+
+_FARTHEST_M = 1e9
+
+
+def _numbers(name: str, value: ArrayLike, shape: tuple[int, ...]) -> Matrix:
+    try:
+        array = np.asarray(value, np.float64).reshape(shape)
+    except (TypeError, ValueError):
+        wanted = " x ".join(map(str, shape)) or "one"
+        raise InputError(f"camera {name}: {value!r} is not {wanted} number(s)") from None
+    if not (np.abs(array) <= _FARTHEST_M).all():
+        raise InputError(f"camera {name}: {value!r} must be finite and within {_FARTHEST_M:g}")
+    return array
+
+
+@dataclass(frozen=True)
+class Camera:
+    """Looks from `eye` at `target`, in world metres, with a vertical field of view in degrees.
+
+    `pixel_aspect` is the horizontal focal length over the vertical one. `shift` moves the principal
+    point right and down from the picture's centre, in shares of the picture's width and height.
+    """
+
+    eye: Vector
+    target: Vector
+    fov: float = 50.0
+    up: Vector = (0.0, 0.0, 1.0)
+    pixel_aspect: float = field(default=1.0, kw_only=True)
+    shift: tuple[float, float] = field(default=(0.0, 0.0), kw_only=True)
+
+    def __post_init__(self) -> None:
+        for name, count in ("eye", 3), ("target", 3), ("up", 3), ("shift", 2):
+            object.__setattr__(self, name, tuple(_numbers(name, getattr(self, name), (count,)).tolist()))
+        for name in "fov", "pixel_aspect":
+            object.__setattr__(self, name, float(_numbers(name, getattr(self, name), ())))
+        if math.dist(self.eye, self.target) < 1e-9:
+            raise InputError(f"camera: the eye is on its target, {self.eye}; move one of them")
+        if not 0 < self.fov < 180:
+            raise InputError(f"camera fov: {self.fov:g} must be between 0 and 180 degrees")
+        if not any(self.up):
+            raise InputError("camera up: (0, 0, 0) is no direction; the usual one is (0, 0, 1)")
+        if self.pixel_aspect <= 0:
+            raise InputError(f"camera pixel_aspect: {self.pixel_aspect:g} must be above 0")
+
+    @classmethod
+    def from_opencv(cls, K: ArrayLike, R: ArrayLike, t: ArrayLike, size: tuple[int, int]) -> "Camera":
+        """The camera that sees world point `p` at pixel `K (R p + t)` of a picture of `(width, height)`."""
+        lens, rotation = _numbers("K", K, (3, 3)), _numbers("R", R, (3, 3))
+        width, height = _numbers("size", size, (2,))
+        (fx, skew, cx), (below, fy, cy), last = lens
+        if min(fx, fy, width, height) <= 0 or skew or below or tuple(last) != (0, 0, 1):
+            raise InputError(
+                "camera K: must be [[fx, 0, cx], [0, fy, cy], [0, 0, 1]], with fx, fy and the size above 0"
+            )
+        if not np.allclose(rotation @ rotation.T, np.eye(3), atol=1e-3) or np.linalg.det(rotation) < 0:
+            raise InputError("camera R: is no rotation matrix; convert a rotation vector with cv2.Rodrigues")
+        eye = -np.linalg.solve(rotation, _numbers("t", t, (3,)))
+        return cls(
+            tuple(eye),
+            tuple(eye + rotation[2]),
+            math.degrees(2 * math.atan(height / 2 / fy)),
+            tuple(-rotation[1]),
+            pixel_aspect=fx / fy,
+            shift=((cx + 0.5) / width - 0.5, (cy + 0.5) / height - 0.5),
+        )
+
+    def to_opencv(self, size: tuple[int, int]) -> tuple[Matrix, Matrix, Matrix]:
+        """`(K, R, t)` for a picture of `(width, height)`. The top-left pixel's centre is (0, 0)."""
+        width, height = size
+        fy = height / 2 / math.tan(math.radians(self.fov) / 2)
+        cx, cy = width * (0.5 + self.shift[0]) - 0.5, height * (0.5 + self.shift[1]) - 0.5
+        forward = _unit([b - a for a, b in zip(self.eye, self.target, strict=True)])
+        # Where the view runs along `up`, north is up instead.
+        sides = (_cross(forward, up) for up in (_unit(self.up), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)))
+        right = _unit(next(side for side in sides if math.hypot(*side) > 1e-9))
+        rotation = np.array([right, _cross(forward, right), forward])
+        lens = np.array([[fy * self.pixel_aspect, 0, cx], [0, fy, cy], [0, 0, 1]])
+        return lens, rotation, -rotation @ self.eye
+
+
+# These run every frame, where NumPy's versions would cost more than the rest of the camera.
+def _unit(v: Vector | list[float]) -> Vector:
+    length = math.hypot(*v)
+    return v[0] / length, v[1] / length, v[2] / length
+
+
+def _cross(a: Vector, b: Vector) -> Vector:
+    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]

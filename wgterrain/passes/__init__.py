@@ -1,0 +1,1 @@
+"""One module a pass. Passes never import each other."""

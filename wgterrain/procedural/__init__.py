@@ -1,0 +1,1 @@
+"""Seeded content: the demo landscape, the built-in ground textures and the built-in plants."""
