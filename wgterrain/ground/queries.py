@@ -1,0 +1,53 @@
+"""The height and the normal of the drawn ground at any point."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from wgterrain.errors import InputError
+from wgterrain.ground.surface import Floats, Planes, Surface
+
+# Points are taken this many at a time, so that the temporaries stay in the processor's cache.
+BATCH = 1 << 16
+
+
+def height_at(surface: Surface, x: ArrayLike, y: ArrayLike) -> Floats:
+    """Drawn metres, in the shape of `x` and `y` broadcast; a float for scalars. NaN off the ground."""
+    xs, ys = broadcast("x and y", x, y)
+    heights = np.empty(xs.size)
+    for part, planes in _batches(surface, xs, ys):
+        heights[part] = planes.z
+    return heights.reshape(xs.shape)[()]
+
+
+def normal_at(surface: Surface, x: ArrayLike, y: ArrayLike) -> Floats:
+    """The upward unit normal of the triangle at each point, along a last axis of 3. NaN off the ground."""
+    xs, ys = broadcast("x and y", x, y)
+    normals = np.empty((xs.size, 3))
+    for part, planes in _batches(surface, xs, ys):
+        east, north = -planes.rise_x / surface.cell_size[0], -planes.rise_y / surface.cell_size[1]
+        up = 1 / np.sqrt(east * east + north * north + 1)
+        normals[part] = np.stack([east * up, north * up, up], axis=-1) + 0.0  # adding 0 turns -0 into 0
+    return normals.reshape(*xs.shape, 3)
+
+
+def broadcast(names: str, first: ArrayLike, second: ArrayLike) -> tuple[Floats, Floats]:
+    """Two of a caller's arguments as float arrays of one shape."""
+    try:
+        arrays = np.asarray(first, np.float64), np.asarray(second, np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{names} must be numbers or arrays of numbers: {error}") from None
+    try:
+        a, b = np.broadcast_arrays(*arrays)
+    except ValueError:
+        shapes = f"{arrays[0].shape} and {arrays[1].shape}"
+        raise InputError(f"{names} have the shapes {shapes}; give shapes that broadcast together") from None
+    return a, b
+
+
+def _batches(surface: Surface, x: Floats, y: Floats) -> Iterator[tuple[slice, Planes]]:
+    x, y = x.ravel(), y.ravel()
+    for start in range(0, len(x), BATCH):
+        part = slice(start, start + BATCH)
+        yield part, surface.planes(x[part] / surface.cell_size[0], y[part] / surface.cell_size[1])
