@@ -1,0 +1,38 @@
+"""Heights that fit in memory: one array, north first, as users see it."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wgterrain.ground.samples import NO_RANGE, check_ground, widen_range
+from wgterrain.ground.store import Heights, HeightStore, Rect
+
+
+class MemoryStore(HeightStore):
+    """Takes `heights`, whose row 0 is its northernmost, for its own: it makes no copy."""
+
+    def __init__(self, heights: Heights, name: object = "heights") -> None:
+        self.north_first = heights
+        self.shape = (heights.shape[0], heights.shape[1])
+        self.range = check_ground(widen_range(NO_RANGE, heights, name), name)
+        self.edits = []
+        self.shelf = None
+
+    def window(self, rect: Rect, level: int = 0) -> Heights:
+        grid = self.north_first[:: -(1 << level), :: 1 << level]
+        x0, y0 = max(rect.x0, 0), max(rect.y0, 0)
+        inside = grid[y0 : max(rect.y1, 0), x0 : max(rect.x1, 0)]
+        shape = (rect.y1 - rect.y0, rect.x1 - rect.x0)
+        if inside.shape == shape:
+            return inside.copy()
+        window = np.full(shape, np.nan, np.float32)
+        window[y0 - rect.y0 :, x0 - rect.x0 :][: inside.shape[0], : inside.shape[1]] = inside
+        return window
+
+    def gather(self, x: NDArray[np.intp], y: NDArray[np.intp]) -> Heights:
+        return self.north_first[::-1][y, x]
+
+    def write(self, x: int, y: int, block: Heights) -> None:
+        rect = Rect(x, y, x + block.shape[1], y + block.shape[0])
+        self.range = widen_range(self.range, block, "block")
+        self.north_first[::-1][rect.y0 : rect.y1, rect.x0 : rect.x1] = block
+        self.edits.append(rect)
