@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 Field = NDArray[Any]
 
@@ -67,3 +68,18 @@ def mix(first: Any, second: Any, share: Field) -> Field:
 def to_bytes(unit: Field) -> NDArray[np.uint8]:
     """0 to 1 as 0 to 255."""
     return np.asarray(np.clip(unit, 0, 1) * 255 + 0.5, np.uint8)
+
+
+def resized(field: Field, side: int) -> Field:
+    """A square field at another resolution, filtered with a cubic."""
+    image = Image.fromarray(np.asarray(field, np.float32))
+    return np.array(image.resize((side, side), Image.Resampling.BICUBIC))
+
+
+def blurred(field: Field, passes: int = 1) -> Field:
+    """A field under a 3 x 3 binomial filter, its border held."""
+    field = field.copy()
+    for _ in range(passes):
+        field[1:-1] = 0.5 * field[1:-1] + 0.25 * (field[:-2] + field[2:])
+        field[:, 1:-1] = 0.5 * field[:, 1:-1] + 0.25 * (field[:, :-2] + field[:, 2:])
+    return field
