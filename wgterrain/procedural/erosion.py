@@ -38,19 +38,18 @@ def carved(rng: np.random.Generator, heights: Field, softness: Field, doublings:
     for jump in jumps:
         sunk += carry * sunk.take(jump)
         carry *= carry.take(jump)
-    return np.asarray(heights - sunk[:-1].reshape(heights.shape))
+    return np.asarray(heights - np.pad(sunk[:-1].reshape(heights.shape)[1:-1, 1:-1], 1, "edge"))
 
 
-def slumped(heights: Field, steepest_step_m: Field, passes: int) -> Field:
-    """The ground after what stands more than a step above a neighbour has slid down, as scree does."""
-    heights = heights.copy()
-    for _ in range(passes):
-        for grid, limit in ((heights, steepest_step_m), (heights.T, steepest_step_m.T)):
-            step = grid[1:] - grid[:-1]
-            slide = 0.4 * (step - np.clip(step, -limit[1:], limit[1:]))
-            grid[1:] -= slide
-            grid[:-1] += slide
-    return heights
+def slumped(heights: Field, steepest_step_m: Field) -> Field:
+    """The ground after part of what is steeper than the given step a cell has slid down, as scree does."""
+    excess = 0.22 * np.maximum(1 - steepest_step_m / (slopes(heights, 1) + 1e-6), 0)
+    result = heights.copy()
+    for grid, source, share in ((result, heights, excess), (result.T, heights.T, excess.T)):
+        slide = (source[1:] - source[:-1]) * np.maximum(share[1:], share[:-1])
+        grid[1:] -= slide
+        grid[:-1] += slide
+    return result
 
 
 def _receivers(rng: np.random.Generator, heights: Field) -> tuple[Field, Field]:
@@ -66,7 +65,7 @@ def _receivers(rng: np.random.Generator, heights: Field) -> tuple[Field, Field]:
     for k, (row, col) in enumerate(_NEIGHBOURS, 1):
         pull = inner - heights[1 + row : side - 1 + row, 1 + col : side - 1 + col]
         pull *= jitter[k : k + side - 2, 3 * k % 8 : 3 * k % 8 + side - 2]
-        pull *= (row * row + col * col) ** -0.5
+        pull *= (row * row + col * col) ** -0.42
         choice[1:-1, 1:-1] = np.maximum(choice[1:-1, 1:-1], (pull > best) * np.uint8(k))
         np.maximum(best, pull, out=best)
     chosen = np.append(choice, np.uint8(0))

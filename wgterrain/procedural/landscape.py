@@ -7,35 +7,43 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wgterrain.procedural.erosion import carved, slopes, slumped
-from wgterrain.procedural.noise import Field, blurred, fractal, resized, smoothstep, to_bytes
+from wgterrain.procedural.noise import Field, blurred, fractal, resized, smoothstep, to_bytes, warped
 
 _SIDE = 1025
-_CELL_M = 5.0
+_CELL_M = 6.0
 _EXTENT_M = (_SIDE - 1) * _CELL_M
 _WATER_LEVEL_M = 40.0
 _PEAK_M = 1150.0
 _TREE_LINE_M = 430.0
 
-# Crests as (km east, km north, metres above the lake): the main ridge, then its spurs, then the foothills.
+# Crests as (km east, km north, metres above the lake): the main ridge, its spurs, then the foothills.
 _CRESTS = (
-    ((0.5, 1.9, 430), (0.55, 2.7, 760), (0.8, 3.3, 690), (1.2, 3.85, 1040), (1.8, 3.95, 770),
-     (2.4, 4.15, 1260), (3.05, 4.35, 790), (3.7, 4.15, 1060), (4.15, 3.8, 720), (4.5, 3.3, 820),
-     (4.7, 2.5, 400)),
-    ((1.2, 3.85, 1040), (1.5, 3.2, 560), (1.75, 2.7, 290), (1.95, 2.2, 50)),
-    ((2.4, 4.15, 1260), (2.6, 3.65, 720), (2.55, 3.15, 310)),
-    ((3.7, 4.15, 1060), (3.55, 3.5, 560), (3.5, 2.9, 330), (3.25, 2.3, 60)),
-    ((2.4, 4.15, 1260), (2.15, 4.9, 560)),
-    ((1.2, 3.85, 1040), (0.55, 4.55, 560)),
-    ((3.7, 4.15, 1060), (4.4, 4.8, 520)),
-    ((0.5, 1.9, 430), (0.85, 1.25, 270), (0.7, 0.6, 150), (1.4, 0.35, 80)),
-    ((4.7, 2.5, 400), (4.45, 1.7, 290), (4.5, 1.1, 200), (3.95, 0.6, 120)),
+    ((0.6, 2.5, 470), (0.7, 3.25, 780), (1.05, 3.9, 660), (1.45, 4.6, 1060), (2.15, 4.85, 760),
+     (2.9, 4.95, 1240), (3.65, 5.3, 790), (4.4, 4.95, 1050), (5.0, 4.6, 660), (5.4, 3.9, 800),
+     (5.65, 3.0, 380)),
+    ((1.45, 4.6, 1060), (1.75, 3.85, 620), (2.05, 3.2, 340), (2.45, 2.55, 120)),
+    ((2.9, 4.95, 1240), (3.15, 4.45, 800), (3.0, 3.95, 430)),
+    ((4.4, 4.95, 1050), (4.2, 4.2, 640), (4.2, 3.45, 400), (3.85, 2.75, 150)),
+    ((2.9, 4.95, 1240), (2.6, 5.9, 560)),
+    ((1.45, 4.6, 1060), (0.65, 5.45, 600)),
+    ((4.4, 4.95, 1050), (5.3, 5.75, 560)),
+    ((0.6, 2.5, 470), (1.0, 1.7, 400), (0.7, 0.8, 290), (1.6, 0.45, 200), (2.35, 0.8, 130)),
+    ((5.65, 3.0, 380), (5.3, 2.1, 340), (5.5, 1.2, 270), (4.8, 0.55, 210), (3.9, 0.35, 110)),
+    ((1.0, 1.7, 400), (1.7, 1.45, 170)),
+    ((5.3, 2.1, 340), (4.7, 1.9, 150)),
 )  # fmt: skip
 
 # The lake's basins as (km east, km north, radius in km).
-_BASINS = ((2.6, 1.7, 0.56), (2.0, 1.55, 0.33), (3.2, 1.5, 0.36), (2.6, 2.25, 0.33))
+_BASINS = (
+    (3.1, 2.0, 0.55), (2.45, 1.8, 0.33), (1.95, 2.1, 0.24), (3.75, 1.8, 0.36), (4.1, 1.45, 0.2),
+    (3.15, 2.7, 0.33), (3.4, 3.1, 0.17), (4.25, 2.25, 0.17),
+)  # fmt: skip
 
 # For each grid: its side, the metres of roughness added to it, the steps of erosion and their strength.
-_LEVELS = ((129, 20.0, 14, 0.07), (257, 7.0, 10, 0.07), (513, 2.6, 5, 0.09), (_SIDE, 0.9, 2, 0.1))
+_LEVELS = (
+    (97, 30.0, 20, 0.055), (161, 16.0, 14, 0.05), (257, 9.0, 10, 0.05), (513, 4.2, 5, 0.06),
+    (_SIDE, 1.5, 2, 0.08),
+)  # fmt: skip
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +63,7 @@ def landscape(seed: int = 0) -> Landscape:
     heights, shore_m = _layout(rng, _LEVELS[0][0])
     for side, roughness_m, steps, strength in _LEVELS:
         heights = _eroded(rng, resized(heights, side), roughness_m, steps, strength)
+    heights = _with_crags(rng, heights)
     heights = _with_lowlands(rng, heights * (_PEAK_M / heights.max()), shore_m)
     forest, meadow = _plant_cover(rng, heights)
     return Landscape(heights + _WATER_LEVEL_M, _CELL_M, _WATER_LEVEL_M, forest, meadow)
@@ -76,9 +85,9 @@ def _layout(rng: np.random.Generator, side: int) -> tuple[Field, Field]:
         for (x0, y0, z0), (x1, y1, z1) in pairwise(crest):
             for t in np.linspace(0, 1, 12).tolist():
                 top = z0 + t * (z1 - z0)
-                reach_km = 0.45 + top / 1000
+                reach_km = 0.5 + top / 900
                 away = np.hypot(x - x0 - t * (x1 - x0), y - y0 - t * (y1 - y0)) / reach_km
-                heights = np.maximum(heights, top * np.maximum(1 - away, 0) ** 1.6)
+                heights = np.maximum(heights, top * np.maximum(1 - away, 0) ** 1.45)
     nearness = sum(np.exp(12 * (radius - np.hypot(x - east, y - north))) for east, north, radius in _BASINS)
     return heights, np.log(nearness) * (-1000 / 12)
 
@@ -89,27 +98,43 @@ def _eroded(
     """Cuts valleys a few cells wide, and lifts the ground back so that the larger forms stay."""
     side = len(heights)
     cell_m = _EXTENT_M / (side - 1)
+    if side < _SIDE:  # bends the valleys of the coarser grid away from its eight directions
+        heights = warped(heights, *(0.85 * _noise(rng, side, side / 30, side / 14) for _ in range(2)))
     hardness = _noise(rng, side, 5, 24)
-    alpine = smoothstep(150, 650, heights + 90 * hardness)
-    rugged = smoothstep(0.03, 0.6, slopes(heights, cell_m)) * (0.25 + 0.75 * alpine) ** (side / 513)
-    heights = heights + roughness_m * rugged * _noise(rng, side, side / 14, side / 4, 1.0)
+    alpine = smoothstep(200, 800, heights + 90 * hardness)
+    rugged = smoothstep(0, 0.3, slopes(heights, cell_m))
+    heights = heights + roughness_m * rugged * (0.3 + 0.7 * alpine) * _noise(
+        rng, side, side / 14, side / 4, 1.0
+    )
     before = heights
     softness = strength * rugged
-    steepest_step_m = cell_m * (0.62 + 1.1 * alpine)
+    steepest_step_m = cell_m * (
+        0.36 + 0.2 * (side / _SIDE) ** 0.5 + alpine * (0.35 + 0.8 * smoothstep(-0.4, 1.4, hardness))
+    )
     for _ in range(steps):
-        heights = slumped(carved(rng, heights, softness, 6 if side < 500 else 4), steepest_step_m, 1)
+        heights = slumped(carved(rng, heights, softness, 6 if side < 500 else 4), steepest_step_m)
         heights += resized(blurred(resized(before - heights, side // 6)), side)
-    return heights + (blurred(heights) - heights) * (1 - 0.75 * alpine)
+    return heights + (blurred(heights) - heights) * (0.7 - 0.45 * alpine) * (side / _SIDE)
+
+
+def _with_crags(rng: np.random.Generator, heights: Field) -> Field:
+    """Breaks the steep high faces into ledges along dipping beds, and leaves the gullies smooth."""
+    smooth = blurred(heights, 2)
+    bare = smoothstep(0.55, 1.0, slopes(smooth, _CELL_M)) * smoothstep(150, 600, heights)
+    bare *= smoothstep(-1.2, 0.3, heights - smooth)
+    rough = _noise(rng, _SIDE, 45, 300, 1.25)
+    bed = (heights + 40 * _noise(rng, _SIDE, 2, 20, 2) + 4 * rough) / 11
+    return heights + bare * (1.5 * rough + 3.2 * np.sin(bed) * np.sin(0.37 * bed))
 
 
 def _with_lowlands(rng: np.random.Generator, heights: Field, shore_m: Field) -> Field:
     """Fills the valleys with sediment that slopes to the lake, and sinks the lake's bed."""
-    shore_m = resized(shore_m, 513) + 30 * _noise(rng, 513, 9, 70, 1.9)
+    shore_m = resized(shore_m, 513) + 42 * _noise(rng, 513, 9, 90, 1.85)
     inland_m = np.maximum(shore_m, 0)
-    floor = 3.5 * np.tanh(shore_m / 45) + 0.012 * inland_m + 60 * smoothstep(200, 1900, inland_m)
-    floor += smoothstep(0, 350, inland_m) * 1.6 * _noise(rng, 513, 10, 70, 1.7)
+    floor = 3.5 * np.tanh(shore_m / 45) + 0.012 * inland_m + 30 * smoothstep(200, 1900, inland_m)
+    floor += smoothstep(0, 350, inland_m) * 1.5 * _noise(rng, 513, 10, 70, 2.0)
     floor = resized(floor - 26 * smoothstep(0, -300, shore_m), _SIDE)
-    above = heights - floor - resized(8 + 70 * smoothstep(120, -260, shore_m), _SIDE)
+    above = heights - floor - resized(8 + 55 * smoothstep(150, -300, shore_m), _SIDE)
     # A rounded maximum: the foot of each slope fans out onto the floor.
     rise = np.maximum(above + 14, 0)
     return np.asarray(floor + np.where(rise < 36, rise * rise / 72, rise - 18), np.float32)

@@ -76,6 +76,19 @@ def resized(field: Field, side: int) -> Field:
     return np.array(image.resize((side, side), Image.Resampling.BICUBIC))
 
 
+def warped(field: Field, down: Field, across: Field) -> Field:
+    """A square field read at offsets given in cells, which fade out towards its border."""
+    side = len(field)
+    steps = np.arange(side, dtype=np.float32)
+    fade = smoothstep(0, side / 16, np.minimum(steps, steps[::-1]))
+    y = np.clip(steps[:, None] + down * fade[:, None], 0, side - 1.001)
+    x = np.clip(steps + across * fade, 0, side - 1.001)
+    at = y.astype(np.intp) * side + x.astype(np.intp)
+    x, y = x - np.floor(x), y - np.floor(y)
+    upper, lower = (field.take(row) * (1 - x) + field.take(row + 1) * x for row in (at, at + side))
+    return np.asarray(upper + (lower - upper) * y)
+
+
 def blurred(field: Field, passes: int = 1) -> Field:
     """A field under a 3 x 3 binomial filter, its border held."""
     field = field.copy()
