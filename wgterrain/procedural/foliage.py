@@ -1,0 +1,194 @@
+"""The pictures on the built-in plants: blades, flowers, needles, leaves and bark."""
+
+import math
+import random
+from cmath import rect
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageDraw
+
+from wgterrain.procedural.noise import fractal, mix, smoothstep
+from wgterrain.procedural.textures import GRASS_ALBEDO, ground_layer, to_srgb
+
+Color = tuple[float, float, float]
+
+# A tree's atlas has its foliage in a square at the top left, and its bark down the right edge.
+FOLIAGE_SHARE = 0.875
+BARK_U = (0.93, 0.99)
+
+# A fir's bough grows along u, inside a kite that is widest here.
+BOUGH_WIDEST_U = 0.58
+
+
+class _Canvas:
+    """A square picture, drawn at twice its size. Points are x + iy, from 0 to 1, with y down."""
+
+    def __init__(self, side: int) -> None:
+        self._scale = 2 * side
+        self._image = Image.new("RGBA", (self._scale, self._scale))
+        self._draw = ImageDraw.Draw(self._image)
+
+    def polygon(self, points: Sequence[complex], color: Color, shade: float = 1.0) -> None:
+        red, green, blue = (int(255 * min(part * shade, 1) ** 0.4545) for part in color)
+        corners = [(point.real * self._scale, point.imag * self._scale) for point in points]
+        self._draw.polygon(corners, (red, green, blue, 255))
+
+    def stroke(
+        self, start: complex, end: complex, widths: tuple[float, float], color: Color, shade: float = 1.0
+    ) -> None:
+        across = 0.5j * (end - start) / abs(end - start)
+        first, last = across * widths[0], across * widths[1]
+        self.polygon([start - first, start + first, end + last, end - last], color, shade)
+
+    def leaf(self, stalk: complex, reach: complex, width: float, color: Color, shade: float = 1.0) -> None:
+        """A pointed oval whose two halves catch the light differently."""
+        for side, tone in ((1j, 1.1), (-1j, 0.88)):
+            outline = (
+                0,
+                0.18 + 0.38 * width * side,
+                0.42 + 0.5 * width * side,
+                0.72 + 0.34 * width * side,
+                1,
+            )
+            self.polygon([stalk + reach * point for point in outline], color, shade * tone)
+
+    def pixels(self) -> NDArray[np.uint8]:
+        return np.array(self._image.reduce(2))
+
+
+def tuft(flowers: bool) -> NDArray[np.uint8]:
+    """Fine blades that rise from the bottom edge, dark at the root and light at the tip."""
+    rng, canvas = random.Random(3 + flowers), _Canvas(256)
+    if flowers:
+        _blades(rng, canvas, 50, 0.75)
+        _flowers(rng, canvas)
+        _blades(rng, canvas, 40, 0.5)
+    else:
+        _blades(rng, canvas, 150, 0.97)
+    return canvas.pixels()
+
+
+def _stem(rng: random.Random, height: float, lean: float) -> list[complex]:
+    """A parabola from the ground, which stays inside the picture."""
+    root = rng.triangular(0.06, 0.94)
+    tip = min(max(root + height * (0.5 * (root - 0.5) + rng.gauss(0, lean)), 0.05), 0.95)
+    sag = min(1.6 * abs(tip - root), 0.5)
+    steps = [step / 8 for step in range(9)]
+    return [
+        complex(root + (tip - root) * t * (0.3 + 0.7 * t), 1 - height * t * (1 + sag - sag * t))
+        for t in steps
+    ]
+
+
+def _blades(rng: random.Random, canvas: _Canvas, count: int, tallest: float) -> None:
+    red, green, blue = GRASS_ALBEDO
+    for index in range(count):
+        spine = _stem(rng, tallest * rng.uniform(0.3, 1) * (1 - 0.35 * index / count), 0.2)
+        width, tone, warmth = rng.uniform(0.008, 0.016), rng.uniform(0.78, 1.25), rng.uniform(0.72, 1.1)
+        dry = rng.random() < 0.07
+        for step in range(8):
+            up = 1 - spine[step + 1].imag
+            color = (0.19, 0.17, 0.075) if dry else (red * (warmth + 0.25 * up), green * 1.04, blue * 0.92)
+            widths = (width * (1 - (step / 8) ** 2), width * (1 - ((step + 1) / 8) ** 2))
+            canvas.stroke(spine[step], spine[step + 1], widths, color, tone * (0.58 + 1.25 * up**0.8))
+
+
+def _flowers(rng: random.Random, canvas: _Canvas) -> None:
+    """Daisies, buttercups and spikes of sage."""
+    yellow = (0.72, 0.5, 0.02)
+    for index in range(13):
+        spine = _stem(rng, rng.uniform(0.5, 0.92), 0.1)
+        for step in range(8):
+            canvas.stroke(spine[step], spine[step + 1], (0.007, 0.006), GRASS_ALBEDO, 0.6 + 0.1 * step)
+        head = spine[-1]
+        if index % 4 == 3:
+            for step in range(22):
+                floret = rect(0.014 + 0.001 * step, rng.uniform(-3.4, 0.3))
+                stalk = head + (spine[-3] - head) * step / 24
+                canvas.leaf(stalk, floret, 0.7, (0.2, 0.11, 0.45), rng.uniform(0.6, 1.3))
+            continue
+        petals, radius, width, color = (
+            (5, 0.027, 1.0, yellow) if index % 2 else (13, 0.042, 0.4, (0.72, 0.72, 0.66))
+        )
+        facing, squash = rect(1, rng.uniform(-0.5, 0.5)), rng.uniform(0.5, 0.9)
+        for petal in range(petals):
+            reach = rect(radius, math.tau * petal / petals)
+            canvas.leaf(head, complex(reach.real, reach.imag * squash) * facing, width, color)
+        canvas.leaf(head - 0.013 * facing, 0.026 * facing, 0.8, yellow, 0.8)
+
+
+def fir_atlas() -> NDArray[np.uint8]:
+    """A bough of forking, needled shoots, lighter where it is young."""
+    rng, canvas = random.Random(5), _Canvas(448)
+
+    def shoot(start: complex, reach: complex, shade: float) -> None:
+        canvas.stroke(start, start + reach, (0.017, 0.009), (0.03, 0.056, 0.026), shade)
+        count = int(abs(reach) / 0.011) + 1
+        for index in range(count):
+            t, side = index / count, 1 if index % 2 else -1
+            needle = reach / abs(reach) * rect(0.026, side * rng.uniform(0.45, 0.8))
+            color = (0.034 + 0.022 * t, 0.066 + 0.026 * t, 0.03)
+            canvas.stroke(start + reach * t, start + reach * t + needle, (0.009, 0.001), color, shade)
+
+    canvas.stroke(0.5j, 0.9 + 0.5j, (0.022, 0.006), (0.05, 0.035, 0.022))
+    for index in range(30):
+        u, side = 0.03 + 0.028 * index, 1 if index % 2 else -1
+        direction = rect(1, side * rng.uniform(0.72, 0.95))
+        # The distance at which this twig would meet the kite's near edge, and its far edge.
+        across, near, far = abs(direction.imag), 0.5 / BOUGH_WIDEST_U, 0.5 / (1 - BOUGH_WIDEST_U)
+        room = min(
+            near * u / max(across - near * direction.real, 1e-3),
+            far * (1 - u) / (across + far * direction.real),
+        )
+        reach = direction * (room - 0.035) * rng.uniform(0.78, 1)
+        forks = int(abs(reach) / 0.032)
+        for fork in range(1, forks - 1):
+            t = fork / forks
+            twig = direction * rect(rng.uniform(0.06, 0.1) * (1.15 - 0.7 * t), 0.65 if fork % 2 else -0.65)
+            shoot(u + 0.5j + reach * t, twig, rng.uniform(0.55, 1.05) + 0.35 * t)
+        shoot(u + 0.5j, reach, rng.uniform(0.9, 1.35))
+    shoot(0.7 + 0.5j, 0.27, 1.3)
+    return _with_bark(canvas.pixels(), (0.1, 0.07, 0.05))
+
+
+def leaf_atlas(color: Color, leaf_size: float, seed: int) -> NDArray[np.uint8]:
+    """A rounded cluster of leafy twigs, darker behind."""
+    rng, canvas = random.Random(seed), _Canvas(448)
+    twigs = int(0.3 / leaf_size**2)
+    for index in range(twigs):
+        outwards = rect(1, 2.4 * index)
+        tip = outwards * (0.49 - leaf_size) * math.sqrt(rng.random()) * (1 - 0.25 * index / twigs)
+        reach = outwards * rect(2.4 * leaf_size, rng.uniform(-0.7, 0.7))
+        tip, shade = tip + 0.5 + 0.5j, rng.uniform(0.55, 0.9) + 0.6 * index / twigs
+        canvas.stroke(tip - 1.3 * reach, tip, (0.006, 0.003), (0.045, 0.035, 0.022))
+        for leaf in range(8):
+            turn = (1 if leaf % 2 else -1) * rng.uniform(0.4, 1.1) * (leaf > 0)
+            blade = reach / 2.4 * rect(rng.uniform(0.7, 1), turn)
+            tint = (color[0] * rng.uniform(0.82, 1.22), color[1], color[2])
+            canvas.leaf(
+                tip - reach * leaf / 8, blade, rng.uniform(0.45, 0.7), tint, shade * rng.uniform(0.85, 1.15)
+            )
+    return _with_bark(canvas.pixels(), (0.13, 0.11, 0.085))
+
+
+def boulder_atlas() -> NDArray[np.uint8]:
+    """Speckled, cracked stone with patches of lichen."""
+    rng = np.random.default_rng(2)
+    rock = ground_layer("rock")
+    patches, speckle = fractal(rng, 256, 4, 60, 1.2), fractal(rng, 256, 30, 200, 0.4)
+    tone = (0.7 + 0.6 * rock.normal[..., 1] / np.float32(255)) * (1 + 0.14 * speckle)
+    color = mix(
+        (rock.albedo / np.float32(255)) ** 2.2, (0.2, 0.22, 0.13), 0.8 * smoothstep(0.7, 1.2, patches)
+    )
+    return np.dstack([to_srgb(color * tone[..., None]), np.full((256, 256), 255, np.uint8)])
+
+
+def _with_bark(foliage: NDArray[np.uint8], color: Color) -> NDArray[np.uint8]:
+    atlas = np.zeros((512, 512, 4), np.uint8)
+    atlas[: len(foliage), : len(foliage)] = foliage
+    furrows = fractal(np.random.default_rng(1), 256, 30, 120, 0.5, stretch=2).T[:, :48, None]
+    atlas[:, -48:, :3] = np.tile(to_srgb(np.array(color) * np.exp(0.35 * furrows)), (2, 1, 1))
+    atlas[:, -48:, 3] = 255
+    return atlas

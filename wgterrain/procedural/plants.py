@@ -1,0 +1,204 @@
+"""The built-in plants: cards of grass and flowers, and meshes of trees, a bush and a boulder.
+
+Foliage is a few large cut-out cards. Their normals point out of the crown, not off the card, so that a
+crown lights as one soft volume, and their vertex colours stand in for the shade inside it.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wgterrain.errors import InputError
+from wgterrain.formats.model import Model, Part
+from wgterrain.procedural import foliage
+from wgterrain.procedural.noise import Field
+
+PLANT_TEXTURES = ("grass", "flowers")
+PLANT_MODELS = ("fir", "broadleaf", "bush", "rock")
+
+_UP = np.array([0.0, 0.0, 1.0])
+_GOLDEN_ANGLE = np.pi * (3 - 5**0.5)
+
+
+class _Patch(NamedTuple):
+    positions: Field
+    normals: Field
+    uvs: Field
+    colors: Field
+    faces: Field
+
+
+@cache
+def plant_texture(name: str) -> NDArray[np.uint8]:
+    """The card of "grass" or "flowers": (256, 256, 4), sRGB with straight alpha, read-only."""
+    if name not in PLANT_TEXTURES:
+        raise InputError(f"{name!r} is no built-in plant texture; choose from {', '.join(PLANT_TEXTURES)}")
+    image = foliage.tuft(flowers=name == "flowers")
+    image.flags.writeable = False
+    return image
+
+
+@cache
+def plant_model(name: str) -> Model:
+    """The "fir", "broadleaf", "bush" or "rock", at true size and standing on the origin.
+
+    Trunks and the rock reach a little below it, so that they leave no gap on a slope.
+    """
+    if name not in PLANT_MODELS:
+        raise InputError(f"{name!r} is no built-in plant mesh; choose from {', '.join(PLANT_MODELS)}")
+    builders: tuple[Callable[[np.random.Generator], Part], ...] = (_fir, _broadleaf, _bush, _rock)
+    return Model((builders[PLANT_MODELS.index(name)](np.random.default_rng(4)),))
+
+
+def _fir(rng: np.random.Generator) -> Part:
+    """A spiral of boughs, each a kite folded down along its spine."""
+    height, boughs = 18.0, 132
+    patches = [_limb(np.array([[0, 0, -0.5], [0, 0, 3], [0, 0, height - 0.6]]), [0.3, 0.21, 0.01], 5)]
+    uvs = np.array([[0, 0.5], [foliage.BOUGH_WIDEST_U, 0], [1, 0.5], [foliage.BOUGH_WIDEST_U, 1]])
+    for index in range(boughs):
+        up = index / (boughs - 1)
+        angle = index * _GOLDEN_ANGLE + rng.uniform(-0.3, 0.3)
+        out, side = np.array([np.cos(angle), np.sin(angle), 0]), np.array([-np.sin(angle), np.cos(angle), 0])
+        length = (0.65 + 3.3 * (1 - up) ** 0.95) * rng.uniform(0.78, 1.12) * min(1, 0.78 + 3 * up)
+        root = _UP * (3.1 + (height - 4.2) * up**0.92)
+        reach = length * _unit(out + _UP * (-0.5 + 0.55 * up**2 + rng.uniform(-0.15, 0.15)))
+        if index >= boughs - 2:  # the leader: two crossed sprays
+            reach, side = 1.3 * _UP, 0.6 * np.eye(3)[index % 2]
+            root = height * _UP - reach
+        roll = rng.uniform(-0.1, 0.1)
+        wings = [root + 0.56 * reach + length * (0.3 * s * side + (s * roll - 0.24) * _UP) for s in (-1, 1)]
+        positions = np.array([root, wings[0], root + reach, wings[1]])
+        normals = _unit(positions * [1, 1, 0] / length + 0.35 * out + 0.65 * _UP)
+        shade = np.array([0.35 + 0.5 * up, 0.8, 1.1, 0.8]) * (0.75 + 0.2 * up) * rng.uniform(0.85, 1)
+        patches.append(_card(positions, normals, uvs, shade, rng.uniform(0.85, 1)))
+    return _part(patches, foliage.fir_atlas(), 0.5)
+
+
+def _broadleaf(rng: np.random.Generator) -> Part:
+    """A forked trunk that carries a ring of leafy lobes, and more on top."""
+    fork, centre = np.array([0.12, 0.05, 3.2]), np.array([0, 0, 7.0])
+    patches = [
+        _limb(np.array([[0, 0, -0.5], [0, 0, 0.7], fork, [-0.1, 0.1, 10]]), [0.55, 0.34, 0.28, 0.03], 5)
+    ]
+    rings = [
+        (3.0, 5.2),
+        (2.8, 5.9),
+        (3.1, 5.5),
+        (2.9, 6.9),
+        (2.6, 7.4),
+        (2.5, 8.2),
+        (2.1, 9.0),
+        (1.7, 9.6),
+        (0.5, 11),
+    ]
+    for index, (radius, z) in enumerate(rings):
+        lobe = np.array([radius * np.cos(index * _GOLDEN_ANGLE), radius * np.sin(index * _GOLDEN_ANGLE), z])
+        if index < 5:
+            patches.append(_limb(np.array([fork + _UP * (0.3 * index - 0.6), lobe]), [0.18, 0.04], 3))
+        patches += _lobe(rng, lobe, 1.45, centre, 4.8, 13, 1.55)
+    return _part(patches, foliage.leaf_atlas((0.07, 0.122, 0.03), 0.062, 1), 0.5)
+
+
+def _bush(rng: np.random.Generator) -> Part:
+    patches = []
+    for lobe in np.array([[0.45, 0.1, 0.42], [-0.3, 0.4, 0.45], [-0.2, -0.42, 0.38], [0, 0, 0.85]]):
+        patches += _lobe(rng, lobe, 0.34, 0.25 * _UP, 0.95, 9, 0.46)
+    return _part(patches, foliage.leaf_atlas((0.06, 0.105, 0.034), 0.085, 2), 0.5)
+
+
+def _rock(rng: np.random.Generator) -> Part:
+    """A cube's six grids, pushed onto a solid that random planes have chipped."""
+    planes = _unit(rng.normal(size=(22, 3))) / rng.uniform(0.62, 0.95, (22, 1))
+
+    def solid(directions: Field) -> tuple[Field, Field]:
+        nearness = np.maximum(directions @ planes.T, 0)
+        scale = np.array([1.25, 0.95, 0.85])
+        surface = directions / ((nearness**24).sum(1, keepdims=True) + 1) ** (1 / 24)
+        return surface * scale + 0.25 * _UP, _unit(_unit(nearness**14 @ planes) / scale)
+
+    uvs = np.array(list(product(np.linspace(0, 1, 5), repeat=2)))
+    patches = []
+    for axis, sign in product(range(3), (-1, 1)):
+        cube = np.roll(np.column_stack([2 * uvs - 1, np.full(len(uvs), sign)]), axis, 1)
+        positions, normals = solid(_unit(cube))
+        shade = np.clip(0.62 + 0.6 * positions[:, 2:], 0.5, 1).repeat(3, 1)
+        patches.append(
+            _Patch(positions, normals, 0.6 * uvs + rng.uniform(0, 0.4, 2), shade, _grid_faces(5, 5))
+        )
+    return _part(patches, foliage.boulder_atlas(), 0.0)
+
+
+def _lobe(
+    rng: np.random.Generator,
+    at: Field,
+    radius: float,
+    crown: Field,
+    crown_radius: float,
+    cards: int,
+    half: float,
+) -> list[_Patch]:
+    """Square cards, `half` a side from centre to edge, spread over a ball of leaves within a crown."""
+    uvs = np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
+    warmth, patches = rng.uniform(0.8, 1), []
+    for index in range(cards):
+        z, angle = 1 - 1.7 * (index + 0.5) / cards, index * _GOLDEN_ANGLE + 9 * warmth
+        out = np.array([np.cos(angle), np.sin(angle), 0]) * np.sqrt(1 - z * z) + z * _UP
+        out = _unit(out + 0.5 * (at - crown) / crown_radius)
+        facing = _unit(out + 0.45 * rng.normal(size=3))
+        across = _unit(np.cross(facing, rng.normal(size=3)))
+        axes = np.array([across, np.cross(facing, across)]) * half * rng.uniform(0.8, 1.1)
+        positions = at + radius * out * rng.uniform(0.7, 1.1) * [1, 1, 0.8] + (2 * uvs - 1) @ axes
+        offsets = (positions - crown) / crown_radius
+        normals = _unit(offsets + 0.55 * _unit(positions - at) + 0.45 * _UP)
+        shade = (
+            0.25
+            + 0.55 * np.linalg.norm(offsets, axis=1)
+            + 0.22 * (positions[:, 2] - at[2]) / (radius + half) * 2
+        )
+        patches.append(_card(positions, normals, uvs, np.clip(shade, 0.3, 1), warmth))
+    return patches
+
+
+def _card(positions: Field, normals: Field, uvs: Field, shade: Field, warmth: float) -> _Patch:
+    colors = np.minimum(shade, 1)[:, None] * [warmth, 1, 1]
+    return _Patch(positions, normals, uvs * foliage.FOLIAGE_SHARE, colors, np.array([[0, 1, 2], [0, 2, 3]]))
+
+
+def _limb(spine: Field, radii: list[float], sides: int) -> _Patch:
+    """A tapering tube of bark, darker as it climbs into the crown."""
+    along = _unit(spine[-1] - spine[0])
+    across = _unit(np.cross(along, [0.1, 1, 0]))
+    turns = np.linspace(0, 1, sides + 1)[:, None]
+    ring = np.cos(2 * np.pi * turns) * across + np.sin(2 * np.pi * turns) * np.cross(along, across)
+    positions = (spine[:, None] + np.array(radii)[:, None, None] * ring).reshape(-1, 3)
+    us, vs = np.linspace(*foliage.BARK_U, sides + 1), np.linspace(0.99, 0.01, len(spine))
+    uvs = np.array([(u, v) for v in vs for u in us])
+    shade = np.clip(1 - 0.09 * positions[:, 2:], 0.4, 1).repeat(3, 1)
+    return _Patch(positions, np.tile(ring, (len(spine), 1)), uvs, shade, _grid_faces(len(spine), sides + 1))
+
+
+def _grid_faces(rows: int, cols: int) -> Field:
+    corners = np.arange(rows * cols).reshape(rows, cols)[:-1, :-1].reshape(-1, 1, 1)
+    return (corners + np.array([[0, 1, cols + 1], [0, cols + 1, cols]])).reshape(-1, 3)
+
+
+def _part(patches: list[_Patch], texture: NDArray[np.uint8], cutoff: float) -> Part:
+    """Joins the patches, with every triangle's front on the side of its normals."""
+    positions, normals, uvs, colors = (
+        np.concatenate([patch[field] for patch in patches]).astype(np.float32) for field in range(4)
+    )
+    starts = np.cumsum([0] + [len(patch.positions) for patch in patches[:-1]])
+    faces = np.concatenate([patch.faces + start for patch, start in zip(patches, starts, strict=True)])
+    a, b, c = positions[faces.T]
+    backwards = (np.cross(b - a, c - a) * normals[faces].sum(1)).sum(1) < 0
+    faces[backwards] = faces[backwards, ::-1]
+    colors = np.pad(colors, ((0, 0), (0, 1)), constant_values=1)
+    return Part(positions, normals, uvs, colors, faces.astype(np.uint32), texture, cutoff)
+
+
+def _unit(vectors: Field) -> Field:
+    return np.asarray(vectors / np.sqrt((vectors * vectors).sum(-1, keepdims=True)))
