@@ -124,17 +124,23 @@ def fir_atlas() -> NDArray[np.uint8]:
     rng, canvas = random.Random(5), _Canvas(448)
 
     def shoot(start: complex, reach: complex, shade: float) -> None:
-        canvas.stroke(start, start + reach, (0.017, 0.009), (0.03, 0.056, 0.026), shade)
-        count = int(abs(reach) / 0.011) + 1
+        canvas.stroke(start, start + reach, (0.014, 0.006), (0.03, 0.056, 0.026), shade)
+        count = int(abs(reach) / 0.006) + 1
         for index in range(count):
             t, side = index / count, 1 if index % 2 else -1
-            needle = reach / abs(reach) * rect(0.026, side * rng.uniform(0.45, 0.8))
+            needle = reach / abs(reach) * rect(0.02, side * rng.uniform(0.45, 0.95))
             color = (0.034 + 0.022 * t, 0.066 + 0.026 * t, 0.03)
-            canvas.stroke(start + reach * t, start + reach * t + needle, (0.009, 0.001), color, shade)
+            canvas.stroke(
+                start + reach * t,
+                start + reach * t + needle,
+                (0.004, 0.001),
+                color,
+                shade * rng.uniform(0.8, 1.3),
+            )
 
     canvas.stroke(0.5j, 0.9 + 0.5j, (0.022, 0.006), (0.05, 0.035, 0.022))
     for index in range(30):
-        u, side = 0.03 + 0.028 * index, 1 if index % 2 else -1
+        u, side = 0.03 + 0.028 * index + rng.uniform(-0.012, 0.012), 1 if index % 2 else -1
         direction = rect(1, side * rng.uniform(0.72, 0.95))
         # The distance at which this twig would meet the kite's near edge, and its far edge.
         across, near, far = abs(direction.imag), 0.5 / BOUGH_WIDEST_U, 0.5 / (1 - BOUGH_WIDEST_U)
@@ -143,10 +149,10 @@ def fir_atlas() -> NDArray[np.uint8]:
             far * (1 - u) / (across + far * direction.real),
         )
         reach = direction * (room - 0.035) * rng.uniform(0.78, 1)
-        forks = int(abs(reach) / 0.032)
-        for fork in range(1, forks - 1):
+        forks = int(abs(reach) / 0.026)
+        for fork in range(forks - 1):
             t = fork / forks
-            twig = direction * rect(rng.uniform(0.06, 0.1) * (1.15 - 0.7 * t), 0.65 if fork % 2 else -0.65)
+            twig = direction * rect(rng.uniform(0.05, 0.11) * (1.15 - 0.7 * t), 0.65 if fork % 2 else -0.65)
             shoot(u + 0.5j + reach * t, twig, rng.uniform(0.55, 1.05) + 0.35 * t)
         shoot(u + 0.5j, reach, rng.uniform(0.9, 1.35))
     shoot(0.7 + 0.5j, 0.27, 1.3)
@@ -156,12 +162,13 @@ def fir_atlas() -> NDArray[np.uint8]:
 def leaf_atlas(color: Color, leaf_size: float, seed: int) -> NDArray[np.uint8]:
     """A rounded cluster of leafy twigs, darker behind."""
     rng, canvas = random.Random(seed), _Canvas(448)
-    twigs = int(0.3 / leaf_size**2)
+    twigs = int(0.42 / leaf_size**2)
     for index in range(twigs):
         outwards = rect(1, 2.4 * index)
-        tip = outwards * (0.49 - leaf_size) * math.sqrt(rng.random()) * (1 - 0.25 * index / twigs)
+        to_rim = (outwards.real**4 + outwards.imag**4) ** -0.25  # a rounded square wastes less of the card
+        tip = outwards * to_rim * (0.5 - leaf_size) * (1 - index / twigs) ** 0.4 * rng.uniform(0.8, 1)
         reach = outwards * rect(2.4 * leaf_size, rng.uniform(-0.7, 0.7))
-        tip, shade = tip + 0.5 + 0.5j, rng.uniform(0.55, 0.9) + 0.6 * index / twigs
+        tip, shade = tip + 0.5 + 0.5j, rng.uniform(0.6, 1.25) + 0.25 * index / twigs
         canvas.stroke(tip - 1.3 * reach, tip, (0.006, 0.003), (0.045, 0.035, 0.022))
         for leaf in range(8):
             turn = (1 if leaf % 2 else -1) * rng.uniform(0.4, 1.1) * (leaf > 0)
@@ -188,7 +195,7 @@ def boulder_atlas() -> NDArray[np.uint8]:
 def _with_bark(foliage: NDArray[np.uint8], color: Color) -> NDArray[np.uint8]:
     atlas = np.zeros((512, 512, 4), np.uint8)
     atlas[: len(foliage), : len(foliage)] = foliage
-    furrows = fractal(np.random.default_rng(1), 256, 30, 120, 0.5, stretch=2).T[:, :48, None]
+    furrows = fractal(np.random.default_rng(1), 256, 30, 120, 0.5, stretch=4).T[:, :48, None]
     atlas[:, -48:, :3] = np.tile(to_srgb(np.array(color) * np.exp(0.35 * furrows)), (2, 1, 1))
     atlas[:, -48:, 3] = 255
     return atlas

@@ -63,14 +63,14 @@ def _fir(rng: np.random.Generator) -> Part:
         up = index / (boughs - 1)
         angle = index * _GOLDEN_ANGLE + rng.uniform(-0.3, 0.3)
         out, side = np.array([np.cos(angle), np.sin(angle), 0]), np.array([-np.sin(angle), np.cos(angle), 0])
-        length = (0.65 + 3.3 * (1 - up) ** 0.95) * rng.uniform(0.78, 1.12) * min(1, 0.78 + 3 * up)
-        root = _UP * (3.1 + (height - 4.2) * up**0.92)
-        reach = length * _unit(out + _UP * (-0.5 + 0.55 * up**2 + rng.uniform(-0.15, 0.15)))
+        length = (0.8 + 3.3 * (1 - up) ** 0.85) * rng.uniform(0.78, 1.12) * min(1, 0.78 + 3 * up)
+        root = _UP * (3.2 + (height - 4.1) * up**0.92)
+        reach = length * _unit(out + _UP * (-0.5 + 0.15 * up**2 + rng.uniform(-0.15, 0.15)))
         if index >= boughs - 2:  # the leader: two crossed sprays
             reach, side = 1.3 * _UP, 0.6 * np.eye(3)[index % 2]
             root = height * _UP - reach
         roll = rng.uniform(-0.1, 0.1)
-        wings = [root + 0.56 * reach + length * (0.3 * s * side + (s * roll - 0.24) * _UP) for s in (-1, 1)]
+        wings = [root + 0.56 * reach + length * (0.3 * s * side + (s * roll - 0.28) * _UP) for s in (-1, 1)]
         positions = np.array([root, wings[0], root + reach, wings[1]])
         normals = _unit(positions * [1, 1, 0] / length + 0.35 * out + 0.65 * _UP)
         shade = np.array([0.35 + 0.5 * up, 0.8, 1.1, 0.8]) * (0.75 + 0.2 * up) * rng.uniform(0.85, 1)
@@ -85,28 +85,28 @@ def _broadleaf(rng: np.random.Generator) -> Part:
         _limb(np.array([[0, 0, -0.5], [0, 0, 0.7], fork, [-0.1, 0.1, 10]]), [0.55, 0.34, 0.28, 0.03], 5)
     ]
     rings = [
-        (3.0, 5.2),
-        (2.8, 5.9),
-        (3.1, 5.5),
-        (2.9, 6.9),
-        (2.6, 7.4),
-        (2.5, 8.2),
-        (2.1, 9.0),
-        (1.7, 9.6),
-        (0.5, 11),
+        (2.5, 5.0),
+        (2.6, 5.6),
+        (2.7, 5.4),
+        (2.6, 6.6),
+        (2.4, 7.1),
+        (2.3, 7.7),
+        (1.9, 8.4),
+        (1.6, 9.0),
+        (0.5, 10.2),
     ]
     for index, (radius, z) in enumerate(rings):
         lobe = np.array([radius * np.cos(index * _GOLDEN_ANGLE), radius * np.sin(index * _GOLDEN_ANGLE), z])
         if index < 5:
             patches.append(_limb(np.array([fork + _UP * (0.3 * index - 0.6), lobe]), [0.18, 0.04], 3))
-        patches += _lobe(rng, lobe, 1.45, centre, 4.8, 13, 1.55)
+        patches += _lobe(rng, lobe, 1.45, centre, 4.8, 11, 1.2)
     return _part(patches, foliage.leaf_atlas((0.07, 0.122, 0.03), 0.062, 1), 0.5)
 
 
 def _bush(rng: np.random.Generator) -> Part:
     patches = []
     for lobe in np.array([[0.45, 0.1, 0.42], [-0.3, 0.4, 0.45], [-0.2, -0.42, 0.38], [0, 0, 0.85]]):
-        patches += _lobe(rng, lobe, 0.34, 0.25 * _UP, 0.95, 9, 0.46)
+        patches += _lobe(rng, lobe, 0.34, 0.25 * _UP, 0.95, 8, 0.37)
     return _part(patches, foliage.leaf_atlas((0.06, 0.105, 0.034), 0.085, 2), 0.5)
 
 
@@ -148,7 +148,7 @@ def _lobe(
         z, angle = 1 - 1.7 * (index + 0.5) / cards, index * _GOLDEN_ANGLE + 9 * warmth
         out = np.array([np.cos(angle), np.sin(angle), 0]) * np.sqrt(1 - z * z) + z * _UP
         out = _unit(out + 0.5 * (at - crown) / crown_radius)
-        facing = _unit(out + 0.45 * rng.normal(size=3))
+        facing = _unit(out + 0.3 * rng.normal(size=3))
         across = _unit(np.cross(facing, rng.normal(size=3)))
         axes = np.array([across, np.cross(facing, across)]) * half * rng.uniform(0.8, 1.1)
         positions = at + radius * out * rng.uniform(0.7, 1.1) * [1, 1, 0.8] + (2 * uvs - 1) @ axes
@@ -175,7 +175,7 @@ def _limb(spine: Field, radii: list[float], sides: int) -> _Patch:
     turns = np.linspace(0, 1, sides + 1)[:, None]
     ring = np.cos(2 * np.pi * turns) * across + np.sin(2 * np.pi * turns) * np.cross(along, across)
     positions = (spine[:, None] + np.array(radii)[:, None, None] * ring).reshape(-1, 3)
-    us, vs = np.linspace(*foliage.BARK_U, sides + 1), np.linspace(0.99, 0.01, len(spine))
+    us, vs = np.linspace(*foliage.BARK_U, sides + 1), np.interp(spine[:, 2], spine[[0, -1], 2], [0.99, 0.01])
     uvs = np.array([(u, v) for v in vs for u in us])
     shade = np.clip(1 - 0.09 * positions[:, 2:], 0.4, 1).repeat(3, 1)
     return _Patch(positions, np.tile(ring, (len(spine), 1)), uvs, shade, _grid_faces(len(spine), sides + 1))
