@@ -5,15 +5,15 @@ crown lights as one soft volume, and their vertex colours stand in for the shade
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
 from itertools import product
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wgterrain.errors import InputError
-from wgterrain.formats.model import Model, Part
+from wgterrain.formats.model import Model, Part, joined
 from wgterrain.procedural import foliage
 from wgterrain.procedural.noise import Field
 
@@ -22,14 +22,6 @@ PLANT_MODELS = ("fir", "broadleaf", "bush", "rock")
 
 _UP = np.array([0.0, 0.0, 1.0])
 _GOLDEN_ANGLE = np.pi * (3 - 5**0.5)
-
-
-class _Patch(NamedTuple):
-    positions: Field
-    normals: Field
-    uvs: Field
-    colors: Field
-    faces: Field
 
 
 @cache
@@ -127,7 +119,7 @@ def _rock(rng: np.random.Generator) -> Part:
         positions, normals = solid(_unit(cube))
         shade = np.clip(0.62 + 0.6 * positions[:, 2:], 0.5, 1).repeat(3, 1)
         patches.append(
-            _Patch(positions, normals, 0.6 * uvs + rng.uniform(0, 0.4, 2), shade, _grid_faces(5, 5))
+            _patch(positions, normals, 0.6 * uvs + rng.uniform(0, 0.4, 2), shade, _grid_faces(5, 5))
         )
     return _part(patches, foliage.boulder_atlas(), 0.0)
 
@@ -140,7 +132,7 @@ def _lobe(
     crown_radius: float,
     cards: int,
     half: float,
-) -> list[_Patch]:
+) -> list[Part]:
     """Square cards, `half` a side from centre to edge, spread over a ball of leaves within a crown."""
     uvs = np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
     warmth, patches = rng.uniform(0.8, 1), []
@@ -163,12 +155,12 @@ def _lobe(
     return patches
 
 
-def _card(positions: Field, normals: Field, uvs: Field, shade: Field, warmth: float) -> _Patch:
+def _card(positions: Field, normals: Field, uvs: Field, shade: Field, warmth: float) -> Part:
     colors = np.minimum(shade, 1)[:, None] * [warmth, 1, 1]
-    return _Patch(positions, normals, uvs * foliage.FOLIAGE_SHARE, colors, np.array([[0, 1, 2], [0, 2, 3]]))
+    return _patch(positions, normals, uvs * foliage.FOLIAGE_SHARE, colors, np.array([[0, 1, 2], [0, 2, 3]]))
 
 
-def _limb(spine: Field, radii: list[float], sides: int) -> _Patch:
+def _limb(spine: Field, radii: list[float], sides: int) -> Part:
     """A tapering tube of bark, darker as it climbs into the crown."""
     along = _unit(spine[-1] - spine[0])
     across = _unit(np.cross(along, [0.1, 1, 0]))
@@ -178,7 +170,7 @@ def _limb(spine: Field, radii: list[float], sides: int) -> _Patch:
     us, vs = np.linspace(*foliage.BARK_U, sides + 1), np.interp(spine[:, 2], spine[[0, -1], 2], [0.99, 0.01])
     uvs = np.array([(u, v) for v in vs for u in us])
     shade = np.clip(1 - 0.09 * positions[:, 2:], 0.4, 1).repeat(3, 1)
-    return _Patch(positions, np.tile(ring, (len(spine), 1)), uvs, shade, _grid_faces(len(spine), sides + 1))
+    return _patch(positions, np.tile(ring, (len(spine), 1)), uvs, shade, _grid_faces(len(spine), sides + 1))
 
 
 def _grid_faces(rows: int, cols: int) -> Field:
@@ -186,18 +178,18 @@ def _grid_faces(rows: int, cols: int) -> Field:
     return (corners + np.array([[0, 1, cols + 1], [0, cols + 1, cols]])).reshape(-1, 3)
 
 
-def _part(patches: list[_Patch], texture: NDArray[np.uint8], cutoff: float) -> Part:
-    """Joins the patches, with every triangle's front on the side of its normals."""
-    positions, normals, uvs, colors = (
-        np.concatenate([patch[field] for patch in patches]).astype(np.float32) for field in range(4)
-    )
-    starts = np.cumsum([0] + [len(patch.positions) for patch in patches[:-1]])
-    faces = np.concatenate([patch.faces + start for patch, start in zip(patches, starts, strict=True)])
+def _patch(positions: Field, normals: Field, uvs: Field, colors: Field, faces: Field) -> Part:
+    """A piece of a plant, with every triangle's front on the side of its normals."""
     a, b, c = positions[faces.T]
-    backwards = (np.cross(b - a, c - a) * normals[faces].sum(1)).sum(1) < 0
-    faces[backwards] = faces[backwards, ::-1]
-    colors = np.pad(colors, ((0, 0), (0, 1)), constant_values=1)
-    return Part(positions, normals, uvs, colors, faces.astype(np.uint32), texture, cutoff)
+    backwards = np.linalg.det(np.stack([b - a, c - a, normals[faces].sum(1)], axis=1)) < 0
+    faces = np.where(backwards[:, None], faces[:, ::-1], faces).astype(np.uint32)
+    colors = np.column_stack([colors, np.ones(len(colors))])
+    positions, normals, uvs, colors = (v.astype(np.float32) for v in (positions, normals, uvs, colors))
+    return Part(positions, normals, uvs, colors, faces, None, 0.0)
+
+
+def _part(patches: list[Part], texture: NDArray[np.uint8], cutoff: float) -> Part:
+    return replace(joined(patches), texture=texture, cutoff=cutoff)
 
 
 def _unit(vectors: Field) -> Field:
