@@ -5,34 +5,43 @@ import operator
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from wgterrain.errors import InputError
+from wgterrain.formats.height_keys import TERRAIN_KEYS, HeightKeys, numbers, parse_cell_size, parse_switch
+from wgterrain.ground.disk_store import DiskStore
+from wgterrain.ground.georeference import EARTH_RADIUS_M, Georeference
+from wgterrain.ground.heights_view import HeightsView
 from wgterrain.ground.memory_store import MemoryStore
 from wgterrain.ground.samples import as_numbers, check_shape, to_float32
 from wgterrain.ground.store import HeightStore
+from wgterrain.limits import MAX_TEXTURE_SIDE
 
 if TYPE_CHECKING:
     import trimesh
 
     from wgterrain.ground.surface import Surface
 
-EARTH_RADIUS_M = 6_371_008.8
+EXAGGERATION_RANGE = (1e-6, 1e6)
 PathLike = str | os.PathLike[str]
 
 
 class Source(NamedTuple):
-    """What `Terrain.open` was given, with absolute paths."""
+    """What `Terrain.open` was given, with absolute paths. None in a row is a missing tile."""
 
-    heights: Path | list[list[Path]]
+    heights: Path | list[list[Path | None]]
     keys: dict[str, Any]
 
 
 class Terrain:
-    """Heights in metres, north first, `cell_size` metres apart. NaN is a void."""
+    """Heights in metres, north first, `cell_size` metres apart. NaN, or a masked sample, is a void.
+
+    `exaggeration` multiplies the heights as drawn, `curvature` bends them round the Earth, and `opacity`
+    (a picture or an array) cuts the ground away where it is below one half. The array is copied.
+    """
 
     def __init__(
         self,
@@ -43,79 +52,245 @@ class Terrain:
         opacity: PathLike | ArrayLike | None = None,
         curvature: bool = False,
     ) -> None:
+        if isinstance(heights, str | os.PathLike):
+            raise InputError(f"{heights}: Terrain takes an array; use Terrain.open for a file")
         array = as_numbers(heights, "heights")
         check_shape(array.shape, "heights")
+        self._cell_size = parse_cell_size("cell_size", cell_size)
+        self._configure(exaggeration, opacity, curvature)
         self._store: HeightStore = MemoryStore(to_float32(array))
-        x, y = np.broadcast_to(cell_size, 2)
-        self.cell_size = (float(x), float(y))
-        self.exaggeration = exaggeration
-        self.curvature = curvature
-        self.opacity: Any = None if opacity is None else (np.asarray(opacity) * 255).astype(np.uint8)
-        self._georeference: Any = None
-        self._source: Source | None = None
         self._relief = self._store.range
-        self._drop_per_m2 = 1 / (2 * EARTH_RADIUS_M) if curvature else 0.0
-        self._kept_surface: tuple[float, Surface] | None = None
+        self._placement: Georeference | None = None  # may have no CRS
+        self._source: Source | None = None
+        self._facts: dict[str, str] = {}
 
     @classmethod
-    def open(cls, path: PathLike, **keys: Any) -> "Terrain":
-        terrain = cls(np.load(path), **keys)
-        terrain._source = Source(Path(path).absolute(), keys)
+    def open(cls, path: PathLike | Sequence[Sequence[PathLike | None]], **keys: Any) -> Self:
+        """Opens a file, a folder of georeferenced tiles or rows of files, with the keys of `[terrain]`."""
+        from wgterrain.formats.height_source import absolute, parse_paths
+        from wgterrain.formats.heights import open_heights
+
+        paths, height_keys = parse_paths(path), HeightKeys.parse(keys)
+        keys = {key: value for key, value in keys.items() if value is not None}
+        terrain = cls.__new__(cls)
+        terrain._configure(**{key: keys[key] for key in TERRAIN_KEYS if key in keys})
+        terrain._store, terrain._cell_size, terrain._placement, terrain._facts = open_heights(
+            paths, height_keys
+        )
+        terrain._relief = terrain._store.range
+        if isinstance(keys.get("opacity"), str | os.PathLike):
+            keys["opacity"] = Path(keys["opacity"]).absolute()
+        terrain._source = Source(absolute(paths), keys)
         return terrain
+
+    def _configure(self, exaggeration: float = 1.0, opacity: Any = None, curvature: bool = False) -> None:
+        self.exaggeration = exaggeration
+        self._curvature = parse_switch("curvature", curvature)
+        self._opacity = None if opacity is None else _parse_opacity(opacity)
+
+    def __repr__(self) -> str:
+        return "<Terrain of {} x {} samples, {:g} x {:g} m apart>".format(*self.shape, *self.cell_size)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_kept_surface": None}
 
     @property
     def heights(self) -> Any:
-        assert isinstance(self._store, MemoryStore)
-        view = self._store.north_first.view()
-        view.flags.writeable = False
-        return view
+        """Read-only float32 metres, north first: an array or, on disk, a view that slices as one."""
+        if isinstance(self._store, MemoryStore):
+            return _read_only(self._store.north_first)
+        return HeightsView(self._store)
 
     @property
     def shape(self) -> tuple[int, int]:
+        """Rows and columns."""
         return self._store.shape
 
     @property
-    def crs(self) -> Any:
-        return None
+    def cell_size(self) -> tuple[float, float]:
+        """Metres between samples, east and north."""
+        return self._cell_size
 
-    def edit(self, row: int, col: int, block: ArrayLike) -> None:
-        values = to_float32(as_numbers(block, "block"))
-        self._store.write(operator.index(col), self.shape[0] - row - len(values), values[::-1])
+    @property
+    def crs(self) -> Any:
+        """A `rasterio.crs.CRS`, or None."""
+        return self._placement.crs if self._placement else None
+
+    @property
+    def curvature(self) -> bool:
+        return self._curvature
+
+    @property
+    def opacity(self) -> NDArray[np.uint8] | None:
+        """Read-only and north first. The ground is cut away where it filters to below 128."""
+        return None if self._opacity is None else _read_only(self._opacity)
+
+    @property
+    def exaggeration(self) -> float:
+        return self._exaggeration
+
+    @exaggeration.setter
+    def exaggeration(self, value: float) -> None:
+        wanted = "a factor above zero, from {:g} to {:g}".format(*EXAGGERATION_RANGE)
+        factor = float(numbers("exaggeration", value, [()], wanted))
+        if not EXAGGERATION_RANGE[0] <= factor <= EXAGGERATION_RANGE[1]:
+            raise InputError(f"exaggeration is {value!r}; give {wanted}")
+        self._exaggeration = factor
+        self._kept_surface: Surface | None = None
 
     def height_at(self, x: ArrayLike, y: ArrayLike) -> Any:
+        """The drawn ground's z, for scalars or arrays; NaN off the ground."""
         from wgterrain.ground import queries
 
         return queries.height_at(self._surface, x, y)
 
     def normal_at(self, x: ArrayLike, y: ArrayLike) -> Any:
+        """The drawn ground's unit normal, along a last axis of 3; NaN off the ground."""
         from wgterrain.ground import queries
 
         return queries.normal_at(self._surface, x, y)
 
     def raycast(self, origins: ArrayLike, directions: ArrayLike) -> NDArray[np.float64]:
+        """Each ray's first hit, as `(n, 3)`; NaN for a miss."""
         from wgterrain.ground import raycast
 
         return raycast.raycast(self._surface, origins, directions)
 
     def to_mesh(self, max_error: float) -> "trimesh.Trimesh":
+        """A mesh within `max_error` metres, vertically, of the drawn ground."""
         import trimesh
 
         from wgterrain.ground import simplify
 
-        return trimesh.Trimesh(*simplify.simplify(self._surface, max_error), process=False)
+        vertices, faces = simplify.simplify(self._surface, max_error)
+        return trimesh.Trimesh(vertices, faces, process=False)
+
+    def to_world(self, lon: ArrayLike, lat: ArrayLike) -> tuple[Any, Any]:
+        """The x and y of a longitude and latitude in degrees (WGS 84 on the Earth), scalars or arrays."""
+        return self._located().to_world(*_coordinates(lon, lat, "lon and lat"))
+
+    def to_lonlat(self, x: ArrayLike, y: ArrayLike) -> tuple[Any, Any]:
+        """The inverse of `to_world`."""
+        return self._located().to_lonlat(*_coordinates(x, y, "x and y"))
+
+    def edit(self, row: int, col: int, block: ArrayLike) -> None:
+        """Replaces the heights from `(row, col)` south and east with `block`, in true metres."""
+        values = as_numbers(block, "block")
+        if values.ndim != 2:
+            raise InputError(f"block: has shape {values.shape}; give a 2-D array of heights")
+        try:
+            row, col = operator.index(row), operator.index(col)
+        except TypeError:
+            raise InputError(f"edit: row {row!r} and column {col!r} must be whole numbers") from None
+        (rows, cols), (down, across) = self.shape, values.shape
+        if not (0 <= row <= rows - down and 0 <= col <= cols - across):
+            raise InputError(
+                f"edit: a {down} x {across} block at row {row}, column {col} reaches outside the "
+                f"{rows} x {cols} terrain; move it or crop it"
+            )
+        if values.size:
+            self._store.write(col, rows - row - down, to_float32(values)[::-1])
+
+    def save(self, path: PathLike) -> None:
+        """Writes the heights without loss: as .tif with the cell size and georeference, or as bare .npy."""
+        from wgterrain.formats.height_writer import save_heights
+
+        save_heights(Path(path).expanduser(), self._store, self.cell_size, self._placement)
+
+    @property
+    def _georeference(self) -> Georeference | None:
+        return self._placement if self._placement and self._placement.wkt else None
+
+    @property
+    def _drop_per_m2(self) -> float:
+        """The drawn ground falls by this times the square of the distance from the terrain's centre."""
+        if not self._curvature:
+            return 0.0
+        return 1 / (2 * (self._placement.radius_m if self._placement else EARTH_RADIUS_M))
 
     @property
     def _surface(self) -> "Surface":
         from wgterrain.ground.surface import Surface
 
-        if self._kept_surface is None or self._kept_surface[0] != self.exaggeration:
-            surface = Surface(self._store, self.cell_size, self.exaggeration, self._drop_per_m2, self.opacity)
-            self._kept_surface = (self.exaggeration, surface)
-        return self._kept_surface[1]
+        if self._kept_surface is None:
+            settings = self.cell_size, self.exaggeration, self._drop_per_m2, self.opacity
+            self._kept_surface = Surface(self._store, *settings)
+        return self._kept_surface
+
+    def _located(self) -> Georeference:
+        if self._georeference is None:
+            raise InputError(
+                "the terrain has no CRS, so no longitude and latitude; open a file with one, or give --crs"
+            )
+        return self._georeference
 
     def _describe(self) -> dict[str, str]:
-        return {"samples": "{} rows x {} columns".format(*self.shape)}
+        """What was read, what was assumed and where it is kept."""
+        (rows, cols), (x, y) = self.shape, self.cell_size
+        lines = {
+            "samples": f"{rows} rows x {cols} columns",
+            "cell size": f"{x:.4g} x {y:.4g} m",
+            "extent": f"{(cols - 1) * x:,.6g} x {(rows - 1) * y:,.6g} m",
+            "heights": "{:.6g} to {:.6g} m".format(*self._store.range),
+            "crs": "none",
+        }
+        if self._georeference:
+            authority = self.crs.to_authority()
+            lines["crs"] = self.crs.to_wkt().split('"')[1] + (
+                f" ({':'.join(authority)})" if authority else ""
+            )
+            if self.crs.is_geographic or self.crs.is_projected:
+                lon, lat = self.to_lonlat((cols - 1) * x / 2, (rows - 1) * y / 2)
+                lines["centre"] = f"longitude {lon:.6f}, latitude {lat:.6f}"
+        on_disk = isinstance(self._store, DiskStore) and str(self._store.entries.path)
+        return lines | {"cache": on_disk or "none needed"} | self._facts
 
     def _fingerprint(self) -> str:
-        settings = repr((self.shape, self.cell_size, self.exaggeration, self.curvature))
-        return hashlib.sha256(self.heights.tobytes() + settings.encode()).hexdigest()
+        """Changes with the heights, edits included, and with every setting."""
+        place = self._placement and self._placement.as_json()
+        mask_shape = None if self._opacity is None else self._opacity.shape
+        settings = (
+            self.shape,
+            self.cell_size,
+            self.exaggeration,
+            self.curvature,
+            self._relief,
+            place,
+            mask_shape,
+        )
+        digest = hashlib.sha256(repr(settings).encode())
+        digest.update(self._store.digest().encode() if isinstance(self._store, DiskStore) else self.heights)
+        digest.update(b"" if self._opacity is None else self._opacity.data)
+        return digest.hexdigest()
+
+
+def _read_only(array: np.ndarray) -> np.ndarray:
+    view = array.view()
+    view.flags.writeable = False
+    return view
+
+
+def _coordinates(first: ArrayLike, second: ArrayLike, name: str) -> tuple[np.ndarray, np.ndarray]:
+    a, b = as_numbers(first, name), as_numbers(second, name)
+    try:
+        np.broadcast_shapes(a.shape, b.shape)
+    except ValueError:
+        raise InputError(f"{name}: have the shapes {a.shape} and {b.shape}; give them one shape") from None
+    return a, b
+
+
+def _parse_opacity(opacity: Any) -> NDArray[np.uint8]:
+    if isinstance(opacity, str | os.PathLike):
+        from wgterrain.formats.images import read_mask
+
+        opacity = read_mask(Path(opacity))
+    mask = as_numbers(opacity, "opacity")
+    if mask.ndim != 2 or not mask.size or max(mask.shape) > MAX_TEXTURE_SIDE:
+        raise InputError(
+            f"opacity: has shape {mask.shape}; give a 2-D array, at most {MAX_TEXTURE_SIDE:,} a side"
+        )
+    if mask.dtype == np.uint8:
+        return np.array(mask, order="C")
+    if not (mask.min() >= 0 and mask.max() <= 1):
+        raise InputError("opacity: has values outside 0 to 1; give those, booleans, or uint8 from 0 to 255")
+    return np.ascontiguousarray(mask * np.float32(255) + 0.5, np.uint8)

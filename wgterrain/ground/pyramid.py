@@ -1,93 +1,93 @@
-"""The lowest and highest ground over square blocks of cells, found only where rays go."""
+"""Heights in square tiles, at levels that each keep every second sample of the one below."""
 
-import threading
+from collections.abc import Callable, Iterator
+from typing import Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
-from wgterrain.ground.store import Rect
-from wgterrain.ground.surface import Floats, Indices, Surface
+from wgterrain.ground.store import Heights, Rect
 
-TILE_LEVEL = 8  # heights are read in tiles of 256 cells a side
-MAX_BLOCKS = 1 << 21  # on the finest level, which keeps a pyramid under 25 MB for any terrain
-_LOCK = threading.Lock()
+TILE = 256
+
+Tile = tuple[int, int, int]  # level, and place in tiles from the west and from the south
 
 
-class Pyramid:
-    """A block of level `n` is `2**n` cells a side. Its range is NaN if void, and infinite until read."""
+class Levels(Protocol):
+    """A pyramid that is being built."""
 
-    def __init__(self, surface: Surface) -> None:
-        cells_x, cells_y = surface.cells
-        self.top = max((max(cells_x, cells_y) - 1).bit_length(), 1)
-        self.finest = 1
-        while cells_x * cells_y >> 2 * self.finest > MAX_BLOCKS:
-            self.finest += 1
-        self._tile = min(TILE_LEVEL, self.top)
-        self._edits_seen = len(surface.store.edits)
-        self._tiles = rows, cols = -(-cells_y >> self._tile), -(-cells_x >> self._tile)
-        # Each level holds the highest z and the negated lowest, so that one maximum merges both.
-        self._levels = {
-            level: np.zeros((2, rows << self._tile - level, cols << self._tile - level), np.float32)
-            for level in range(self.finest, self._tile)
-        }
-        side = 1 << self.top - self._tile
-        self._levels[self._tile] = np.full((2, side, side), np.nan, np.float32)
-        self._levels[self._tile][:, :rows, :cols] = np.inf
-        self._merge_tiles()
+    shape: tuple[int, int]
 
-    @staticmethod
-    def of(surface: Surface) -> "Pyramid":
-        """The surface's own pyramid, with what edits have touched forgotten."""
-        with _LOCK:
-            if "pyramid" not in surface.derived:
-                surface.derived["pyramid"] = Pyramid(surface)
-            pyramid: Pyramid = surface.derived["pyramid"]
-            pyramid._forget(surface.store.edits[pyramid._edits_seen :])
-        return pyramid
+    def window(self, rect: Rect, level: int) -> Heights: ...
 
-    def ranges(self, surface: Surface, level: int, i: Indices, j: Indices) -> tuple[Floats, Floats]:
-        """Bounds on z in blocks whose parents were asked for first and are not void."""
-        blocks = self._levels[level]
-        index = j * blocks.shape[2] + i
-        if level == self._tile:
-            self._read(surface, np.unique(index[np.isposinf(blocks[0].take(index))]))
-        return -blocks[1].take(index).astype(np.float64), blocks[0].take(index).astype(np.float64)
-
-    def _forget(self, edits: list[Rect]) -> None:
-        rows, cols = self._tiles
-        for x0, y0, x1, y1 in edits:
-            # A sample on a tile's border belongs to the tile before it too.
-            west, south = max(x0 - 1, 0) >> self._tile, max(y0 - 1, 0) >> self._tile
-            east, north = min((x1 - 1 >> self._tile) + 1, cols), min((y1 - 1 >> self._tile) + 1, rows)
-            self._levels[self._tile][:, south:north, west:east] = np.inf
-        if edits:
-            self._edits_seen += len(edits)
-            self._merge_tiles()
-
-    def _read(self, surface: Surface, tiles: Indices) -> None:
-        if not len(tiles):
-            return
-        with _LOCK:
-            for tile in tiles.tolist():
-                j, i = divmod(tile, self._levels[self._tile].shape[2])
-                x, y, side = i << self._tile, j << self._tile, 1 << self._tile
-                z = surface.window(Rect(x, y, x + side + 1, y + side + 1)).astype(np.float32)
-                blocks = np.stack([z, -z])
-                blocks = np.fmax(blocks[:, :-1], blocks[:, 1:])
-                blocks = np.fmax(blocks[:, :, :-1], blocks[:, :, 1:])
-                blocks += np.abs(blocks) * 2e-7 + 1e-6  # outwards, past the rounding to float32
-                for level in range(1, self._tile + 1):
-                    blocks = _halved(blocks)
-                    if level >= self.finest:
-                        n = blocks.shape[1]
-                        self._levels[level][:, j * n : (j + 1) * n, i * n : (i + 1) * n] = blocks
-            self._merge_tiles()
-
-    def _merge_tiles(self) -> None:
-        for level in range(self._tile, self.top):
-            self._levels[level + 1] = _halved(self._levels[level])
+    def put(self, tile: Tile, heights: Heights) -> None: ...
 
 
-def _halved(blocks: NDArray[np.float32]) -> NDArray[np.float32]:
-    blocks = np.fmax(blocks[:, ::2], blocks[:, 1::2])
-    return np.fmax(blocks[:, :, ::2], blocks[:, :, 1::2])
+def level_rect(shape: tuple[int, int], level: int) -> Rect:
+    return Rect(0, 0, ((shape[1] - 1) >> level) + 1, ((shape[0] - 1) >> level) + 1)
+
+
+def top_level(shape: tuple[int, int]) -> int:
+    """The level that has at most 2 x 2 samples."""
+    return (max(shape) - 1).bit_length() - 1
+
+
+def overlap(a: Rect, b: Rect) -> Rect:
+    """Has no width or no height where they do not meet."""
+    x0, y0 = max(a.x0, b.x0), max(a.y0, b.y0)
+    return Rect(x0, y0, max(x0, min(a.x1, b.x1)), max(y0, min(a.y1, b.y1)))
+
+
+def within(part: Rect, whole: Rect) -> tuple[slice, slice]:
+    """The index of `part` in an array that holds `whole`."""
+    return slice(part.y0 - whole.y0, part.y1 - whole.y0), slice(part.x0 - whole.x0, part.x1 - whole.x0)
+
+
+def tile_rect(shape: tuple[int, int], tile: Tile) -> Rect:
+    level, x, y = tile
+    return overlap(Rect(x * TILE, y * TILE, (x + 1) * TILE, (y + 1) * TILE), level_rect(shape, level))
+
+
+def tiles(shape: tuple[int, int], level: int, rect: Rect | None = None) -> Iterator[tuple[Tile, Rect]]:
+    """The tiles of a level that meet `rect`, or all of them, each with the samples that it holds."""
+    x0, y0, x1, y1 = overlap(rect or level_rect(shape, level), level_rect(shape, level))
+    if x0 < x1 and y0 < y1:
+        for y in range(y0 // TILE, (y1 - 1) // TILE + 1):
+            for x in range(x0 // TILE, (x1 - 1) // TILE + 1):
+                yield (level, x, y), tile_rect(shape, (level, x, y))
+
+
+def assemble(shape: tuple[int, int], rect: Rect, level: int, read: Callable[[Tile], Heights]) -> Heights:
+    """A window from the tiles that `read` gives; NaN off the grid."""
+    window = np.empty((rect.y1 - rect.y0, rect.x1 - rect.x0), np.float32)
+    if overlap(rect, level_rect(shape, level)) != rect:
+        window.fill(np.nan)
+    for tile, held in tiles(shape, level, rect):
+        part = overlap(rect, held)
+        window[within(part, rect)] = read(tile)[within(part, held)]
+    return window
+
+
+def derive_levels(levels: Levels) -> None:
+    """Makes every level above 0."""
+    for level in range(1, top_level(levels.shape) + 1):
+        for tile, (x0, y0, x1, y1) in tiles(levels.shape, level):
+            levels.put(tile, levels.window(Rect(2 * x0, 2 * y0, 2 * x1, 2 * y1), level - 1)[::2, ::2])
+
+
+class MemoryLevels:
+    """A pyramid whose level 0 is `heights` itself, south first."""
+
+    def __init__(self, heights: Heights) -> None:
+        self.shape = (heights.shape[0], heights.shape[1])
+        steps = [1 << level for level in range(1, top_level(self.shape) + 1)]
+        self._grids = [heights, *(heights[::step, ::step].copy() for step in steps)]
+
+    def window(self, rect: Rect, level: int) -> Heights:
+        return assemble(self.shape, rect, level, self._view)
+
+    def put(self, tile: Tile, heights: Heights) -> None:
+        self._view(tile)[:] = heights
+
+    def _view(self, tile: Tile) -> Heights:
+        x0, y0, x1, y1 = tile_rect(self.shape, tile)
+        return self._grids[tile[0]][y0:y1, x0:x1]

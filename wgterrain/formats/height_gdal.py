@@ -1,0 +1,189 @@
+"""Heights in whatever GDAL reads, with what the file says of its place, its units and its voids."""
+
+import json
+import math
+import warnings
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from wgterrain.errors import InputError
+from wgterrain.formats.height_keys import parse_cell_size
+from wgterrain.formats.raster import Raster, Report, decoding
+from wgterrain.ground.samples import check_shape
+
+GRIDS = (
+    ".tif",
+    ".tiff",
+    ".hgt",
+    ".asc",
+    ".dem",
+    ".bil",
+    ".flt",
+    ".img",
+    ".dt0",
+    ".dt1",
+    ".dt2",
+    ".bt",
+    ".jp2",
+    ".nc",
+)
+PICTURE_DRIVERS = ("GTiff", "PNG", "JPEG", "BMP", "TGA", "GIF", "BIGGIF", "WEBP", "PNM", "JP2OpenJPEG")
+OWN_TAG = "WGTERRAIN"  # on files that `Terrain.save` wrote
+LARGE_BYTES = 1 << 26
+OPTIONS = {
+    "GDAL_CACHEMAX": 160
+    << 20,  # a row of 512-sample blocks of the widest terrain; the default grows with RAM
+    "GDAL_ONE_BIG_READ": "NO",  # that path pads a truncated file with zeros
+    "GDAL_ERROR_ON_LIBJPEG_WARNING": "TRUE",  # and libjpeg pads one with grey
+    "GDAL_PNG_WHOLE_IMAGE_OPTIM": "NO",  # skips the checksums
+    "AAIGRID_DATATYPE": "Float64",  # else "nan" among whole numbers is read as 0
+    "GTIFF_REPORT_COMPD_CS": "YES",  # the vertical unit
+    "CPL_VSIL_GZIP_WRITE_PROPERTIES": "NO",  # leave nothing beside the source
+    "GDAL_HTTP_TIMEOUT": "30",
+}
+
+
+@contextmanager
+def gdal() -> Iterator[Any]:
+    import rasterio
+
+    with rasterio.Env(**OPTIONS), warnings.catch_warnings(action="ignore"):
+        yield rasterio
+
+
+def open_gdal(path: Path, report: Report) -> Raster:
+    address = _address(path)
+
+    @cache
+    def dataset() -> Any:
+        import rasterio
+
+        return rasterio.open(address)
+
+    def close() -> None:
+        if dataset.cache_info().currsize:
+            dataset().close()
+        dataset.cache_clear()
+
+    def read(rows: slice, cols: slice) -> np.ndarray:
+        window = ((rows.start, rows.stop), (cols.start, cols.stop))
+        with decoding(path, "a grid of heights"), gdal():
+            values: np.ndarray = np.moveaxis(dataset().read(bands, window=window), 0, -1)
+            void = ~dataset().read_masks(bands, window=window).any(axis=0) if masked else None
+        values = palette[values[..., 0]] if palette is not None else values if colour else values[..., 0]
+        if void is None:
+            return values
+        return np.ma.MaskedArray(
+            values, np.broadcast_to(void[..., None] if values.ndim == 3 else void, values.shape)
+        )
+
+    try:
+        with decoding(path, "a grid of heights"), gdal():
+            file = dataset()
+            _check_header(path, file)
+            meanings = [meaning.name for meaning in file.colorinterp]
+            dtype = np.dtype(file.dtypes[0])
+            colour = meanings[:3] == ["red", "green", "blue"] or (file.count in (3, 4) and dtype == np.uint8)
+            bands = [1, 2, 3] if colour else [1]
+            palette = _palette(file) if meanings[0] == "palette" and dtype == np.uint8 else None
+            masked = [flag.name for flag in file.mask_flag_enums[0]] != ["all_valid"]
+            if not colour and file.count - meanings.count("alpha") > 1:
+                report.notices["bands"] = f"has {file.count} bands, and the first is taken for the heights"
+            bits = file.tags(1, ns="IMAGE_STRUCTURE").get("NBITS") if palette is None else None
+            return Raster(
+                str(path),
+                {"GTiff": "TIFF", "AAIGrid": "ESRI ASCII grid"}.get(file.driver, file.driver),
+                file.shape,
+                dtype,
+                read,
+                close,
+                files=_files(file, set()),
+                colour=colour or palette is not None,
+                picture=file.driver in PICTURE_DRIVERS,
+                bits=int(bits) if bits else None,
+                marks_voids=masked,
+                scale=file.scales[0],
+                offset=file.offsets[0],
+                unit=file.units[0] or None,
+                transform=None if file.transform.is_identity else tuple(file.transform)[:6],
+                wkt=file.crs.to_wkt() if file.crs else None,
+                cell_size=_saved_cell_size(file),
+            )
+    finally:
+        close()  # a folder may hold more tiles than a process may hold open
+
+
+def _address(path: Path) -> str:
+    if path.suffix.lower() == ".gz":
+        return f"/vsigzip/{path.absolute()}"
+    if path.suffix.lower() != ".zip":
+        return str(path.absolute())
+    with decoding(path, "a zip archive"), zipfile.ZipFile(path) as archive:
+        names = [name for name in archive.namelist() if not Path(name).name.startswith(".")]
+    grids = [name for name in names if name.lower().endswith(GRIDS)]
+    if len(grids) != 1:
+        raise InputError(
+            f"{path}: holds {len(grids)} grids of heights, not one; unzip it and open what you need"
+        )
+    return f"/vsizip/{path.absolute()}/{grids[0]}"
+
+
+def _check_header(path: Path, file: Any) -> None:
+    if not file.count:
+        layers = ", ".join(name.rpartition(":")[2] for name in file.subdatasets[:8]) or "none"
+        raise InputError(f"{path}: has no single grid (layers: {layers}); extract one with gdal_translate")
+    check_shape(file.shape, path)
+    if "complex" in file.dtypes[0]:
+        raise InputError(f"{path}: holds complex numbers, not heights; export a grid of real numbers")
+    size, sample_bytes = path.stat().st_size, np.dtype(file.dtypes[0]).itemsize
+    total = math.prod(file.shape) * sample_bytes
+    block = math.prod(file.block_shapes[0]) * sample_bytes * file.count
+    hollow = block > max(LARGE_BYTES, 2000 * size)  # GDAL allocates a block before it looks for the data
+    if file.driver == "ENVI" and file.name == str(path.absolute()):  # GDAL pads these with zeros
+        hollow |= size < total * file.count and file.tags(ns="ENVI").get("file_compression") != "1"
+    elif file.driver == "VRT":
+        hollow |= len(file.files) < 2 and not file.tags(1, ns="vrt_sources")
+    elif file.driver == "GTiff" and total > LARGE_BYTES:
+        down, across = (-(-side // part) for side, part in zip(file.shape, file.block_shapes[0], strict=True))
+        blocks = (f"BLOCK_OFFSET_{x}_{y}" for y in range(down) for x in range(across))
+        hollow |= down * across > size or not any(file.get_tag_item(name, "TIFF", bidx=1) for name in blocks)
+    if hollow:
+        raise InputError(
+            f"{path}: claims {file.height:,} x {file.width:,} samples that its {size:,} bytes do not hold; "
+            "it is truncated or empty, so download or export it again"
+        )
+
+
+def _palette(file: Any) -> np.ndarray:
+    colours = file.colormap(1)
+    return np.array([colours.get(index, (0, 0, 0))[:3] for index in range(256)], np.uint8)
+
+
+def _files(file: Any, seen: set[str]) -> list[Path]:
+    """Every local file behind a dataset, through any depth of VRT and into archives."""
+    import rasterio
+
+    found = []
+    for name in set(file.files) - seen:
+        seen.add(name)
+        local = Path(name.removeprefix("/vsizip/").removeprefix("/vsigzip/"))
+        found += [part for part in (local, *local.parents) if part.is_file()]
+        if name.lower().endswith(".vrt") and name != file.name:
+            with rasterio.open(name) as inner:
+                found += _files(inner, seen)
+    return found
+
+
+def _saved_cell_size(file: Any) -> tuple[float, float] | None:
+    """The exact cell size of a saved terrain, unless another program has since moved or resampled it."""
+    with suppress(KeyError, TypeError, ValueError):
+        saved = json.loads(file.tags()[OWN_TAG])
+        if saved["format"] == 1 and np.allclose(saved["transform"], tuple(file.transform)[:6], 1e-12, 0):
+            return parse_cell_size("cell_size", saved["cell_size"])
+    return None
