@@ -47,7 +47,7 @@ def load_gltf(path: Path) -> Any:
         for primitive in mesh["primitives"]:
             _prepare(path, header, primitive)
 
-    files = _FilesBeside(path)
+    files: Any = _FilesBeside(path)
     text = json.dumps(header).encode()
     if rest is None:
         parsed = gltf.load_gltf(io.BytesIO(text), resolver=files)

@@ -54,6 +54,5 @@ def with_alpha(texture: NDArray[np.uint8] | None, alpha: NDArray[np.uint8]) -> N
 
     color = np.full((1, 1, 3), 255, np.uint8) if texture is None else texture[..., :3]
     size = max(color.shape[1], alpha.shape[1]), max(color.shape[0], alpha.shape[0])
-    return np.dstack(
-        [Image.fromarray(plane).resize(size, Image.Resampling.BILINEAR) for plane in (color, alpha)]
-    )
+    images = (Image.fromarray(plane).resize(size, Image.Resampling.BILINEAR) for plane in (color, alpha))
+    return np.dstack([np.asarray(image) for image in images])

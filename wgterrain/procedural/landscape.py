@@ -13,7 +13,7 @@ _SIDE = 1025
 _CELL_M = 6.0
 _EXTENT_M = (_SIDE - 1) * _CELL_M
 _WATER_LEVEL_M = 40.0
-_PEAK_M = 1150.0
+_PEAK_M = 1200.0
 _TREE_LINE_M = 430.0
 
 # Crests as (km east, km north, metres above the lake): the main ridge, its spurs, then the foothills.
@@ -63,10 +63,12 @@ def landscape(seed: int = 0) -> Landscape:
     heights, shore_m = _layout(rng, _LEVELS[0][0])
     for side, roughness_m, steps, strength in _LEVELS:
         heights = _eroded(rng, resized(heights, side), roughness_m, steps, strength)
+        if side == _LEVELS[2][0]:
+            heights = _with_horns(heights)
     heights = _with_crags(rng, heights)
     heights = _with_lowlands(rng, heights * (_PEAK_M / heights.max()), shore_m)
     forest, meadow = _plant_cover(rng, heights)
-    return Landscape(heights + _WATER_LEVEL_M, _CELL_M, _WATER_LEVEL_M, forest, meadow)
+    return Landscape(heights + np.float32(_WATER_LEVEL_M), _CELL_M, _WATER_LEVEL_M, forest, meadow)
 
 
 def _noise(rng: np.random.Generator, side: int, low: float, high: float, falloff: float = 1.5) -> Field:
@@ -114,7 +116,19 @@ def _eroded(
     for _ in range(steps):
         heights = slumped(carved(rng, heights, softness, 6 if side < 500 else 4), steepest_step_m)
         heights += resized(blurred(resized(before - heights, side // 6)), side)
-    return heights + (blurred(heights) - heights) * (0.7 - 0.45 * alpine) * (side / _SIDE)
+    return np.asarray(heights + (blurred(heights) - heights) * (0.7 - 0.45 * alpine) * (side / _SIDE))
+
+
+def _with_horns(heights: Field) -> Field:
+    """Draws the ground round the highest point of each massif up into a pointed summit."""
+    rows, cols = np.indices(heights.shape, np.float32) * (_EXTENT_M / (len(heights) - 1))
+    unclaimed = heights
+    for _ in range(3):
+        top = np.unravel_index(unclaimed.argmax(), heights.shape)
+        away_m = np.hypot(rows - rows[top], cols - cols[top])
+        heights = heights * (1 + 0.13 * np.exp(-away_m / 240))
+        unclaimed = unclaimed * (away_m > 1000)
+    return heights
 
 
 def _with_crags(rng: np.random.Generator, heights: Field) -> Field:
@@ -124,7 +138,7 @@ def _with_crags(rng: np.random.Generator, heights: Field) -> Field:
     bare *= smoothstep(-1.2, 0.3, heights - smooth)
     rough = _noise(rng, _SIDE, 45, 300, 1.25)
     bed = (heights + 40 * _noise(rng, _SIDE, 2, 20, 2) + 4 * rough) / 11
-    return heights + bare * (1.5 * rough + 3.2 * np.sin(bed) * np.sin(0.37 * bed))
+    return np.asarray(heights + bare * (1.5 * rough + 3.2 * np.sin(bed) * np.sin(0.37 * bed)))
 
 
 def _with_lowlands(rng: np.random.Generator, heights: Field, shore_m: Field) -> Field:

@@ -175,7 +175,7 @@ def _limb(spine: Field, radii: list[float], sides: int) -> Part:
 
 def _grid_faces(rows: int, cols: int) -> Field:
     corners = np.arange(rows * cols).reshape(rows, cols)[:-1, :-1].reshape(-1, 1, 1)
-    return (corners + np.array([[0, 1, cols + 1], [0, cols + 1, cols]])).reshape(-1, 3)
+    return np.asarray(corners + np.array([[0, 1, cols + 1], [0, cols + 1, cols]])).reshape(-1, 3)
 
 
 def _patch(positions: Field, normals: Field, uvs: Field, colors: Field, faces: Field) -> Part:

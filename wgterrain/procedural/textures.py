@@ -85,7 +85,7 @@ def _stamp(color: Field, relief: Field, x: Field, y: Field, top: Field, paint: F
 
 def _soften(image: Field, share: float) -> Field:
     around = np.roll(image, 1, 0) + np.roll(image, -1, 0) + np.roll(image, 1, 1) + np.roll(image, -1, 1)
-    return image * (1 - share) + around * (share / 4)
+    return np.asarray(image * (1 - share) + around * (share / 4))
 
 
 def _grass(rng: np.random.Generator) -> tuple[Field, Field]:
