@@ -12,7 +12,7 @@ from wgterrain.procedural.noise import Field, blurred, fractal, resized, smooths
 _SIDE = 1025
 _CELL_M = 6.0
 _EXTENT_M = (_SIDE - 1) * _CELL_M
-_WATER_LEVEL_M = 40.0
+_WATER_LEVEL_M = 2100.0  # high enough for the default material to put snow on the peaks
 _PEAK_M = 1200.0
 _TREE_LINE_M = 430.0
 
@@ -147,7 +147,7 @@ def _with_lowlands(rng: np.random.Generator, heights: Field, shore_m: Field) -> 
     inland_m = np.maximum(shore_m, 0)
     floor = 3.5 * np.tanh(shore_m / 45) + 0.012 * inland_m + 30 * smoothstep(200, 1900, inland_m)
     floor += smoothstep(0, 350, inland_m) * 1.5 * _noise(rng, 513, 10, 70, 2.0)
-    floor = resized(floor - 26 * smoothstep(0, -300, shore_m), _SIDE)
+    floor = resized(floor - 36 * smoothstep(0, -340, shore_m), _SIDE)
     above = heights - floor - resized(8 + 55 * smoothstep(150, -300, shore_m), _SIDE)
     # A rounded maximum: the foot of each slope fans out onto the floor.
     rise = np.maximum(above + 14, 0)
