@@ -28,8 +28,10 @@ def test_normals_are_the_triangles_own(seed):
     np.testing.assert_allclose(normal_at(surface, centroids[:, 0], centroids[:, 1]), expected, atol=1e-10)
 
 
-def test_every_sample_is_found_though_cells_do_not_divide_exactly():
+@pytest.mark.parametrize("shelf", [None, {}], ids=["in memory", "sorted for the disk"])
+def test_every_sample_is_found_though_cells_do_not_divide_exactly(shelf):
     surface = surface_of(np.random.default_rng(0).random((300, 300)), (0.1, 0.7))
+    surface.store.shelf = shelf
     x, y, z = np.moveaxis(samples(surface), -1, 0)
     assert x.size > BATCH
     np.testing.assert_allclose(height_at(surface, x, y), z, atol=1e-10)

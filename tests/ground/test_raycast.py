@@ -3,7 +3,7 @@ import pytest
 from surfaces import extent, is_opaque, random_surface, samples, surface_of, triangles
 
 from wgterrain.errors import InputError
-from wgterrain.ground import pyramid, raycast
+from wgterrain.ground import raycast, raycast_bounds
 from wgterrain.ground.store import HeightStore
 from wgterrain.ground.surface import Surface
 
@@ -41,8 +41,8 @@ def rays_at(surface, rng, count=150):
 @pytest.fixture(params=["whole", "in small parts"])
 def parts(request, monkeypatch):
     if request.param != "whole":
-        monkeypatch.setattr(pyramid, "TILE_LEVEL", 3)
-        monkeypatch.setattr(pyramid, "MAX_BLOCKS", 100)
+        monkeypatch.setattr(raycast_bounds, "TILE_LEVEL", 3)
+        monkeypatch.setattr(raycast_bounds, "MAX_BLOCKS", 100)
         monkeypatch.setattr(raycast, "RAYS_AT_ONCE", 64)
         monkeypatch.setattr(raycast, "SPANS_AT_ONCE", 96)
 
@@ -53,6 +53,14 @@ def test_hits_are_the_first_that_brute_force_finds(seed, parts):
     origins, directions = rays_at(surface, np.random.default_rng(seed))
     expected = brute_force(surface, origins, directions)
     assert np.isfinite(expected[:, 0]).sum() > 30
+    np.testing.assert_allclose(raycast.raycast(surface, origins, directions), expected, atol=1e-6, rtol=0)
+
+
+def test_rays_that_are_sorted_for_the_disk_come_back_in_their_own_order(parts):
+    surface = random_surface(3)
+    surface.store.shelf = {}
+    origins, directions = rays_at(surface, np.random.default_rng(0))
+    expected = brute_force(surface, origins, directions)
     np.testing.assert_allclose(raycast.raycast(surface, origins, directions), expected, atol=1e-6, rtol=0)
 
 

@@ -6,17 +6,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from wgterrain.errors import InputError
-from wgterrain.ground.surface import Floats, Planes, Surface
+from wgterrain.ground.surface import Floats, Indices, Planes, Surface
 
 # Points are taken this many at a time, so that the temporaries stay in the processor's cache.
 BATCH = 1 << 16
+STRIP_CELLS = 1024
 
 
 def height_at(surface: Surface, x: ArrayLike, y: ArrayLike) -> Floats:
     """Drawn metres, in the shape of `x` and `y` broadcast; a float for scalars. NaN off the ground."""
     xs, ys = broadcast("x and y", x, y)
     heights = np.empty(xs.size)
-    for part, planes in _batches(surface, xs, ys):
+    for part, planes in _planes(surface, xs, ys):
         heights[part] = planes.z
     return heights.reshape(xs.shape)[()]
 
@@ -25,7 +26,7 @@ def normal_at(surface: Surface, x: ArrayLike, y: ArrayLike) -> Floats:
     """The upward unit normal of the triangle at each point, along a last axis of 3. NaN off the ground."""
     xs, ys = broadcast("x and y", x, y)
     normals = np.empty((xs.size, 3))
-    for part, planes in _batches(surface, xs, ys):
+    for part, planes in _planes(surface, xs, ys):
         east, north = -planes.rise_x / surface.cell_size[0], -planes.rise_y / surface.cell_size[1]
         up = 1 / np.sqrt(east * east + north * north + 1)
         normals[part] = np.stack([east * up, north * up, up], axis=-1) + 0.0  # adding 0 turns -0 into 0
@@ -46,8 +47,17 @@ def broadcast(names: str, first: ArrayLike, second: ArrayLike) -> tuple[Floats, 
     return a, b
 
 
-def _batches(surface: Surface, x: Floats, y: Floats) -> Iterator[tuple[slice, Planes]]:
+def batches(surface: Surface, x: Floats, y: Floats, size: int) -> Iterator[slice | Indices]:
+    """Deals points out `size` at a time. On disk, neighbours go together, so a tile is read about once."""
+    order = None
+    if surface.store.shelf is not None and len(x) > size:
+        strips = np.floor(y / (STRIP_CELLS * surface.cell_size[1]))
+        order = np.lexsort((x, strips))
+    for start in range(0, len(x), size):
+        yield slice(start, start + size) if order is None else order[start : start + size]
+
+
+def _planes(surface: Surface, x: Floats, y: Floats) -> Iterator[tuple[slice | Indices, Planes]]:
     x, y = x.ravel(), y.ravel()
-    for start in range(0, len(x), BATCH):
-        part = slice(start, start + BATCH)
+    for part in batches(surface, x, y, BATCH):
         yield part, surface.planes(x[part] / surface.cell_size[0], y[part] / surface.cell_size[1])

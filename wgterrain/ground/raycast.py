@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from wgterrain.errors import InputError
-from wgterrain.ground.pyramid import Pyramid
-from wgterrain.ground.queries import broadcast
+from wgterrain.ground.queries import batches, broadcast
+from wgterrain.ground.raycast_bounds import Pyramid
 from wgterrain.ground.surface import TOLERANCE, Floats, Indices, Surface
 
 RAYS_AT_ONCE = 1 << 13
@@ -57,14 +57,17 @@ def raycast(surface: Surface, origins: ArrayLike, directions: ArrayLike) -> Floa
     hits = np.full(np.atleast_2d(starts).shape, np.nan)
     starts, ways, rows = starts.reshape(-1, 3), ways.reshape(-1, 3), hits.reshape(-1, 3)
     pyramid = Pyramid.of(surface)
-    for first in range(0, len(rows), RAYS_AT_ONCE):
-        part = slice(first, first + RAYS_AT_ONCE)
-        with np.errstate(invalid="ignore", divide="ignore", over="ignore"):
-            rows[part] = _cast(surface, pyramid, starts[part].T.copy(), ways[part].T.copy()).T
+    # On disk, a rough cast that needs only the pyramid first finds the tile that each ray will read.
+    rough = surface.store.shelf is not None and len(rows) > RAYS_AT_ONCE
+    for level in [pyramid.finest, 0] if rough else [0]:
+        for part in batches(surface, rows[:, 0].copy(), rows[:, 1].copy(), RAYS_AT_ONCE):
+            with np.errstate(invalid="ignore", divide="ignore", over="ignore"):
+                rows[part] = _cast(surface, pyramid, starts[part].T.copy(), ways[part].T.copy(), level).T
     return hits
 
 
-def _cast(surface: Surface, pyramid: Pyramid, origin: Floats, direction: Floats) -> Floats:
+def _cast(surface: Surface, pyramid: Pyramid, origin: Floats, direction: Floats, last_level: int) -> Floats:
+    """Where rays meet the ground or, if `last_level` is above 0, the box round one of its blocks."""
     direction = direction / np.abs(direction).max(axis=0)
     metres = np.array([*surface.cell_size, 1.0])[:, None]
     step = np.where(np.abs(direction) < TINY, TINY, direction / metres)
@@ -87,7 +90,7 @@ def _cast(surface: Surface, pyramid: Pyramid, origin: Floats, direction: Floats)
     while stack:
         level, spans = stack.pop()
         spans = spans.take(np.flatnonzero(spans.near < distance[spans.ray]))
-        while level and len(spans.ray):
+        while level > last_level and len(spans.ray):
             while len(spans.ray) > SPANS_AT_ONCE:
                 spans, farther = _halves(spans)
                 stack.append((level, farther))
@@ -95,7 +98,9 @@ def _cast(surface: Surface, pyramid: Pyramid, origin: Floats, direction: Floats)
             spans = _children(rays, level, spans)
             if level >= pyramid.finest:
                 spans = _trimmed(surface, pyramid, rays, level, spans)
-        if len(spans.ray):
+        if last_level:
+            np.minimum.at(distance, spans.ray, spans.near)
+        elif len(spans.ray):
             np.minimum.at(distance, *_hits(surface, rays, spans))
     return np.where(np.isfinite(distance), origin + distance * direction, np.nan)
 
