@@ -1,6 +1,6 @@
 """A terrain and all that is on and over it."""
 
-import hashlib
+import dataclasses
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,6 +11,7 @@ from wgterrain import fields
 from wgterrain.camera import Camera
 from wgterrain.errors import InputError
 from wgterrain.material import Image, Material
+from wgterrain.scene_file import read_scene, write_scene
 from wgterrain.terrain import Terrain
 
 # A file's name, a built-in name, or a trimesh object.
@@ -122,7 +123,7 @@ class Scene:
 
     terrain: Terrain
     material: Material = Material()  # noqa: RUF009
-    sun: Sun = Sun()  # noqa: RUF009
+    sun: Sun = Sun()
     water: Water | None = None
     vegetation: Sequence[Vegetation] = ()
     props: Sequence[Prop] = ()
@@ -148,9 +149,26 @@ class Scene:
     @classmethod
     def open(cls, path: str | os.PathLike[str], **terrain_keys: Any) -> "Scene":
         """From a scene .toml, a height file or a folder of tiles. The keys override those of [terrain]."""
-        scene = cls(Terrain.open(path, **terrain_keys))
-        scene._path = Path(path).absolute()
+        if isinstance(path, str | os.PathLike) and Path(path).suffix.lower() == ".toml":
+            scene = cls(**read_scene(Path(path), _PARTS, _LISTS, terrain_keys))
+        else:
+            scene = cls(Terrain.open(path, **terrain_keys))
+        scene._path = Path(path).absolute() if isinstance(path, str | os.PathLike) else None
         return scene
 
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes a scene .toml. Edited heights, arrays and meshes go into new files beside it."""
+        parts = self._parts()
+        if self.terrain._store.edits and self.material.kind == "rules" and self.material.relief is None:
+            # The rules follow the relief as it was before the edits, which the saved heights do not tell.
+            parts["material"] = dataclasses.replace(self.material, relief=self.terrain._relief)
+        write_scene(Path(path), self.terrain, parts)
+
+    def _parts(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in _PARTS if name != "terrain"}
+
     def _fingerprint(self) -> str:
-        return hashlib.sha256(repr(self).encode()).hexdigest()
+        """Changes with any setting, array or file content that the scene uses."""
+        from wgterrain.fingerprint import fingerprint
+
+        return fingerprint([self.terrain._fingerprint(), self.terrain._relief, *self._parts().values()])

@@ -43,9 +43,10 @@ def load_layer(layer: Layer, number: int) -> LayerImages:
                 )
     if layer.normal is not None:
         normal = _read_normals(layer.normal, green_is_down=layer.normal_convention == "directx")
-    if layer.height_map is not None and not isinstance(layer.height_map, str):  # noqa: SIM102
-        if height is None or not _height_is_in_albedo(layer):
-            height = _read_height(layer.height_map)
+    if isinstance(layer.height_map, Path | np.ndarray) and (
+        height is None or not _height_is_in_albedo(layer)
+    ):
+        height = _read_height(layer.height_map)
     return LayerImages(
         name,
         albedo,
@@ -86,7 +87,6 @@ def _read_normals(source: images.Source, *, green_is_down: bool) -> Pixels:
     # A true z points out of the surface, so a blue that is mostly dark, or constant, is none.
     blue = pixels[..., -1 if pixels.shape[2] == 2 else 2]
     has_z = pixels.shape[2] > 2 and not x_in_alpha and blue.mean() > 128 and blue.min() != blue.max()
-    has_z = has_z or (pixels.shape[2] > 2 and not x_in_alpha and 128 < blue.min() < 255)
     normals = np.empty((*pixels.shape[:2], 3), np.uint8)
     for start in range(0, len(pixels), _ROWS_AT_ONCE):
         band = pixels[start : start + _ROWS_AT_ONCE] / np.float32(127.5) - 1

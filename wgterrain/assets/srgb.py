@@ -16,7 +16,7 @@ _ENCODED = np.searchsorted(_decode((np.arange(255) + 0.5) / 255) * _STEPS, np.ar
 
 
 def to_linear(pixels: Pixels) -> NDArray[np.float32]:
-    return _LINEAR[pixels]
+    return _LINEAR.take(pixels)
 
 
 def to_srgb(linear: NDArray[np.floating]) -> Pixels:

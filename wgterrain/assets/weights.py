@@ -63,4 +63,6 @@ def _resized(pixels: Pixels, shape: tuple[int, int]) -> Pixels:
         return pixels
     # A channel at a time, because Pillow would multiply the alpha in.
     channels = (Image.fromarray(channel) for channel in np.moveaxis(pixels, 2, 0))
-    return np.dstack([channel.resize(shape[::-1], Image.Resampling.BILINEAR) for channel in channels])
+    return np.dstack(
+        [np.asarray(channel.resize(shape[::-1], Image.Resampling.BILINEAR)) for channel in channels]
+    )

@@ -159,7 +159,7 @@ def decoding(path: str | os.PathLike[str]) -> Iterator[None]:
 @contextmanager
 def open_image(path: str | os.PathLike[str]) -> Iterator["Image"]:
     """The image, with its size checked and its pixels not yet read."""
-    from PIL import Image
+    from PIL import Image, UnidentifiedImageError
 
     with decoding(path):
         try:
@@ -170,7 +170,7 @@ def open_image(path: str | os.PathLike[str]) -> Iterator["Image"]:
                     image = Image.open(path, formats=_FORMATS)
                 finally:
                     Image.MAX_IMAGE_PIXELS = cap
-        except (Image.UnidentifiedImageError, NotImplementedError):
+        except (UnidentifiedImageError, NotImplementedError):
             raise InputError(
                 f"{path}: is damaged, or no image of a known kind; save it as PNG, JPEG, TGA, DDS or TIFF"
             ) from None

@@ -1,0 +1,53 @@
+"""Finding a file whose name was typed into another file, perhaps on Windows."""
+
+import os
+import unicodedata
+from pathlib import Path
+
+from wgterrain.errors import InputError
+
+# TOML reads the "\t" of "data\terrain.raw" as a tab; these put such letters back.
+_SLASHES = str.maketrans({"\\": "/", "\t": "/t", "\n": "/n", "\r": "/r", "\b": "/b", "\f": "/f"})
+
+
+def find_file(name: str, folder: Path) -> Path:
+    """The name as typed if that exists; otherwise as Windows reads it, with backslashes and in any case."""
+    if not name:
+        raise InputError("the name of the file is empty; fill it in")
+    if os.path.exists(folder / name):  # noqa: PTH110 (Path.exists raises on a name that is too long)
+        return folder / name
+    path = folder
+    typed = Path(name.translate(_SLASHES))
+    for part in typed.parts:
+        try:
+            matches = [part] if (path / part).exists() else _same_but_for_case(part, path)
+        except (OSError, ValueError):
+            matches = []
+        if len(matches) > 1:
+            raise InputError(f"{folder / typed}: could be {' or '.join(matches)}; spell it as one of them")
+        if not matches:
+            raise InputError(f"{folder / typed}: no such file; paths are relative to the file that has them")
+        path /= matches[0]
+    return path
+
+
+def _same_but_for_case(name: str, folder: Path) -> list[str]:
+    def folded(text: str) -> str:
+        return unicodedata.normalize("NFC", text).casefold()
+
+    return sorted(entry.name for entry in folder.iterdir() if folded(entry.name) == folded(name))
+
+
+def read_bytes(path: Path, most: int) -> bytes:
+    """The whole of a typed file that is not empty and has at most `most` bytes."""
+    if not os.path.isfile(path):  # noqa: PTH113
+        raise InputError(f"{path}: no such file; check its name and folder")
+    try:
+        if (size := path.stat().st_size) > most:
+            raise InputError(f"{path}: {size:,} bytes is over the limit of {most:,} for this kind of file")
+        content = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror}); check its permissions") from None
+    if not content.strip():
+        raise InputError(f"{path}: the file is empty; save it again")
+    return content
