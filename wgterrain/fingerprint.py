@@ -14,8 +14,8 @@ from urllib.parse import unquote
 import numpy as np
 
 from wgterrain.formats.imagery import sidecars
+from wgterrain.formats.models import read_model
 from wgterrain.formats.paths import find_file
-from wgterrain.scene_file import as_gltf
 
 _MOST_BYTES_HASHED = 1 << 30  # a larger file is known by its size and date
 # How each kind of file names the files that belong to it.
@@ -30,7 +30,8 @@ _REFERENCES = {
 
 
 def fingerprint(parts: Any) -> str:
-    file_digest, mesh_digest = cache(_file_digest), cache(_mesh_digest)
+    file_digest = cache(_file_digest)
+    meshes: dict[int, str] = {}
 
     def plain(value: Any) -> Any:
         if dataclasses.is_dataclass(value):
@@ -41,20 +42,17 @@ def fingerprint(parts: Any) -> str:
             return value.name, file_digest(value)
         if isinstance(value, np.ndarray):
             return value.dtype.str, value.shape, _digest(np.ascontiguousarray(value))
-        return value if isinstance(value, str | int | float | None) else mesh_digest(value)
+        if isinstance(value, str | int | float | None):
+            return value
+        if id(value) not in meshes:
+            meshes[id(value)] = fingerprint(read_model(value))
+        return meshes[id(value)]
 
     return _digest(json.dumps(plain(parts)).encode())
 
 
 def _digest(content: Any) -> str:
     return hashlib.sha256(content).hexdigest()
-
-
-def _mesh_digest(mesh: Any) -> str:
-    """Of the file's binary chunk alone, because trimesh names nodes at random, and of its numbers."""
-    content = as_gltf(mesh)
-    end = 20 + int.from_bytes(content[12:16], "little")
-    return _digest(re.sub(rb'"name": ?"[^"]*"', b"", content[20:end]).rstrip() + content[end:])
 
 
 def _file_digest(path: Path) -> list[str]:

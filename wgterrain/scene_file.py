@@ -1,6 +1,7 @@
 """Between the tables of a scene file and the dataclasses that mirror them."""
 
 import dataclasses
+import filecmp
 import hashlib
 import io
 import os
@@ -154,6 +155,7 @@ class _Writer:
     def __init__(self, path: Path) -> None:
         self._stem = path.stem[:48]
         self._folder = Path(os.path.realpath(path.parent))
+        self._saved: dict[int, Path] = {}  # by the object's id: many props may share a mesh
         self.made: list[Path] = []
 
     def terrain(self, terrain: Terrain) -> dict[str, Any]:
@@ -185,25 +187,22 @@ class _Writer:
             return value.tolist()
         if value is None or isinstance(value, str | int | float):
             return value
-        content, suffix = _encoded(value, key)
-        digest = hashlib.sha256(content).hexdigest()
-        return self._relative(self._beside(key, digest, suffix, lambda path: path.write_bytes(content)))
+        if id(value) not in self._saved:
+            content, suffix = _encoded(value, key)
+            digest = hashlib.sha256(content).hexdigest()
+            self._saved[id(value)] = self._beside(key, digest, suffix, lambda path: path.write_bytes(content))
+        return self._relative(self._saved[id(value)])
 
     def _beside(self, key: str, digest: str, suffix: str, write: Callable[[Path], object]) -> Path:
-        import filecmp
-
-        path = self._folder / f"{self._stem}.{key}-{digest[:8]}{suffix}"
-        for attempt in range(2, 1 << 30):
-            if not os.path.lexists(path):
-                break
-            path = path.with_stem(f"{self._stem}.{key}-{digest[:8]}-{attempt}")
+        path = first = self._folder / f"{self._stem}.{key}-{digest[:8]}{suffix}"
+        while os.path.lexists(path):
+            path = path.with_stem(path.stem + "+")
         with replacing(path) as temporary:
             write(temporary)
         self.made.append(path)
-        earlier = path.with_stem(f"{self._stem}.{key}-{digest[:8]}")
-        if earlier != path and filecmp.cmp(earlier, path, shallow=False):
+        if first != path and filecmp.cmp(first, path, shallow=False):
             self.made.pop().unlink()
-            return earlier
+            return first
         return path
 
     def _relative(self, path: Path) -> str:
@@ -219,19 +218,13 @@ def _encoded(data: Any, key: str) -> tuple[bytes, str]:
     from PIL import Image
 
     if not isinstance(data, np.ndarray):
-        return as_gltf(data), ".glb"
+        from wgterrain.formats.model_glb import as_glb
+        from wgterrain.formats.models import read_model
+
+        return as_glb(read_model(data)), ".glb"
     file = io.BytesIO()
     if data.dtype == np.uint8 and key != "map" and (data.ndim == 2 or 2 <= data.shape[2] <= 4):
         Image.fromarray(data).save(file, "PNG")
         return file.getvalue(), ".png"
     np.save(file, data)
     return file.getvalue(), ".npy"
-
-
-def as_gltf(mesh: Any) -> bytes:
-    """A trimesh object, whose up is z, as a binary glTF file, whose up is y."""
-    import trimesh
-
-    scene: Any = (mesh if isinstance(mesh, trimesh.Scene) else trimesh.Scene(mesh)).copy()
-    scene.apply_transform([[1, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
-    return bytes(scene.export(file_type="glb"))

@@ -126,12 +126,14 @@ def _read(block: Callable[..., Pixels], bounds: Bounds, shape: tuple[int, int]) 
 def _stretched(pyramid: Pyramid, down: Floats, across: Floats, steps: tuple[float, float]) -> Pixels:
     """The mean of the image over each pixel's own area, which is bilinear where that is under a texel."""
     size = np.array(pyramid.shape(0))
-    level = int(math.log2(max(min(steps * size), 1)) + 1e-9)
+    # Where no level fits the pixels exactly, a finer one keeps the box's edges sharp.
+    fit = math.log2(max(min(steps * size), 1))
+    level = round(fit) if abs(fit - round(fit)) < 1e-9 else max(int(fit) - 1, 0)
     height, width = size / 2**level
     rows, row_weights = _taps(down * height, min(steps[0], 2) * height)
     cols, col_weights = _taps(across * width, min(steps[1], 2) * width)
     window, rows, cols = pyramid.around(level, rows, cols)
-    if len(rows) == len(cols) == 1:
+    if len(rows) == len(cols) == 1 and level == 0:
         return np.asarray(window.take(rows[0], 0).take(cols[0], 1))
     light: Any = to_linear(window)
     for axis, taps, weights in (0, rows, row_weights[..., None, None]), (1, cols, col_weights[..., None]):

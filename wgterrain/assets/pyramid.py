@@ -5,12 +5,13 @@ import threading
 import numpy as np
 from numpy.typing import NDArray
 
-from wgterrain.assets.ground import Pixels
-from wgterrain.assets.srgb import to_linear, to_srgb
+from wgterrain.assets.srgb import packed, to_linear
 from wgterrain.formats.imagery import Imagery
 
 _TILE = 256
-_TILES_KEPT = 768  # 150 MB
+_TILES_KEPT = 512  # 200 MB
+
+Texels = NDArray[np.unsignedinteger]  # (h, w, 3), in either form that `to_linear` takes
 
 
 class Pyramid:
@@ -22,7 +23,7 @@ class Pyramid:
     def __init__(self, imagery: Imagery, first_overview: int | None) -> None:
         self._imagery = imagery
         self._first_overview = first_overview
-        self._tiles: dict[tuple[int, int, int], Pixels] = {}
+        self._tiles: dict[tuple[int, int, int], Texels] = {}
         self._lock = threading.RLock()
 
     def shape(self, level: int) -> tuple[int, int]:
@@ -31,7 +32,7 @@ class Pyramid:
 
     def around(
         self, level: int, rows: NDArray[np.intp], cols: NDArray[np.intp]
-    ) -> tuple[Pixels, NDArray[np.intp], NDArray[np.intp]]:
+    ) -> tuple[Texels, NDArray[np.intp], NDArray[np.intp]]:
         """A window that holds these rows and columns, and their places in it. The image's edge repeats."""
         height, width = self.shape(level)
         rows, cols = rows.clip(0, height - 1), cols.clip(0, width - 1)
@@ -40,19 +41,19 @@ class Pyramid:
             window = self._window(level, top, int(rows.max()) + 1, left, int(cols.max()) + 1)
         return window, rows - top, cols - left
 
-    def _window(self, level: int, top: int, bottom: int, left: int, right: int) -> Pixels:
+    def _window(self, level: int, top: int, bottom: int, left: int, right: int) -> Texels:
         if level == 0 or (self._first_overview is not None and level >= self._first_overview):
             height, width = self._imagery.shape
             rows = slice(top << level, min(bottom << level, height))
             return self._imagery.read(rows, slice(left << level, min(right << level, width)), 1 << level)
-        window = np.empty((bottom - top, right - left, 3), np.uint8)
+        window = np.empty((bottom - top, right - left, 3), np.uint16)
         for y in range(top - top % _TILE, bottom, _TILE):
             for x in range(left - left % _TILE, right, _TILE):
                 part = self._tile(level, y, x)[max(top - y, 0) : bottom - y, max(left - x, 0) : right - x]
                 window[max(y - top, 0) : y - top + _TILE, max(x - left, 0) : x - left + _TILE] = part
         return window
 
-    def _tile(self, level: int, y: int, x: int) -> Pixels:
+    def _tile(self, level: int, y: int, x: int) -> Texels:
         if (level, y, x) not in self._tiles:
             height, width = self.shape(level - 1)
             finer = self._window(
@@ -64,5 +65,5 @@ class Pyramid:
             if len(self._tiles) >= _TILES_KEPT:
                 # The oldest of the finest level, which is the cheapest to make again.
                 del self._tiles[min(self._tiles, key=lambda key: key[0])]
-            self._tiles[level, y, x] = to_srgb((light[:, ::2] + light[:, 1::2]) / 4)
+            self._tiles[level, y, x] = packed((light[:, ::2] + light[:, 1::2]) / 4)
         return self._tiles[level, y, x]

@@ -15,10 +15,16 @@ _LINEAR = _decode(np.arange(256) / 255).astype(np.float32)
 _ENCODED = np.searchsorted(_decode((np.arange(255) + 0.5) / 255) * _STEPS, np.arange(_STEPS + 1)).astype("u1")
 
 
-def to_linear(pixels: Pixels) -> NDArray[np.float32]:
-    return _LINEAR.take(pixels)
+def to_linear(pixels: NDArray[np.unsignedinteger]) -> NDArray[np.float32]:
+    """From 8-bit sRGB, or from what `packed` gives."""
+    return _LINEAR.take(pixels) if pixels.itemsize == 1 else pixels * np.float32(1 / _STEPS)
+
+
+def packed(linear: NDArray[np.floating]) -> NDArray[np.uint16]:
+    """Linear light in 16 bits, which is fine enough to be averaged again and again."""
+    steps: NDArray[np.uint16] = (linear * _STEPS + 0.5).clip(0, _STEPS).astype(np.uint16)
+    return steps
 
 
 def to_srgb(linear: NDArray[np.floating]) -> Pixels:
-    encoded: Pixels = _ENCODED[(linear * _STEPS + 0.5).clip(0, _STEPS).astype(np.uint16)]
-    return encoded
+    return _ENCODED.take(packed(linear))

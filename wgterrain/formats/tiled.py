@@ -121,7 +121,9 @@ class TiledMap:
         return self._images[path]
 
     def _cut(self, tileset: Any, file: tuple[Path, str | None] | None, number: int) -> images.Pixels:
-        sheet = self._image(*file)[tileset.margin :, tileset.margin :] if file else np.empty((0, 0, 4), "u1")
+        if file is None:
+            raise InputError(f"{self.path}: tile {number} is beyond the tileset {tileset.name!r}; erase it")
+        sheet = self._image(*file)[tileset.margin :, tileset.margin :]
         height, width, gap = tileset.tileheight, tileset.tilewidth, tileset.spacing
         rows, cols = (sheet.shape[0] + gap) // (height + gap), (sheet.shape[1] + gap) // (width + gap)
         if number >= rows * cols:
