@@ -30,9 +30,9 @@ PathLike = str | os.PathLike[str]
 
 
 class Source(NamedTuple):
-    """What `Terrain.open` was given, with absolute paths. None in a row is a missing tile."""
+    """What `Terrain.open` was given, with absolute paths. An empty string in a row is a missing tile."""
 
-    heights: Path | list[list[Path | None]]
+    heights: Path | list[list[Path | str]]
     keys: dict[str, Any]
 
 
@@ -80,7 +80,10 @@ class Terrain:
         terrain._relief = terrain._store.range
         if isinstance(keys.get("opacity"), str | os.PathLike):
             keys["opacity"] = Path(keys["opacity"]).absolute()
-        terrain._source = Source(absolute(paths), keys)
+        where = absolute(paths)
+        terrain._source = Source(
+            where if isinstance(where, Path) else [[tile or "" for tile in row] for row in where], keys
+        )
         return terrain
 
     def _configure(self, exaggeration: float = 1.0, opacity: Any = None, curvature: bool = False) -> None:

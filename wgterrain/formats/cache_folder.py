@@ -79,6 +79,7 @@ def _lock_file(key: str) -> sqlite3.Connection:
 
 def _take(lock: sqlite3.Connection) -> bool:
     try:
+        lock.execute("PRAGMA journal_mode = OFF")
         lock.execute("BEGIN EXCLUSIVE")
     except sqlite3.DatabaseError as error:
         return error.sqlite_errorcode != sqlite3.SQLITE_BUSY  # with no working lock, both prepare, safely

@@ -45,6 +45,7 @@ OPTIONS = {
     "AAIGRID_DATATYPE": "Float64",  # else "nan" among whole numbers is read as 0
     "GTIFF_REPORT_COMPD_CS": "YES",  # the vertical unit
     "CPL_VSIL_GZIP_WRITE_PROPERTIES": "NO",  # leave nothing beside the source
+    "CPL_VSIL_GZIP_SAVE_INFO": "NO",  # would outlive a change to the file
     "GDAL_HTTP_TIMEOUT": "30",
 }
 

@@ -20,12 +20,12 @@ EXR_SAMPLES_A_BYTE = 20_000  # more than any of its compressions packs
 
 def open_picture(path: Path) -> Raster | None:
     """None for a picture that GDAL must read: a large one, or 16-bit colour, which Pillow cuts to 8 bits."""
-    from PIL import Image, ImageOps
+    from PIL import Image, ImageOps, UnidentifiedImageError
 
     with decoding(path, "a picture"), warnings.catch_warnings(action="ignore"):
         try:
             image = Image.open(path, formats=["PNG", "JPEG", "BMP", "WEBP", "GIF", "TGA"])
-        except (Image.DecompressionBombError, Image.UnidentifiedImageError):
+        except (Image.DecompressionBombError, UnidentifiedImageError):
             return None
         with image:
             kind, deep = str(image.format), image.mode.startswith("I")

@@ -91,7 +91,7 @@ def _dtype(key: str, value: Any) -> str:
         dtype = np.dtype(object)
     if dtype.kind not in "iuf":
         raise InputError(f"{key} is {value!r}; give a number type as NumPy spells it: u1, <u2, >u2, <i2, <f4")
-    return (dtype.newbyteorder("<") if dtype.byteorder == "=" else dtype).str
+    return str((dtype.newbyteorder("<") if dtype.byteorder == "=" else dtype).str)
 
 
 def _crs(key: str, value: Any) -> str:

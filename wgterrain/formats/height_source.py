@@ -28,7 +28,7 @@ SELF_DESCRIBING = (*PICTURES, ".tif", ".tiff", ".npy", ".npz", ".exr", ".asc", "
 def parse_paths(given: Any) -> Paths:
     if isinstance(given, str | os.PathLike):
         return Path(given).expanduser()
-    rows = given if isinstance(given, list | tuple) else [None]
+    rows: Any = given if isinstance(given, list | tuple) else [None]
     if not all(isinstance(row, list | tuple) for row in rows) or not all(
         isinstance(name, str | os.PathLike | None) for row in rows for name in row
     ):

@@ -44,7 +44,7 @@ def in_metres(raster: Raster, keys: HeightKeys, side_m: float, report: Report) -
         stored = raster.read(rows, cols)
         values, void = np.ma.getdata(stored), np.ma.getmask(stored)
         if values.ndim == 3:
-            void = void[..., 0] if np.ndim(void) else void
+            void = void[..., 0] if isinstance(void, np.ndarray) else void
             values = _unpack(values) if keys.encoding else _grey(values, void, raster.name)
         with np.errstate(over="ignore", invalid="ignore"):
             heights = to_float32(values if (scale, offset) == (1, 0) else values * np.float64(scale) + offset)
@@ -73,7 +73,7 @@ def _scale(raster: Raster, keys: HeightKeys, side_m: float, report: Report) -> t
         span = (0.0, side_m / 8)
         report.notices["heights"] = (
             f"gives no scale for its heights, so 0 to {full} is taken as 0 to {span[1]:g} m, an eighth of "
-            "the longer side; set it with --height-range LOW HIGH, or --units metres if the values are heights"
+            "the longer side; set it with --height-range LOW HIGH, or --units metres if they are heights"
         )
     if span:
         report.facts["values"] = f"0 to {full} is {span[0]:g} to {span[1]:g} m"

@@ -1,5 +1,6 @@
 """Many tiles as one raster: by their georeference, or in rows that share their edge samples."""
 
+import math
 from dataclasses import replace
 from itertools import accumulate
 
@@ -25,16 +26,20 @@ def lay_out_by_place(tiles: list[Raster]) -> Layout:
     first = tiles[0]
     assert first.transform
     a, _, west, _, e, north = first.transform
+    crs = CRS.from_wkt(first.wkt) if first.wkt else None
+    turn = math.tau / crs.units_factor[1] if crs and crs.is_geographic else math.inf
+    offsets = [tile.transform[2] - west for tile in tiles if tile.transform]
+    offsets = min(
+        offsets, [math.remainder(offset, turn) for offset in offsets], key=np.ptp
+    )  # the antimeridian
     spots: dict[Rect, Raster] = {}
-    for tile in tiles:
+    for tile, offset in zip(tiles, offsets, strict=True):
         assert tile.transform
         rows, cols = tile.shape
-        tile_a, _, tile_west, _, tile_e, tile_north = tile.transform
-        col, row = (tile_west - west) / a, (tile_north - north) / e
+        tile_a, _, _, _, tile_e, tile_north = tile.transform
+        col, row = offset / a, (tile_north - north) / e
         spot = Rect(round(col), round(row), round(col) + cols, round(row) + rows)
-        if tile.wkt != first.wkt and not (
-            tile.wkt and first.wkt and CRS.from_wkt(tile.wkt) == CRS.from_wkt(first.wkt)
-        ):
+        if tile.wkt != first.wkt and not (tile.wkt and CRS.from_wkt(tile.wkt) == crs):
             raise _misfit(first, tile, "their CRSs differ; reproject them to one with gdalwarp")
         if max(abs(tile_a / a - 1) * cols, abs(tile_e / e - 1) * rows) > ALIGNMENT:
             cells = f"{a:g} x {-e:g} and {tile_a:g} x {-tile_e:g}"

@@ -22,7 +22,7 @@ def fill_voids(levels: Levels, span: tuple[float, float]) -> None:
             guess = np.float32(sum(span) / 2) if level == top else _from_above(levels, rect, level)
             void = np.isnan(heights)
             filled = _relax(np.where(void, guess, heights), void)
-            levels.put(tile, np.clip(filled[within(held, rect)], *np.float32(span)))
+            levels.put(tile, np.clip(filled[within(held, rect)], *span))
 
 
 def _from_above(levels: Levels, rect: Rect, level: int) -> Heights:
@@ -30,8 +30,8 @@ def _from_above(levels: Levels, rect: Rect, level: int) -> Heights:
     above = Rect(rect.x0 // 2, rect.y0 // 2, rect.x1 // 2 + 1, rect.y1 // 2 + 1)
     coarse = levels.window(overlap(above, level_rect(levels.shape, level + 1)), level + 1)
     doubled = np.pad(coarse, (0, 1), "edge").repeat(2, axis=0).repeat(2, axis=1)
-    fine: Heights = (doubled[:-1, :-1] + doubled[1:, :-1] + doubled[:-1, 1:] + doubled[1:, 1:]) / 4
-    return fine[: rect.y1 - rect.y0, : rect.x1 - rect.x0]
+    fine = (doubled[:-1, :-1] + doubled[1:, :-1] + doubled[:-1, 1:] + doubled[1:, 1:]) / 4
+    return np.asarray(fine[: rect.y1 - rect.y0, : rect.x1 - rect.x0], np.float32)
 
 
 def _relax(heights: Heights, void: np.ndarray) -> Heights:

@@ -8,9 +8,11 @@ from numpy.lib.mixins import NDArrayOperatorsMixin
 from wgterrain.ground.pyramid import TILE
 from wgterrain.ground.store import Heights, HeightStore, Rect
 
+READ_ONLY = "terrain.heights is read-only; use terrain.edit"
+
 
 class HeightsView(NDArrayOperatorsMixin):
-    """Read-only and north first. `np.asarray`, and any arithmetic, reads all of it."""
+    """Read-only and north first. Anything but slicing reads all of it."""
 
     dtype = np.dtype(np.float32)
     ndim = 2
@@ -19,6 +21,14 @@ class HeightsView(NDArrayOperatorsMixin):
         self._store = store
         self.shape = store.shape
         self.size = store.shape[0] * store.shape[1]
+
+    def __getattr__(self, name: str) -> Any:
+        """The rest of an array's methods, such as `max` and `copy`."""
+        if name.startswith("_") or not hasattr(np.ndarray, name):
+            raise AttributeError(name)
+        heights = np.asarray(self)
+        heights.flags.writeable = False
+        return getattr(heights, name)
 
     def __len__(self) -> int:
         return self.shape[0]
@@ -31,8 +41,14 @@ class HeightsView(NDArrayOperatorsMixin):
             raise ValueError("heights on disk cannot be had without a copy")
         return np.asarray(self._store.window(Rect(0, 0, self.shape[1], self.shape[0]))[::-1], dtype)
 
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
+        if method == "at" or any(isinstance(out, HeightsView) for out in options.get("out", ())):
+            raise ValueError(READ_ONLY)
+        arrays = [np.asarray(value) if isinstance(value, HeightsView) else value for value in inputs]
+        return getattr(ufunc, method)(*arrays, **options)
+
     def __setitem__(self, index: Any, value: Any) -> None:
-        raise ValueError("terrain.heights is read-only; use terrain.edit")
+        raise ValueError(READ_ONLY)
 
     def __getitem__(self, index: Any) -> Any:
         # Let NumPy apply the index to two grids that take no memory: each sample's x, and its y.
@@ -49,4 +65,4 @@ class HeightsView(NDArrayOperatorsMixin):
         x0, y0, x1, y1 = int(x.min()), int(y.min()), int(x.max()) + 1, int(y.max()) + 1
         if (x1 - x0) * (y1 - y0) > 4 * x.size * y.size:
             return self._store.gather(x[None], y[:, None])
-        return self._store.window(Rect(x0, y0, x1, y1))[y - y0][:, x - x0]
+        return self._store.window(Rect(x0, y0, x1, y1)).take(y - y0, axis=0).take(x - x0, axis=1)
