@@ -14,7 +14,8 @@ import numpy as np
 
 from wgterrain.errors import InputError
 from wgterrain.formats.height_keys import parse_cell_size
-from wgterrain.formats.raster import Raster, Report, decoding
+from wgterrain.formats.height_text import check_values, header_start
+from wgterrain.formats.raster import Raster, Report, decoding, sidecars
 from wgterrain.ground.samples import check_shape
 
 GRIDS = (
@@ -85,9 +86,14 @@ def open_gdal(path: Path, report: Report) -> Raster:
         )
 
     try:
-        with decoding(path, "a grid of heights"), gdal():
+        with decoding(path, "a grid of heights"), gdal() as rasterio:
             file = dataset()
             _check_header(path, file)
+            wkt = file.crs.to_wkt() if file.crs else None
+            if file.driver == "AAIGrid" and path.suffix.lower() not in (".zip", ".gz"):
+                check_values(path, file.shape)
+            if address.startswith("/vsisubfile/") and (beside := sidecars(path, (".prj",))):
+                wkt = rasterio.crs.CRS.from_wkt(beside[0].read_text("utf-8-sig")).to_wkt()
             meanings = [meaning.name for meaning in file.colorinterp]
             dtype = np.dtype(file.dtypes[0])
             colour = meanings[:3] == ["red", "green", "blue"] or (file.count in (3, 4) and dtype == np.uint8)
@@ -113,7 +119,7 @@ def open_gdal(path: Path, report: Report) -> Raster:
                 offset=file.offsets[0],
                 unit=file.units[0] or None,
                 transform=None if file.transform.is_identity else tuple(file.transform)[:6],
-                wkt=file.crs.to_wkt() if file.crs else None,
+                wkt=wkt,
                 cell_size=_saved_cell_size(file),
             )
     finally:
@@ -121,6 +127,8 @@ def open_gdal(path: Path, report: Report) -> Raster:
 
 
 def _address(path: Path) -> str:
+    if path.suffix.lower() in (".asc", ".txt") and (start := header_start(path)):
+        return f"/vsisubfile/{start},{path.absolute()}"
     if path.suffix.lower() == ".gz":
         return f"/vsigzip/{path.absolute()}"
     if path.suffix.lower() != ".zip":

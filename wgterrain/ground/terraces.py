@@ -7,8 +7,8 @@ import numpy as np
 
 from wgterrain.ground.store import Heights
 
-SPACINGS = (1, 1, 2, 4, 8, 16, 8, 4, 2, 2, 1, 1, 1)
-REACH = sum(SPACINGS)
+SPACINGS = (1, 2, 3, 5, 8, 13, 8, 5, 3, 2, 1, 1)
+REACH = 2 * sum(SPACINGS)
 
 Strip = tuple[int, Heights]  # the y of its first row, and whole rows, south first
 
@@ -20,12 +20,23 @@ def smooth_terraces(heights: Heights, step_m: float) -> Heights:
     smooth = heights.copy()
     for spacing in SPACINGS:
         for grid in (smooth, smooth.T):
-            middle = grid[spacing:-spacing]
-            bend = grid[: -2 * spacing] + grid[2 * spacing :] - 2 * middle
-            # A wide bend of more than a step is the ground's own shape. One across a void is NaN.
-            np.add(middle, bend / 4, out=middle, where=np.abs(bend) < (2.5 if spacing == 1 else 0.9) * step_m)
+            if spacing == 1:
+                change, trusted, margin = _bend(grid, 1) / 4, 0.6 * step_m, 1
+            else:  # of the fourth order, which leaves the curve of a hill as it is
+                change, trusted, margin = (
+                    _bend(_bend(grid, spacing), spacing) / -16,
+                    0.1 * step_m,
+                    2 * spacing,
+                )
+            # A larger change than rounding can explain is the ground's own shape. One across a void is NaN.
+            change *= np.clip(2 - np.abs(change) / trusted, 0, 1)
+            np.add(grid[margin:-margin], change, out=grid[margin:-margin], where=~np.isnan(change))
         np.clip(smooth, low, high, out=smooth)
     return smooth
+
+
+def _bend(grid: np.ndarray, spacing: int) -> np.ndarray:
+    return np.asarray(grid[: -2 * spacing] + grid[2 * spacing :] - 2 * grid[spacing:-spacing])
 
 
 def smooth_strips(strips: Iterable[Strip], step_m: float) -> Iterator[Strip]:
