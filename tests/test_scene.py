@@ -194,6 +194,14 @@ def test_saving_edits_keeps_the_source_the_georeference_and_the_rules_relief(tmp
     assert again.material.relief == pytest.approx((0, 19 * 0.3048))
 
 
+def test_rows_of_files_with_a_missing_one_are_saved_as_rows(opened, tmp_path):
+    scene = opened('[terrain]\nheights = [["지형 자료/terrain.npy", ""]]')
+    scene.save(tmp_path / "textures/rows.toml")
+    again = Scene.open(tmp_path / "textures/rows.toml").terrain
+    assert again.shape[1] > 5 and np.array_equal(again.heights, scene.terrain.heights, equal_nan=True)
+    assert not list(tmp_path.glob("textures/*.npy"))
+
+
 def test_a_failed_save_changes_nothing(opened, tmp_path):
     scene = opened()
     scene.material = Material(layers=[Layer("\ud800", PIXELS)])

@@ -168,7 +168,8 @@ class File:
                 raise InputError(f"{value!r} is not built in; {remedy}")
             return value.lower()
         if isinstance(value, str | os.PathLike) and os.fspath(value) and "\0" not in os.fspath(value):
-            return Path(os.path.realpath(Path(value).expanduser().parent), Path(value).name)
+            path = Path(os.path.expanduser(value))  # noqa: PTH111 (Path.expanduser raises on "~draft.png")
+            return Path(os.path.realpath(path.parent), path.name)
         if self.is_mesh:
             if not type(value).__module__.startswith("trimesh"):
                 raise refuse(value, "the name of a glTF or OBJ file, or a trimesh object")

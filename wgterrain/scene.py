@@ -150,10 +150,10 @@ class Scene:
     def open(cls, path: str | os.PathLike[str], **terrain_keys: Any) -> "Scene":
         """From a scene .toml, a height file or a folder of tiles. The keys override those of [terrain]."""
         if isinstance(path, str | os.PathLike) and Path(path).suffix.lower() == ".toml":
-            scene = cls(**read_scene(Path(path), _PARTS, _LISTS, terrain_keys))
+            scene = cls(**read_scene(Path(path).expanduser(), _PARTS, _LISTS, terrain_keys))
         else:
             scene = cls(Terrain.open(path, **terrain_keys))
-        scene._path = Path(path).absolute() if isinstance(path, str | os.PathLike) else None
+        scene._path = Path(path).expanduser().absolute() if isinstance(path, str | os.PathLike) else None
         return scene
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -162,7 +162,7 @@ class Scene:
         if self.terrain._store.edits and self.material.kind == "rules" and self.material.relief is None:
             # The rules follow the relief as it was before the edits, which the saved heights do not tell.
             parts["material"] = dataclasses.replace(self.material, relief=self.terrain._relief)
-        write_scene(Path(path), self.terrain, parts)
+        write_scene(Path(path).expanduser(), self.terrain, parts)
 
     def _parts(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in _PARTS if name != "terrain"}
@@ -171,4 +171,4 @@ class Scene:
         """Changes with any setting, array or file content that the scene uses."""
         from wgterrain.fingerprint import fingerprint
 
-        return fingerprint([self.terrain._fingerprint(), self.terrain._relief, *self._parts().values()])
+        return fingerprint([self.terrain._fingerprint(), *self._parts().values()])

@@ -15,6 +15,7 @@ import numpy as np
 from wgterrain import fields
 from wgterrain.errors import InputError
 from wgterrain.formats.atomic import replacing
+from wgterrain.formats.height_keys import TERRAIN_KEYS, HeightKeys
 from wgterrain.formats.paths import find_file
 from wgterrain.formats.toml_text import read_toml
 from wgterrain.material import Layer
@@ -22,10 +23,7 @@ from wgterrain.terrain import Terrain
 
 FORMAT = 1
 
-_TERRAIN_KEYS = (
-    *("heights", "cell_size", "height_range", "units", "encoding", "shape", "dtype", "first_row", "nodata"),
-    *("voids", "exaggeration", "opacity", "curvature", "smooth", "crs"),
-)
+_TERRAIN_KEYS = ("heights", *(field.name for field in dataclasses.fields(HeightKeys)), *TERRAIN_KEYS)
 
 
 @contextmanager
@@ -41,6 +39,7 @@ def read_scene(
 ) -> dict[str, Any]:
     """An object of `parts[name]` for each table in the file, or a list of them for a name in `lists`."""
     document, folder = read_toml(path), path.absolute().parent
+    overrides = {key: value for key, value in terrain_keys.items() if value is not None}
     with _within(path):
         version = next((value for key, value in document.items() if key.lower() == "format"), FORMAT)
         if type(version) is not int or version != FORMAT:
@@ -55,7 +54,7 @@ def read_scene(
         with _within("[terrain]"):
             keys = _known(tables.pop("terrain", {}), _TERRAIN_KEYS, homes)
             heights = _find_heights(keys.pop("heights", None), folder)
-            if "opacity" in keys and "opacity" not in terrain_keys:
+            if "opacity" in keys and "opacity" not in overrides:
                 keys["opacity"] = find_file(fields.text(keys["opacity"]), folder)
         scene: dict[str, Any] = {}
         for name, table in tables.items():
@@ -64,7 +63,7 @@ def read_scene(
             else:
                 with _within(f"[{name}]"):
                     scene[name] = _build(parts[name], table, folder)
-        return scene | {"terrain": Terrain.open(heights, **keys | terrain_keys)}
+        return scene | {"terrain": Terrain.open(heights, **keys | overrides)}
 
 
 def _keys_of(kind: type) -> Collection[str]:
@@ -92,7 +91,7 @@ def _find_heights(value: Any, folder: Path) -> Any:
     if value is None:
         raise InputError('heights is missing; name the height file, as in heights = "terrain.tif"')
     if isinstance(value, list):
-        return [_find_heights(item, folder) for item in value]
+        return [item if item == "" else _find_heights(item, folder) for item in value]  # "" is a missing tile
     with _within("heights"):
         return find_file(fields.text(value), folder)
 
@@ -137,7 +136,7 @@ def write_scene(path: Path, terrain: Terrain, parts: dict[str, Any]) -> None:
     try:
         with replacing(path) as temporary:
             document = {"format": FORMAT, "terrain": writer.terrain(terrain)}
-            tables = {name: writer.plain(part, name) for name, part in parts.items()}
+            tables = {name: writer.plain(part, name) for name, part in parts.items() if part}
             text = tomli_w.dumps(document | {name: table for name, table in tables.items() if table})
             try:
                 temporary.write_bytes(text.encode())
@@ -164,7 +163,7 @@ class _Writer:
         if source and not terrain._store.edits:
             keys = {"heights": source.heights} | keys
         else:
-            suffix = ".npy" if terrain._georeference is None else ".tif"
+            suffix = ".npy" if terrain._placement is None else ".tif"
             heights = self._beside("heights", terrain._fingerprint(), suffix, terrain.save)
             keys = {"heights": heights, "opacity": keys.get("opacity"), "cell_size": terrain.cell_size}
         keys["exaggeration"] = None if terrain.exaggeration == 1 else terrain.exaggeration
@@ -185,7 +184,7 @@ class _Writer:
             return self._relative(value)
         if isinstance(value, np.ndarray | np.generic) and value.ndim < 2:
             return value.tolist()
-        if value is None or isinstance(value, str | int | float):
+        if isinstance(value, str | int | float):
             return value
         if id(value) not in self._saved:
             content, suffix = _encoded(value, key)

@@ -29,6 +29,8 @@ VARIANTS = {
     "case": CLEAN.upper().replace("EYE_X", " Eye X (m)"),
     "title": "sep=;\n비행 1, 2 and 3;;\n;;;\n" + GERMAN.replace("\n", "\n\n"),
     "no-last-newline": CLEAN.strip(),
+    "numpy": "# " + CLEAN + "# the end\n",
+    "units": CLEAN.replace("time\n", "time\nm,m,m,m,m,m,[deg],(s)\n"),
     "minus": CLEAN.replace("-", "\u2212"),
     "notes": "".join(f"note,{line}\n" for line in CLEAN.splitlines()),
 }
@@ -79,6 +81,7 @@ def test_every_bad_row_is_named_by_its_line(write):
         (HEADER + ",EYE_X\n1,2,3,4,5,6,7", "two columns"),
         (HEADER.replace("eye_z", "eye_z (ft)") + "\n1,2,3,4,5,6", "no column eye_z;"),
         ("1,2,3,4,5,6", "needs the header"),
+        (HEADER + "\n#WERT!,2,3,4,5,6", "row 2: eye_x"),
         (HEADER, "no poses"),
         ("", "empty"),
         ("\0".join(CLEAN), "UTF-16"),

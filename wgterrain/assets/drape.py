@@ -61,7 +61,7 @@ def _read_detail(source: images.Source) -> Pixels:
 def _placement(imagery: Imagery, terrain: Terrain, name: str) -> Placement | None:
     if imagery.transform is None:
         return None
-    georeference = terrain._georeference
+    georeference = terrain._placement
     if georeference is None:
         log.warning("%s: the terrain has no georeference, so the image covers it edge to edge", name)
         return None

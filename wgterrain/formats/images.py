@@ -24,6 +24,7 @@ Source = str | os.PathLike[str] | NDArray[Any]
 Pixels = NDArray[np.uint8]
 
 _FORMATS = ("PNG", "JPEG", "TGA", "DDS", "BMP", "WEBP", "GIF", "TIFF")
+_MOST_BYTES = 2 << 30
 _pillow_limit_lock = threading.RLock()
 
 
@@ -114,7 +115,7 @@ def read_samples(source: Source) -> NDArray[Any]:
         samples = source
     elif Path(source).suffix.lower() == ".npy":
         with decoding(source):
-            samples = np.load(source, mmap_mode="r")
+            samples = np.lib.format.open_memmap(source, "r")
     elif Path(source).suffix.lower() in (".tif", ".tiff"):
         samples = _read_tiff(Path(source))
     else:
@@ -210,6 +211,13 @@ def _read_tiff(path: Path) -> NDArray[Any]:
 
     with decoding(path), rasterio.open(path, driver="GTiff") as dataset:
         check_size(str(path), dataset.height, dataset.width, dataset.count)
+        if (
+            dataset.height * dataset.width * dataset.count * np.dtype(dataset.dtypes[0]).itemsize
+            > _MOST_BYTES
+        ):
+            raise InputError(
+                f"{path}: unpacks to over {_MOST_BYTES >> 30} GiB; shrink it, or save it in 8 bits"
+            )
         samples: NDArray[Any] = np.moveaxis(dataset.read(), 0, 2)
         if (palette := palette_of(dataset)) is not None:
             return _without_equal_colours(palette[samples[..., 0], :3])

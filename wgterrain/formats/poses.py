@@ -19,7 +19,10 @@ Vector = tuple[float, float, float]
 
 _REQUIRED = ("eye_x", "eye_y", "eye_z", "target_x", "target_y", "target_z")
 _COLUMNS = (*_REQUIRED, "fov", "time")
+_METRES = "m|metres|meters"
 _UNITS = {"fov": "deg|degrees", "time": "s|sec|seconds"}
+_UNIT_CELL = rf"(?i)\W*({'|'.join([_METRES, *_UNITS.values()])})?\W*"
+_HEADER = "(?i)eye.?x"
 _LARGEST = 1e9
 _FAULTS_SPELLED_OUT = 10
 
@@ -34,7 +37,7 @@ class Pose(NamedTuple):
 
 def read_poses(path: str | os.PathLike[str]) -> list[Pose]:
     """Every pose, in the file's order. One message names all the rows that are wrong."""
-    table = Table(Path(path))
+    table = Table(Path(path), _HEADER)
     header, rows = _split(table)
     if ignored := [name for name in header if name and name not in _COLUMNS]:
         log.warning("%s: ignoring %s; the columns are %s", path, ", ".join(ignored), ", ".join(_COLUMNS))
@@ -50,7 +53,7 @@ def append_pose(
     path = Path(path)
     values = dict(zip(_COLUMNS, (*eye, *target, fov), strict=False))
     if path.is_file() and (path.stat().st_size > 64 or path.read_bytes().strip(codecs.BOM_UTF8 + b" \r\n")):
-        table = Table(path)
+        table = Table(path, _HEADER)
         header, rows = _split(table)
         content, separator, decimal = table.content, table.separator, table.decimal
         times = [pose.time for pose in _poses(table, header, rows) if pose.time is not None]
@@ -75,7 +78,7 @@ def _column(heading: str) -> str:
     """`Eye X (m)` is `eye_x`. A heading that is none of ours is kept."""
     letters = re.sub(r"[\W_]", "", heading.lower())
     for name in _COLUMNS:
-        if re.fullmatch(f"{name.replace('_', '')}({_UNITS.get(name, 'm|metres|meters')})?", letters):
+        if re.fullmatch(f"{name.replace('_', '')}({_UNITS.get(name, _METRES)})?", letters):
             return name
     return heading.strip()
 
@@ -94,6 +97,8 @@ def _split(table: Table) -> tuple[list[str], list[tuple[int, list[str]]]]:
         raise InputError(f"{table.path}: has two columns called {twice[0]}; remove one")
     at = headers.index(header)
     body = [row for row in rows[at + 1 :] if row[1] != rows[at][1]]  # joined files repeat their header
+    if body and all(re.fullmatch(_UNIT_CELL, cell) for cell in body[0][1]):
+        del body[0]
     table.learn_decimal(
         cell for _, cells in body for name, cell in zip(header, cells, strict=False) if name in _COLUMNS
     )

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
@@ -12,7 +13,9 @@ from wgterrain.formats.paths import read_bytes
 _MOST_BYTES = 256 << 20
 _LINES_SAMPLED = 40
 _SEPARATORS = "\t;,|"
-_TYPOGRAPHY = str.maketrans({"\u2212": "-", "\u00a0": " ", "\u202f": " ", "\u2019": "'"})
+_TYPOGRAPHY = str.maketrans({"\u2212": "-", "\u2019": "'"})
+# A comment, a Markdown fence or Excel's note of the separator, but not a failed formula such as "#N/A".
+_REMARK = re.compile(r'\s*"?(#(?![A-Z]{2}|N/)|```|sep=.?"?\s*$)')
 # For each decimal mark, a number that may have other marks between its thousands.
 _NUMBER = {
     mark: re.compile(
@@ -25,7 +28,7 @@ _NUMBER = {
 
 def readings(cell: str) -> dict[str, float]:
     """The cell's value under each decimal mark that makes it a number."""
-    cell = cell.translate(_TYPOGRAPHY).strip()
+    cell = unicodedata.normalize("NFKC", cell).translate(_TYPOGRAPHY).strip()
     return {
         mark: float(re.sub(rf"[^\d{mark}eE+-]", "", cell).replace(mark, "."))
         for mark, pattern in _NUMBER.items()
@@ -34,16 +37,22 @@ def readings(cell: str) -> dict[str, float]:
 
 
 class Table:
-    """The rows of a file, whose separator is the one that yields the most numbers."""
+    """The rows of a file, whose separator is the one that yields the most numbers.
 
-    def __init__(self, path: Path) -> None:
+    A line that matches `header` is no comment, even after a "#", where NumPy writes it.
+    """
+
+    def __init__(self, path: Path, header: str | None = None) -> None:
         self.path = path
         self.content = read_bytes(path, _MOST_BYTES)
         if b"\0" in self.content:
             raise InputError(f'{path}: is a workbook or UTF-16 text; save it as "CSV UTF-8"')
         # Numbers and column names are ASCII, so a title in another encoding does no harm.
-        self._lines = re.split("\r\n|\n|\r", self.content.decode("utf-8-sig", "replace"))
-        filled = (line for line in self._lines if any(map(str.isalnum, line)) and not _is_remark(line))
+        self._lines = [
+            "" if _REMARK.match(line) and not (header and re.search(header, line[:400])) else line
+            for line in re.split("\r\n|\n|\r", self.content.decode("utf-8-sig", "replace"))
+        ]
+        filled = (line for line in self._lines if any(map(str.isalnum, line)))
         sample = [line[:400] for line in islice(filled, _LINES_SAMPLED)]
         is_spaced = sample and not set(sample[-1]) & set(_SEPARATORS)
         self.separator = max(_SEPARATORS + " " * bool(is_spaced), key=lambda it: _score(sample, it))
@@ -53,7 +62,7 @@ class Table:
 
     def rows(self) -> Iterator[tuple[int, list[str]]]:
         """Each row that has a value, with its line's number from 1, and with no empty cells at its end."""
-        lines = ("" if _is_remark(line) else line + "\n" for line in self._lines)
+        lines = (line + "\n" for line in self._lines)
         reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=True)
         start = 1
         try:
@@ -75,9 +84,11 @@ class Table:
         if len(self._shown) == 1:
             (self.decimal,) = self._shown
 
-    def number(self, cell: str) -> float:
-        """Raises a plain ValueError that gives the cause."""
+    def number(self, cell: str, *, whole: bool = False) -> float:
+        """Raises a plain ValueError that gives the cause. Where `whole`, "1,200" can only be 1200."""
         values = readings(cell)
+        if whole:
+            values = {mark: value for mark, value in values.items() if value.is_integer()} or values
         if not values:
             raise ValueError(f"{cell.strip()[:40]!r} is not a number" if cell.strip() else "is empty")
         if len(set(values.values())) == 1:
@@ -86,11 +97,6 @@ class Table:
             return values[self.decimal]
         low, high = sorted(values.values())
         raise ValueError(f"{cell.strip()!r} could be {low:g} or {high:g}; save it with no thousands mark")
-
-
-def _is_remark(line: str) -> bool:
-    """A comment, or Excel's note of the separator. A "#" alone heads a column, and "#N/A" is a value."""
-    return bool(re.match(r'\s*"?(#(?![NDRV][/AIEU]|"?[,;|\t])|sep=.?"?\s*$)', line))
 
 
 def _score(lines: list[str], separator: str) -> tuple[int, int]:

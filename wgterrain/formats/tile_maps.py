@@ -1,7 +1,7 @@
 """Maps of tile numbers, from CSV files, 8-bit images and arrays."""
 
 import logging
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -61,7 +61,7 @@ def check_map_size(name: str, rows: int, cols: int) -> None:
 
 def _read_csv(table: Table) -> tuple[NDArray[Any], list[int]]:
     """The numbers, and the line that each row is on."""
-    number = cache(table.number)
+    number = cache(partial(table.number, whole=True))
     rows: list[NDArray[Any]] = []
     lines: list[int] = []
     indent = 0
