@@ -1,0 +1,66 @@
+"""The `wgterrain` command: its subcommands, its notices and its exit status."""
+
+import errno
+import logging
+import os
+import sys
+from collections.abc import Sequence
+
+import typer
+
+from wgterrain.apps.options import join_cell_sizes
+from wgterrain.apps.view import view
+from wgterrain.errors import DeviceError, InputError
+
+app = typer.Typer(
+    help="Draws terrain, in a window or into files.",
+    add_completion=False,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+app.callback()(lambda: None)
+app.command()(view)
+
+
+class _Notices(logging.Handler):
+    """Looks stderr up each time, because a progress bar stands in for it while it runs."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        print(f"wgterrain: {record.getMessage()}", file=sys.stderr)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Runs a command and returns its exit status: 2 for bad input or usage, 1 for any other failure."""
+    log, notices = logging.getLogger("wgterrain"), _Notices()
+    level = log.level
+    log.addHandler(notices)
+    log.setLevel(logging.INFO)
+    try:
+        typed = list(sys.argv[1:] if arguments is None else arguments)
+        typer.main.get_command(app).main(join_cell_sizes(typed), "wgterrain")
+    except SystemExit as ending:
+        if ending.code == 130:  # typer's answer to Ctrl-C
+            print("wgterrain: stopped", file=sys.stderr)
+        return ending.code if ending.code in (0, 2) else 1
+    except Exception as error:
+        if os.environ.get("WGTERRAIN_TRACEBACK"):
+            raise
+        print(f"wgterrain: error: {_explain(error)}", file=sys.stderr)
+        return 2 if isinstance(error, InputError) else 1
+    finally:
+        log.removeHandler(notices)
+        log.setLevel(level)
+    return 0
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, InputError | DeviceError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "out of memory; ask for a smaller --size or a larger error, or close other programs"
+    if isinstance(error, OSError):
+        full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        cause = ": ".join(str(part) for part in (error.filename, error.strerror or error) if part)
+        return cause + ("; make room, then run the same command again" if full else "")
+    return f"{type(error).__name__}: {error}; set WGTERRAIN_TRACEBACK=1 to see where, and please report it"

@@ -1,0 +1,161 @@
+"""The flags that commands share, in groups. A command under `@grouped` takes a group as one parameter."""
+
+import dataclasses
+import functools
+import inspect
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from wgterrain.batch.recipe import Recipe
+from wgterrain.errors import InputError
+
+Pair = tuple[float, float]
+Triple = tuple[float, float, float]
+
+
+def flag(description: str, metavar: str | None = None, *names: str) -> Any:
+    return typer.Option(*names, help=description, metavar=metavar, show_default=False)
+
+
+def grouped(command: Callable[..., None]) -> Callable[..., None]:
+    """Shows typer the fields of each dataclass parameter in its place."""
+    parameters = inspect.signature(command).parameters
+    groups: dict[str, Any] = {
+        name: one.annotation for name, one in parameters.items() if dataclasses.is_dataclass(one.annotation)
+    }
+
+    @functools.wraps(command)
+    def run(**values: Any) -> None:
+        made = {
+            name: group(**{field.name: values.pop(field.name) for field in dataclasses.fields(group)})
+            for name, group in groups.items()
+        }
+        command(**made, **values)
+
+    flat = [one for name, one in parameters.items() if name not in groups]
+    flat += [one for group in groups.values() for one in inspect.signature(group).parameters.values()]
+    flat = [one.replace(kind=one.KEYWORD_ONLY) for one in flat]
+    vars(run)["__signature__"] = inspect.Signature(flat)
+    run.__annotations__ = {one.name: one.annotation for one in flat}
+    return run
+
+
+def given(group: Any) -> dict[str, Any]:
+    """The flags of a group that were typed."""
+    return {name: value for name, value in vars(group).items() if value is not None}
+
+
+def parse_size(text: str) -> tuple[int, int]:
+    found = re.fullmatch(r"\s*([0-9]{1,9})\s*[xX*\u00d7]\s*([0-9]{1,9})\s*", text)
+    if not found:
+        raise InputError(f"--size: {text!r} is not a width and a height; write it as 1280x720")
+    return int(found[1]), int(found[2])
+
+
+def join_cell_sizes(arguments: list[str]) -> list[str]:
+    """Turns `--cell-size X Y` into one value, since a typer option cannot take one or two."""
+    joined: list[str] = []
+    for argument in arguments:
+        if joined[-2:-1] == ["--cell-size"] and re.fullmatch(r"(?i)[0-9.]+(e[-+]?[0-9]+)?", argument):
+            joined[-1] += f" {argument}"
+        else:
+            joined.append(argument)
+    return joined
+
+
+def _parse_cell_size(text: str) -> float | list[float]:
+    try:
+        sides = [float(side) for side in re.split(r"[xX ]+", text.strip())]
+    except ValueError:
+        raise InputError(f"--cell-size: {text!r} is not metres; write it as 2.5, or as 2.5 3") from None
+    return sides[0] if len(sides) == 1 else sides
+
+
+@dataclass(frozen=True)
+class TerrainOptions:
+    """INPUT, and the keys of `[terrain]`."""
+
+    input: Annotated[
+        Path | None,
+        typer.Argument(
+            help="A height file, a folder of tiles or a scene .toml. Without it, the demo.",
+            metavar="INPUT",
+            show_default=False,
+        ),
+    ] = None
+    cell_size: Annotated[str | None, flag("Metres between samples.", "X [Y]")] = None
+    height_range: Annotated[Pair | None, flag("Metres at 0 and at full scale.", "LOW HIGH")] = None
+    units: Annotated[str | None, flag("The unit of the stored heights.", "metres|feet")] = None
+    encoding: Annotated[str | None, flag("Heights packed as colours.", "terrain-rgb|terrarium")] = None
+    shape: Annotated[tuple[int, int] | None, flag("The shape of a headerless file.", "ROWS COLS")] = None
+    dtype: Annotated[str | None, flag("The samples of a headerless file, such as '>u2'.", "TYPE")] = None
+    first_row: Annotated[str | None, flag("The edge that the file starts at.", "north|south")] = None
+    nodata: Annotated[float | None, flag("The stored value that marks a void.", "VALUE")] = None
+    voids: Annotated[str | None, flag("Leave voids open, or close them.", "keep|fill")] = None
+    smooth: Annotated[bool | None, flag("Smooth the terraces of 8-bit heights.")] = None
+    crs: Annotated[str | None, flag("The file's CRS, such as EPSG:4326.", "CRS", "--crs")] = None
+    exaggeration: Annotated[float | None, flag("Multiplies the heights as drawn.", "FACTOR")] = None
+    opacity: Annotated[Path | None, flag("Cuts the ground away where it is below one half.", "IMAGE")] = None
+    curvature: Annotated[bool | None, flag("Bend the ground round the Earth.")] = None
+
+    def recipe(self, sun: "SunOptions | None" = None) -> Recipe:
+        keys = given(self)
+        if self.cell_size is not None:
+            keys["cell_size"] = _parse_cell_size(self.cell_size)
+        return Recipe(keys.pop("input", None), keys, sun.changes() if sun else {})
+
+
+@dataclass(frozen=True)
+class SunOptions:
+    sun: Annotated[Pair | None, flag("Degrees from north, and above the horizon.", "AZIMUTH ELEVATION")] = (
+        None
+    )
+    shadows: Annotated[bool | None, flag("Whether the sun casts shadows.")] = None
+
+    def changes(self) -> dict[str, Any]:
+        changes = given(self)
+        return dict(zip(("azimuth", "elevation"), changes.pop("sun", ()), strict=False)) | changes
+
+
+@dataclass(frozen=True)
+class CameraOptions:
+    eye: Annotated[Triple | None, flag("Where the camera is, in metres.", "X Y Z")] = None
+    target: Annotated[Triple | None, flag("The point that it looks at.", "X Y Z")] = None
+    fov: Annotated[float | None, flag("The vertical field of view.", "DEGREES")] = None
+    lonlat: Annotated[
+        bool, flag("Read eyes and targets as longitude, latitude and altitude.", None, "--lonlat")
+    ] = False
+
+
+@dataclass(frozen=True)
+class DeviceOptions:
+    backend: Annotated[str | None, flag("The graphics API.", "vulkan|metal|dx12|opengl")] = None
+    adapter: Annotated[str | None, flag("Part of an adapter's name; see wgterrain info.", "NAME")] = None
+    tier: Annotated[str | None, flag("The material tier; by default the best.", "2|3|4|6|full")] = None
+
+    def settings(self) -> dict[str, Any]:
+        """The keyword arguments of `Renderer` that were typed."""
+        settings = given(self)
+        if self.tier is not None and self.tier.isdecimal():
+            settings["tier"] = int(self.tier)
+        return settings
+
+
+@dataclass(frozen=True)
+class RendererOptions(DeviceOptions):
+    size: Annotated[str, flag("The picture's size; 1280x720 by default.", "WxH")] = "1280x720"
+    pixel_error: Annotated[float | None, flag("The ground's error on screen; 1 by default.", "PIXELS")] = None
+    max_error: Annotated[float | None, flag("Also caps the vertical error.", "METRES")] = None
+    budget: Annotated[int | None, flag("Caps the ground's triangles.", "TRIANGLES")] = None
+    antialias: Annotated[bool | None, flag("Whether to smooth edges; on by default.")] = None
+    supersample: Annotated[int | None, flag("Draw N x N samples for each pixel.", "N")] = None
+    pool_mb: Annotated[float | None, flag("GPU memory for the patches of paged terrain.", "MB")] = None
+    view: Annotated[str | None, flag("A debug view in place of the textured one.", "NAME")] = None
+
+    def settings(self) -> dict[str, Any]:
+        return super().settings() | {"size": parse_size(self.size)}

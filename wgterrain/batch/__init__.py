@@ -1,0 +1,1 @@
+"""The headless uses: stills, video, data sets, a cluster and mesh export."""

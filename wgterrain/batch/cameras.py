@@ -1,0 +1,98 @@
+"""Cameras as users give them: in part, by longitude and latitude, or as the rows of a file."""
+
+import logging
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from wgterrain.camera import Camera, Vector
+from wgterrain.errors import InputError
+from wgterrain.formats.poses import Pose, read_poses
+from wgterrain.scene import Scene
+from wgterrain.terrain import Terrain
+
+log = logging.getLogger(__name__)
+
+_ROWS_NAMED = 10
+
+
+def default_camera(scene: Scene, size: tuple[int, int]) -> Camera:
+    from wgterrain.engine.framing import framed
+
+    return scene.camera or framed(scene, size)
+
+
+def place_camera(
+    scene: Scene,
+    size: tuple[int, int],
+    eye: Vector | None = None,
+    target: Vector | None = None,
+    fov: float | None = None,
+    lonlat: bool = False,
+) -> Camera | None:
+    """The scene's camera with the parts that are given. None leaves the framing to the renderer."""
+    points = {name: point for name, point in (("eye", eye), ("target", target)) if point is not None}
+    if lonlat:
+        if not points:
+            raise InputError("--lonlat: there is nothing to place; add --eye and --target, or --cameras")
+        for name, point in points.items():
+            x, y, z = from_lonlat(scene.terrain, [point])[0].tolist()
+            if not np.isfinite([x, y, z]).all():
+                raise InputError(f"--{name}: {_no_place(point)}")
+            points[name] = x, y, z
+    if not points and fov is None:
+        return scene.camera
+    base = Camera(points["eye"], points["target"]) if len(points) == 2 else default_camera(scene, size)
+    if fov is None:
+        fov = (scene.camera or base).fov
+    camera = replace(base, eye=points.get("eye", base.eye), target=points.get("target", base.target), fov=fov)
+    if camera.eye[2] < (ground := scene.terrain.height_at(*camera.eye[:2])):
+        log.warning("the eye is at z = %g, under the ground, which is at %g there", camera.eye[2], ground)
+    return camera
+
+
+def from_lonlat(terrain: Terrain, places: ArrayLike) -> NDArray[np.float64]:
+    """Rows of longitude, latitude and true altitude as points of the drawn world; NaN if they are no place."""
+    lon, lat, altitude = np.asarray(places, np.float64).T
+    real = (np.abs(lon) <= 360) & (np.abs(lat) <= 90)
+    x, y = np.full((2, len(lon)), np.nan)
+    x[real], y[real] = terrain.to_world(lon[real], lat[real])
+    drop = terrain._surface.drop(x / terrain.cell_size[0], y / terrain.cell_size[1])
+    return np.stack([x, y, altitude * terrain.exaggeration - drop], axis=1)
+
+
+def place_poses(path: Path, scene: Scene, fov: float | None = None, lonlat: bool = False) -> list[Pose]:
+    """The file's poses in the drawn world, each with a field of view: its own, `fov`, or the usual one."""
+    poses = read_poses(path)
+    usual = Camera((0, 0, 0), (0, 1, 0), Camera.fov if fov is None else fov).fov
+    points = np.array([(pose.eye, pose.target) for pose in poses])
+    if lonlat:
+        points = from_lonlat(scene.terrain, points.reshape(-1, 3)).reshape(points.shape)
+    placed = []
+    for pose, (eye, target) in zip(poses, points.tolist(), strict=True):
+        try:
+            for typed, point in (pose.eye, eye), (pose.target, target):
+                if lonlat and not np.isfinite(point).all():
+                    raise InputError(_no_place(typed))
+            camera = Camera(eye, target, pose.fov or usual)
+        except InputError as error:
+            raise InputError(f"{path}: row {pose.row}: {error}") from None
+        placed.append(pose._replace(eye=camera.eye, target=camera.target, fov=camera.fov))
+    return placed
+
+
+def camera_of(pose: Pose) -> Camera:
+    return Camera(pose.eye, pose.target, pose.fov or Camera.fov)
+
+
+def warn_of_buried_eyes(path: Path, terrain: Terrain, poses: list[Pose]) -> None:
+    x, y, z = np.array([pose.eye for pose in poses]).T
+    if rows := [poses[index].row for index in np.flatnonzero(z < terrain.height_at(x, y))]:
+        more = f" and {len(rows) - _ROWS_NAMED} more" if len(rows) > _ROWS_NAMED else ""
+        log.warning("%s: the eye is under the ground in row %s%s", path, str(rows[:_ROWS_NAMED])[1:-1], more)
+
+
+def _no_place(point: Vector) -> str:
+    return f"longitude {point[0]:g}, latitude {point[1]:g} is no place on this map; the longitude comes first"

@@ -1,0 +1,46 @@
+"""How to open a scene, small enough to send to another process."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from wgterrain.errors import InputError
+
+if TYPE_CHECKING:
+    from wgterrain.scene import Scene
+
+_DEMO_KEYS = ("cell_size", "exaggeration", "opacity", "curvature")
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """A path for `Scene.open`, or None for the demo, and what to change in `[terrain]` and `[sun]`."""
+
+    path: Path | None = None
+    terrain: dict[str, Any] = field(default_factory=dict)
+    sun: dict[str, Any] = field(default_factory=dict)
+
+    def open(self) -> "Scene":
+        from wgterrain.scene import Scene
+
+        scene = self._demo() if self.path is None else Scene.open(self.path, **self.terrain)
+        scene.sun = replace(scene.sun, **self.sun)
+        return scene
+
+    def absolute(self) -> "Recipe":
+        """The same scene from any working folder."""
+        keys = {key: v.absolute() if isinstance(v, Path) else v for key, v in self.terrain.items()}
+        return Recipe(self.path and self.path.expanduser().absolute(), keys, self.sun)
+
+    def _demo(self) -> "Scene":
+        from wgterrain.demo import demo_scene
+        from wgterrain.terrain import Terrain
+
+        if unused := [key.replace("_", "-") for key in self.terrain if key not in _DEMO_KEYS]:
+            raise InputError(f"--{unused[0]}: says how to read a file, and there is no INPUT; name one")
+        scene = demo_scene()
+        if self.terrain:
+            keys = {"cell_size": scene.terrain.cell_size} | self.terrain
+            scene.terrain = Terrain(scene.terrain.heights, **keys)
+            scene.camera = None  # it may be under the ground now
+        return scene
