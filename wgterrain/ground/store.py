@@ -21,6 +21,9 @@ class Rect(NamedTuple):
     x1: int
     y1: int
 
+    def grown(self, margin: int) -> "Rect":
+        return Rect(self.x0 - margin, self.y0 - margin, self.x1 + margin, self.y1 + margin)
+
 
 class Shelf(Protocol):
     """Keeps data that is derived from the unedited heights from one run to the next. Thread-safe."""
