@@ -1,0 +1,36 @@
+// The G-buffer's surface target: a normal in one word; a label, the light that arrives and a kind in the other.
+
+const KIND_SOLID = 0u;
+const KIND_UNLIT_GROUND = 1u;  // whose lightmap the lighting pass has yet to read
+const KIND_FOLIAGE = 2u;  // thin: light shines through
+
+/// The scene's alpha is the visible share of the sun, out of 254. This marks the sky and decoration.
+const NO_SURFACE = 1.0;
+const SUN_IN_ALPHA = 254.0 / 255.0;
+
+struct Surface {
+    normal: vec3f,
+    label: u32,
+    sun: f32,
+    sky: f32,
+    kind: u32,
+}
+
+/// Mirrors the lower half of an octahedron into the corners of a square, and back.
+fn fold(v: vec2f) -> vec2f {
+    return (1.0 - abs(v.yx)) * select(vec2f(-1.0), vec2f(1.0), v >= vec2f(0.0));
+}
+
+fn pack_surface(surface: Surface) -> vec2u {
+    let n = surface.normal / dot(abs(surface.normal), vec3f(1.0));
+    let flat = vec2u(select(fold(n.xy), n.xy, n.z >= 0.0) * 32767.0 + 32768.5);
+    let light = vec2u(saturate(vec2f(surface.sun, surface.sky)) * vec2f(255.0, 63.0) + 0.5);
+    return vec2u(flat.x | (flat.y << 16u), surface.label | (light.x << 16u) | (light.y << 24u) | (surface.kind << 30u));
+}
+
+fn unpack_surface(words: vec2u) -> Surface {
+    let flat = (vec2f(vec2i(vec2u(words.x & 0xffffu, words.x >> 16u))) - 32768.0) / 32767.0;
+    let z = 1.0 - abs(flat.x) - abs(flat.y);
+    let light = vec2f(vec2i(vec2u(words.y >> 16u, words.y >> 24u) & vec2u(255u, 63u))) / vec2f(255.0, 63.0);
+    return Surface(normalize(vec3f(select(fold(flat), flat, z >= 0.0), z)), words.y & 0xffffu, light.x, light.y, words.y >> 30u);
+}

@@ -1,0 +1,23 @@
+// From radiance to the picture and back.
+
+/// Narkowicz's fit of the ACES film curve.
+fn film(radiance: vec3f) -> vec3f {
+    let x = max(radiance, vec3f(0.0));
+    return saturate(x * (2.51 * x + 0.03) / (x * (2.43 * x + 0.59) + 0.14));
+}
+
+/// A softer toe than film alone has, so that shadows keep their detail.
+const TOE = 0.012;
+
+/// Display values. A square root stands for the sRGB curve, which the film curve is tuned to suit.
+fn to_display(radiance: vec3f) -> vec3f {
+    return sqrt(film(radiance + TOE * radiance / (radiance + TOE)));
+}
+
+fn from_display(display: vec3f) -> vec3f {
+    let y = min(display * display, vec3f(0.99));
+    let a = 2.51 - 2.43 * y;
+    let b = 0.03 - 0.59 * y;
+    let lifted = (sqrt(b * b + 0.56 * a * y) - b) / (2.0 * a);
+    return 0.5 * (lifted - 2.0 * TOE + sqrt(lifted * lifted + 4.0 * TOE * TOE));
+}

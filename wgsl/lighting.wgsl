@@ -1,0 +1,36 @@
+// Lights the G-buffer into the scene, and fills the rest with sky.
+#import lib/fullscreen
+#import lib/noise
+#import lib/view
+#import shared/atmosphere
+#import shared/ground_maps
+
+var g_color: texture_2d<f32>;
+var g_surface: texture_2d<u32>;
+var g_depth: texture_2d<u32>;
+
+@fragment
+fn surfaces(at: Fullscreen) -> @location(0) vec4f {
+    let pixel = vec2i(at.pixel.xy);
+    let point = pixel_ray(view, at.pixel.xy) * bitcast<f32>(textureLoad(g_depth, pixel, 0).x);
+    var surface = unpack_surface(textureLoad(g_surface, pixel, 0).xy);
+#if LIGHTMAP
+    let ground = light_at(place_of(point));
+    surface.sun = select(surface.sun, ground.sun, surface.kind == KIND_UNLIT_GROUND);
+    surface.sky = select(surface.sky, ground.sky, surface.kind == KIND_UNLIT_GROUND);
+#endif
+    let radiance = shade(textureLoad(g_color, pixel, 0), surface, -normalize(point));
+    return vec4f(to_display(hazed(radiance, point)), surface.sun * SUN_IN_ALPHA);
+}
+
+@fragment
+fn sky(at: Fullscreen) -> @location(0) vec4f {
+    let direction = normalize(pixel_ray(view, at.pixel.xy));
+    let disc = smoothstep(5e-5, 3e-5, 1.0 - dot(direction, light.to_sun)) * smoothstep(-0.004, 0.002, direction.z);
+    // Under the horizon the haze deepens, as over a far plain.
+    let below = smoothstep(0.0, 0.45, -direction.z);
+    let radiance = mix(cloudy_sky(direction), 0.5 * light.sky + 0.035 * light.sun, 0.85 * below) + 30.0 * disc * light.sun;
+    let pixel = vec2u(at.pixel.xy + view.origin_px);
+    let dither = (f32(hash(pixel.x + (pixel.y << 16u)) >> 24u) / 255.0 - 0.5) / 400.0;
+    return vec4f(to_display(radiance) + dither, NO_SURFACE);
+}

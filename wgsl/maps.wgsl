@@ -1,0 +1,67 @@
+// The maps that shading reads, one texel a cell: the ground's slopes, and its lightmap.
+#import lib/fullscreen
+#import lib/sweep
+#import shared/samplers
+#import shared/sheet
+
+var<uniform> sweep: Sweep;
+var<uniform> placing: Placing;
+var swept: texture_2d<f32>;
+var relief_map: texture_2d<f32>;
+var finer_slopes: texture_2d<f32>;
+var finer_light: texture_2d<f32>;
+
+struct Maps {
+    @location(0) slopes: vec4f,  // dz/dx and dz/dy, times alpha, which is 0 in a void
+    @location(1) light: vec4f,  // the visible shares of sun and sky, and the root of the shadow's height
+}
+
+/// The mean of two rises, of those that have no void at an end; and whether there is one.
+fn mean_rise(starts: vec2f, ends: vec2f) -> vec2f {
+    let valid = min(starts, ends) > vec2f(-1e20);
+    let count = dot(vec2f(valid), vec2f(1.0));
+    return vec2f(dot(select(vec2f(0.0), ends - starts, valid), vec2f(1.0)) / max(count, 1.0), min(count, 1.0));
+}
+
+fn slopes_of(cell: vec2i, middle: vec2f) -> vec4f {
+    let h = vec4f(
+        sheet_height_m(cell),
+        sheet_height_m(cell + vec2i(1, 0)),
+        sheet_height_m(cell + vec2i(0, 1)),
+        sheet_height_m(cell + vec2i(1, 1)),
+    );
+    let east = mean_rise(h.xz, h.yw);
+    let north = mean_rise(h.xy, h.zw);
+    let slopes = vec2f(east.x, north.x) * grid.exaggeration / (grid.cell_m * f32(1u << sheet.level));
+    let curved = slopes - 2.0 * grid.drop_per_m2 * from_centre_m(middle);
+    return vec4f(clamp(curved, vec2f(-6e4), vec2f(6e4)), 0.0, 1.0) * (east.y * north.y);
+}
+
+/// Between the two swept lines that pass the cell's middle.
+fn shadow_of(cell: vec2i) -> vec2f {
+    let at = sweep_axes(sweep, cell);
+    let across = 0.5 - fract(sweep_drift(sweep, f32(at.x) + 0.5));
+    let row = at.y + i32(floor(across));
+    return mix(
+        textureLoad(swept, sweep_axes(sweep, vec2i(at.x, row)) + 1, 0).xy,
+        textureLoad(swept, sweep_axes(sweep, vec2i(at.x, row + 1)) + 1, 0).xy,
+        fract(across),
+    );
+}
+
+@fragment
+fn main(at: Fullscreen) -> Maps {
+    let cell = max(min(vec2i(at.pixel.xy) + placing.to_sheet, sheet_last() - 1), sheet_first());
+    let middle = sheet_to_samples(vec2f(cell) + 0.5);
+    var shadow = vec2f(1.0, 0.0);
+#if SUN_SHADOWS
+    shadow = shadow_of(cell);
+#endif
+    let sky = textureSampleLevel(relief_map, clamping, middle / grid.relief_samples, 0.0).x;
+    return Maps(slopes_of(cell, middle), vec4f(shadow.x, sky, shadow.y, 1.0));
+}
+
+@fragment
+fn halve(at: Fullscreen) -> Maps {
+    return Maps(textureSampleLevel(finer_slopes, clamping, at.uv, 0.0), textureSampleLevel(finer_light, clamping, at.uv, 0.0));
+}

@@ -1,0 +1,87 @@
+// Sweeps away from the sun, carrying the height of the shadow. Two heights, for the top and the bottom of the
+// sun's disc, give edges that soften with distance from what casts them. One step a sample, whatever the sun.
+#import lib/sweep
+#import shared/sheet
+#import shared/holes
+
+var<uniform> sweep: Sweep;
+var swept: texture_storage_2d<rgba8unorm, write>;  // one texel of margin round the sheet's cells
+var ground_heights: texture_2d<u32>;
+
+fn line_place(line: i32, column: f32) -> vec2f {
+    let at = vec2f(column, f32(line) + sweep_drift(sweep, column));
+    return sheet_to_samples(select(at, at.yx, sweep.swapped != 0u));
+}
+
+fn line_z(line: i32, column: i32) -> f32 {
+    let drift = sweep_drift(sweep, f32(column));
+    let row = line + i32(floor(drift));
+    let a = sheet_height_m(sweep_axes(sweep, vec2i(column, row)));
+    let b = sheet_height_m(sweep_axes(sweep, vec2i(column, row + 1)));
+    let t = fract(drift);
+    return drawn_z(line_place(line, f32(column)), select(a + (b - a) * t, select(a, b, t > 0.5), is_void(min(a, b))));
+}
+
+/// The shadow that the overview, beyond the sheet, casts on the line's first column.
+fn far_shadow(line: i32, column: i32) -> vec2f {
+    var shadow = vec2f(VOID);
+    let texel = f32(1u << grid.overview_level);
+    for (var back = 1.0; back < 1e5; back += max(0.04 * back, texel / f32(2u << sheet.level))) {
+        let at = line_place(line, f32(column) - f32(sweep.step) * back);
+        if any(at < vec2f(0.0)) || any(at > vec2f(grid.last)) {
+            break;
+        }
+        let corner = vec2i(at / texel);
+        let t = fract(at / texel);
+        let h = bitcast<vec4f>(vec4u(
+            textureLoad(ground_heights, corner, 0).x,
+            textureLoad(ground_heights, corner + vec2i(1, 0), 0).x,
+            textureLoad(ground_heights, corner + vec2i(0, 1), 0).x,
+            textureLoad(ground_heights, corner + vec2i(1, 1), 0).x,
+        ));
+        let height = mix(mix(h.x, h.y, t.x), mix(h.z, h.w, t.x), t.y);
+        let casts = !any(h < vec4f(-1e20)) && !is_hole(at);
+        shadow = max(shadow, select(VOID, drawn_z(at, height), casts) - sweep.drop_m * back);
+    }
+    return shadow;
+}
+
+@compute @workgroup_size(64)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    let line = sweep.first_line + i32(id.x);
+    let first = sweep_axes(sweep, sheet_first());
+    let last = sweep_axes(sweep, sheet_last());
+    // The columns in which the line is within two rows of the sheet.
+    let slant = select(sweep.rows_per_column, 1e-9, abs(sweep.rows_per_column) < 1e-9);
+    let crossings = clamp(vec2f(vec2i(first.y - 2, last.y + 2) - line) / slant, vec2f(-1e6), vec2f(1e6));
+    let west = max(first.x, i32(floor(min(crossings.x, crossings.y))));
+    let east = min(max(last.x, first.x + 1), i32(ceil(max(crossings.x, crossings.y))));
+
+    var column = select(east, west, sweep.step > 0);
+    var before = line_z(line, column);
+    var shadow = vec2f(select(before, VOID, is_hole(line_place(line, f32(column)))));
+#if FAR_SHADOWS
+    shadow = max(shadow, far_shadow(line, column));
+#endif
+    var on_ground = !is_void(before);
+    for (var steps = east - west; steps > 0; steps--) {
+        let cell = min(column, column + sweep.step);
+        column += sweep.step;
+        let z = line_z(line, column);
+        // A void takes the light of the ground beside it, so that filtering brings nothing odd to its rim.
+        let ends = vec2f(select(z, before, on_ground || is_void(z)), select(z, before, is_void(z)));
+        let fallen = shadow - sweep.drop_m;
+        let clearance = ends - 0.5 * vec2f(shadow.x + shadow.y, fallen.x + fallen.y);
+        let penumbra = 0.5 * (shadow.x - shadow.y + fallen.x - fallen.y);
+        let lit = 0.5 + 0.51 * (clearance.x + clearance.y) / max(max(abs(clearance.y - clearance.x), penumbra), 1e-9);
+        let top = sqrt(max(-0.5 * (clearance.x + clearance.y), 0.0) / SHADOW_TOP_M);
+
+        let row = line + i32(floor(sweep_drift(sweep, f32(cell) + 0.5)));
+        if row >= first.y - 1 && row <= last.y + 1 {
+            textureStore(swept, sweep_axes(sweep, vec2i(cell, row)) + 1, saturate(select(vec4f(lit, top, 0.0, 0.0), vec4f(1.0, 0.0, 0.0, 0.0), is_void(ends.y))));
+        }
+        shadow = select(max(fallen, vec2f(z)), fallen, is_hole(line_place(line, f32(column))));
+        before = ends.y;
+        on_ground = !is_void(z);
+    }
+}

@@ -1,0 +1,47 @@
+"""The G-buffer of one picture size, and the passes that fill it, in their order."""
+
+import wgpu
+
+from wgterrain.engine.material import GpuMaterial
+from wgterrain.engine.settings import Settings
+from wgterrain.gpu import textures
+from wgterrain.gpu.context import Context
+from wgterrain.gpu.gbuffer import GBuffer
+from wgterrain.gpu.shot import Shot
+from wgterrain.gpu.timeline import Timeline
+from wgterrain.passes.antialias import Antialias
+from wgterrain.passes.ground import Ground
+from wgterrain.passes.lighting import Lighting
+from wgterrain.passes.material import MaterialPass
+from wgterrain.passes.walls import Walls
+from wgterrain.scene import Scene
+
+
+class Canvas:
+    """`gpu` has the whole scene's resources. It is made anew whenever one of them is."""
+
+    def __init__(
+        self, gpu: Context, size: tuple[int, int], scene: Scene, material: GpuMaterial, settings: Settings
+    ) -> None:
+        self.gbuffer = gbuffer = GBuffer(gpu, size, gpu.capabilities.color_format(len(material.passes)))
+        blocks = textures.create(gpu, [-(-side // 4) for side in size], "r32uint", textures.STORAGE)
+        self.gpu = gpu = gpu.having(**gbuffer.resources, farthest_drawn=blocks)
+        self._ground = Ground(gpu, gbuffer, settings.occlusion)
+        self.material = MaterialPass(gpu, gbuffer, material.passes, material.layer_textures)
+        self._lighting = Lighting(gpu, gbuffer, reads_lightmap=not material.passes[-1].lightmap)
+        self._walls = Walls(gpu, gbuffer, scene.terrain)
+        self._antialias = Antialias(gpu, gbuffer) if settings.antialias else None
+
+    @property
+    def picture(self) -> wgpu.GPUTexture:
+        """The finished scene, as sRGB values in a format that does not decode them."""
+        return self.gbuffer.textures["smoothed" if self._antialias else "lit"]
+
+    def encode(self, timeline: Timeline, shot: Shot) -> None:
+        """Follows the selection."""
+        self._ground.encode(timeline)
+        self.material.encode(timeline.stage("material"))
+        self._lighting.encode(timeline.stage("lighting"))
+        self._walls.encode(timeline.stage("lighting"), shot)
+        if self._antialias:
+            self._antialias.encode(timeline.stage("antialias"))

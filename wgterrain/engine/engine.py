@@ -1,0 +1,154 @@
+"""Brings the GPU up to date with a scene, rebuilding only what has changed, and encodes its frames."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import wgpu
+
+from wgterrain.assets.load_ground import load_ground
+from wgterrain.engine.canvas import Canvas
+from wgterrain.engine.ground import GpuGround
+from wgterrain.engine.light import GpuLight
+from wgterrain.engine.material import GpuMaterial
+from wgterrain.engine.mesh_pool import FIRST_POOL, MeshPool, Outcome
+from wgterrain.engine.settings import Settings
+from wgterrain.errors import InputError
+from wgterrain.gpu.context import Context
+from wgterrain.gpu.shot import Shot
+from wgterrain.gpu.structs import VIEW
+from wgterrain.gpu.timeline import Timeline
+from wgterrain.passes.select import Detail
+from wgterrain.scene import Scene
+
+log = logging.getLogger(__name__)
+
+Part = TypeVar("Part")
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """A frame whose commands are encoded. Its canvas is drawn over by the next frame of the same size."""
+
+    canvas: Canvas
+    pool: MeshPool
+    detail: Detail
+    report: wgpu.GPUBuffer
+
+
+class Engine:
+    """`scene`, its parts and `settings` may be replaced between frames.
+
+    A frame is `update`, `draw`, the timeline's `submit` and, once it is done, `outcome`.
+    """
+
+    def __init__(self, adapter: wgpu.GPUAdapter, scene: Scene, settings: Settings) -> None:
+        self.adapter, self.scene, self.settings = adapter, scene, settings
+        self._kept: dict[str, tuple[object, Any]] = {}
+        self._pool_size = FIRST_POOL
+        self._noticed: set[str] = set()
+        timeline = Timeline(Context.open(adapter, settings.tier).device)
+        self.update(timeline)
+        timeline.submit()
+
+    def _keep(self, name: str, sources: object, make: Callable[[], Part]) -> Part:
+        """The part that was made from the same sources, or a new one."""
+        is_kept = name in self._kept and self._kept[name][0] == sources
+        part: Part = self._kept[name][1] if is_kept else make()
+        self._kept[name] = sources, part
+        return part
+
+    def update(self, timeline: Timeline) -> None:
+        """Whatever a bad scene raises, it raises before it adds to the timeline."""
+        scene, settings, keep = self.scene, self.settings, self._keep
+        terrain = scene.terrain
+        self.gpu = gpu = keep("gpu", settings.tier, lambda: Context.open(self.adapter, settings.tier))
+        self.cover = keep("cover", (scene.material, terrain), lambda: load_ground(scene.material, terrain))
+        self.ground = keep(
+            "ground", (terrain, settings.pool_mb), lambda: GpuGround(gpu, terrain, settings.pool_mb)
+        )
+        lightmaps = 2 if self.ground.layout.level else 1
+        self.material = keep(
+            "material", (self.cover, gpu, lightmaps), lambda: GpuMaterial(gpu, self.cover, lightmaps)
+        )
+        self.light = keep("light", None, lambda: GpuLight(gpu.having(view=gpu.uniform(VIEW.dtype.itemsize))))
+        self.light.update(scene)
+        self.ground.update(timeline, scene.sun, self.material.holes)
+
+    @property
+    def pool(self) -> MeshPool:
+        ground = self.ground
+        return self._keep(
+            "pool", (ground, self._pool_size), lambda: MeshPool(ground.gpu, ground.layout, self._pool_size)
+        )
+
+    @property
+    def legend(self) -> dict[int, str]:
+        return {0: "sky", **dict(enumerate(self.material.names, 1))}
+
+    def select(self, timeline: Timeline, shot: Shot, part: Shot | None = None) -> None:
+        """Chooses the mesh for `shot`, or just so much of that mesh as `part` sees."""
+        pool = self.pool
+        self.gpu.device.queue.write_buffer(pool.gpu.resources["lod_view"], 0, shot.pack(self.scene.terrain))
+        pool.select.encode(
+            timeline.stage("select"), shot, part or shot, self.settings.detail, pool.is_largest
+        )
+
+    def draw(
+        self, timeline: Timeline, shot: Shot, lod: Shot | None = None, part: Shot | None = None
+    ) -> Drawing:
+        """Draws `shot` with the mesh for `lod`, which is the same unless given. One to a submission."""
+        scene, settings, pool, material = self.scene, self.settings, self.pool, self.material
+        self.select(timeline, lod or shot, part)
+        sources = (
+            shot.size,
+            self.ground.gpu,
+            pool,
+            material,
+            settings.antialias,
+            settings.occlusion,
+            settings.view,
+        )
+        canvas = self._keep(
+            "canvas",
+            sources,
+            lambda: Canvas(
+                self.light.gpu | pool.gpu | self.ground.gpu | material.gpu,
+                shot.size,
+                scene,
+                material,
+                settings,
+            ),
+        )
+        self.gpu.device.queue.write_buffer(self.light.gpu.resources["view"], 0, shot.pack(scene.terrain))
+        material.follow(shot.eye)
+        canvas.encode(timeline, shot)
+        return Drawing(canvas, pool, settings.detail, pool.encode_report(timeline.encoder))
+
+    def outcome(self, pool: MeshPool, detail: Detail, report: wgpu.GPUBuffer) -> Outcome | None:
+        """Waits for a submitted selection. None says that the pool has grown, and a new one would be better."""
+        outcome = pool.outcome(report, detail)
+        if outcome.crowded and not pool.is_largest:
+            self._pool_size = max(self._pool_size, 4 * pool.size)
+            return None
+        if outcome.broken:
+            raise InputError(
+                f"the terrain's voids have rims too long for this adapter's {pool.size:,} triangles; "
+                'close them with voids = "fill"'
+            )
+        if outcome.crowded:
+            self._notice(
+                f"the view wants more than the pool's {pool.size:,} triangles, so the ground is coarser than asked; "
+                "stats.pixel_error gives the bound reached"
+            )
+        elif detail.budget and outcome.triangles > detail.budget:
+            self._notice(
+                f"the budget of {detail.budget:,} is exceeded: the terrain's outline and voids need more triangles"
+            )
+        return outcome
+
+    def _notice(self, text: str) -> None:
+        if text not in self._noticed:
+            self._noticed.add(text)
+            log.warning("%s", text)

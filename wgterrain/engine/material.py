@@ -1,0 +1,111 @@
+"""A material on the GPU, as the variant and the textures that the tier calls for."""
+
+import logging
+from typing import Any
+
+import numpy as np
+import wgpu
+
+from wgterrain.assets.ground import CoverageTable, DrapedGround, Ground, LayeredGround, TiledGround
+from wgterrain.camera import Vector
+from wgterrain.engine import layer_textures
+from wgterrain.engine.layer_textures import COLOR_FORMAT
+from wgterrain.engine.tile_atlas import pack_tiles
+from wgterrain.gpu import textures
+from wgterrain.gpu.context import Context
+from wgterrain.gpu.structs import LAYERS
+
+log = logging.getLogger(__name__)
+
+_HEIGHT_CONTRAST = 16.0  # a layer's weight doubles this many times from its lowest texel to its highest
+
+
+class GpuMaterial:
+    """`gpu` has what material.wgsl binds, and `holes` only what cuts the ground. Name `i` has label `i + 1`."""
+
+    def __init__(self, gpu: Context, ground: Ground, lightmaps: int) -> None:
+        self.gpu = gpu.having(layers=gpu.uniform(LAYERS.dtype.itemsize))
+        self.holes = gpu
+        self.layer_textures: list[wgpu.GPUTexture] = []
+        self.passes = gpu.capabilities.ground_passes(1, lightmaps)
+        self._uniform: Any = np.zeros((), LAYERS.dtype)
+        self._repeats_per_m = np.zeros((0, 1))
+        match ground:
+            case LayeredGround():
+                self.names = [layer.name for layer in ground.layers]
+                self.passes = gpu.capabilities.ground_passes(len(ground.layers), lightmaps)
+                self._add_layers(ground)
+            case TiledGround():
+                self.names = list(ground.names)
+                self._add_tiles(ground)
+            case DrapedGround():
+                self.names = ["drape"]
+                self._add_drape(ground)
+
+    def follow(self, eye: Vector) -> None:
+        """Moves the layers' origin to the eye, so that texture coordinates near it stay small."""
+        count = len(self._repeats_per_m)
+        self._uniform["placement"][:count, :3] = self._repeats_per_m * eye % 256
+        self._uniform["placement"][:count, 3:] = self._repeats_per_m
+        self.gpu.device.queue.write_buffer(self.gpu.resources["layers"], 0, self._uniform.tobytes())
+
+    def _add_layers(self, ground: LayeredGround) -> None:
+        gpu, layers, uniform = self.gpu, ground.layers, self._uniform
+        self._repeats_per_m = np.array([[1 / layer.repeat_m] for layer in layers])
+        uniform["specular"][: len(layers), 0] = [layer.specular for layer in layers]
+        if isinstance(ground.coverage, CoverageTable):
+            uniform["elevation_m"] = ground.coverage.elevation_m
+            gpu = gpu.variant(RULES=True, NATURAL=ground.built_in)
+        gpu = gpu.having(coverage_maps=layer_textures.coverage_maps(gpu, ground.coverage))
+        gpu = gpu.variant(
+            LAYERED=True, **{f"OVER_{count}_LAYERS": len(layers) > count for count in (4, 8, 12)}
+        )
+
+        if gpu.capabilities.tier != "full":
+            colors = map(layer_textures.color_texels, layers)
+            self.layer_textures = [textures.mipmapped(gpu, texels, COLOR_FORMAT) for texels in colors]
+            self.gpu = gpu.variant(CHAIN=True)
+            return
+        uniform["cliff_bits"] = sum(layer.cliff_projection << i for i, layer in enumerate(layers))
+        uniform["hide_bits"] = sum(layer.hide_repeats << i for i, layer in enumerate(layers))
+        has_heights = any(layer.height is not None for layer in layers)
+        colors = (
+            layer_textures.color_texels(layer, ground.height_blend or ground.parallax) for layer in layers
+        )
+        gpu = gpu.having(layer_colors=layer_textures.array_of(gpu, list(colors), COLOR_FORMAT))
+        if any(layer.normal is not None for layer in layers):
+            normals = [layer_textures.normal_texels(layer) for layer in layers]
+            gpu = gpu.having(layer_normals=layer_textures.array_of(gpu, normals, "rgba8unorm"))
+        self.gpu = gpu.variant(
+            ARRAYS=True,
+            NORMAL_MAPS="layer_normals" in gpu.resources,
+            CLIFFS=bool(uniform["cliff_bits"]),
+            HIDE_REPEATS=bool(uniform["hide_bits"]),
+            PARALLAX=ground.parallax and has_heights,
+            HEIGHT_BLEND=ground.height_blend and has_heights,
+            HEIGHT_CONTRAST=_HEIGHT_CONTRAST,
+        )
+
+    def _add_tiles(self, ground: TiledGround) -> None:
+        gpu = self.gpu
+        atlas, self._uniform["tile_grid"], self._uniform["tile_levels"] = pack_tiles(ground.tiles)
+        self._uniform["tile_px"] = ground.tiles.shape[2:0:-1]
+        index = textures.upload(gpu, ground.index, "r16sint")
+        if ground.index.min() < 0:
+            self.holes = self.holes.having(tile_index=index).variant(HOLES=True, TILE_HOLES=True)
+        gpu = gpu.having(tile_atlas=textures.upload(gpu, atlas, COLOR_FORMAT), tile_index=index)
+        self.gpu = gpu.variant(TILES=True) | self.holes
+
+    def _add_drape(self, ground: DrapedGround) -> None:
+        gpu = self.gpu
+        shrink = min(gpu.capabilities.max_texture_side / max(ground.shape), 1)
+        rows, cols = (max(int(side * shrink), 1) for side in ground.shape)
+        image = textures.rgba(ground.read((0, 0, 1, 1), (rows, cols)))
+        gpu = gpu.having(drape_image=textures.mipmapped(gpu, image, COLOR_FORMAT)).variant(DRAPE=True)
+        if ground.detail is not None and ground.detail.any():
+            self._repeats_per_m = np.array([[1 / ground.detail_repeat_m]])
+            self._uniform["detail_gain"] = 255 / ground.detail.mean()
+            gpu = gpu.having(drape_detail=textures.mipmapped(gpu, ground.detail, "r8unorm")).variant(
+                DETAIL=True
+            )
+        self.gpu = gpu

@@ -1,0 +1,57 @@
+"""The overview's slope map, lightmap and relief map, rebuilt where the sun or the ground has changed."""
+
+import wgpu
+
+from wgterrain.engine.layout import drawn_range
+from wgterrain.engine.overview import Overview
+from wgterrain.gpu import textures
+from wgterrain.gpu.context import Context
+from wgterrain.ground.store import Rect
+from wgterrain.passes import maps
+from wgterrain.scene import Sun
+
+LIGHT_FORMAT = "rgba8unorm"
+VOID_SLOPES_FORMAT = "rgba16float"
+
+
+class OverviewMaps:
+    def __init__(self, overview: Overview) -> None:
+        self._overview = overview
+        gpu, layout = overview.gpu, overview.layout
+        self._targets = [
+            textures.create(gpu, layout.map_size, format, textures.TARGET, layout.map_levels)
+            for format in (VOID_SLOPES_FORMAT if overview.has_voids else "rg16float", LIGHT_FORMAT)
+        ]
+        self._swept = textures.create(
+            gpu, [side + 3 for side in layout.cells], "rgba8unorm", textures.STORAGE
+        )
+        self.resources = {
+            "slope_map": self._targets[0],
+            "lightmap": self._targets[1],
+            "relief_map": textures.create(gpu, layout.relief_size, "rgba8unorm", textures.TARGET),
+        }
+
+    def encode_relief(self, encoder: wgpu.GPUCommandEncoder, changed: Rect) -> None:
+        """`changed` is in the overview's steps."""
+        stride = self._overview.layout.relief_stride
+        texels = Rect(*(side // stride for side in changed)).grown(maps.RELIEF_REACH + 1)
+        maps.encode_relief(self._overview.gpu.having(**self.resources), encoder, stride, texels)
+
+    def encode_light(self, gpu: Context, encoder: wgpu.GPUCommandEncoder, sun: Sun, changed: Rect) -> None:
+        """Follows `encode_relief`. `gpu` is the overview's, with the ground's holes."""
+        terrain, layout = self._overview.terrain, self._overview.layout
+        gpu = gpu.having(**self.resources, swept=self._swept).variant(SUN_SHADOWS=sun.shadows)
+        sweep = maps.Sweep.of(sun, [cell * (1 << layout.level) for cell in terrain.cell_size])
+        if sun.shadows:
+            maps.encode_shadows(gpu, encoder, sweep, changed)
+        rects = [changed.grown((maps.RELIEF_REACH + 3) * layout.relief_stride)]
+        if sun.shadows and changed != layout.overview:
+            low, high = drawn_range(terrain)
+            rects += sweep.shaded_by(changed, high - low, layout.cells)
+        # The padding repeats the last cells.
+        (columns, rows), (width, height) = layout.cells, layout.map_size
+        rects = [
+            r._replace(x1=width if r.x1 >= columns else r.x1, y1=height if r.y1 >= rows else r.y1)
+            for r in rects
+        ]
+        maps.encode_maps(gpu, encoder, sweep, self._targets, rects)

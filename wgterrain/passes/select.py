@@ -1,0 +1,109 @@
+"""Chooses a frame's ground triangles on the GPU: a walk down the diamonds, then the budget's cut."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import wgpu
+
+from wgterrain.gpu.context import Context, Program
+from wgterrain.gpu.shot import Shot
+from wgterrain.gpu.structs import Struct
+
+_LOD = Struct(
+    "Lod",
+    planes="array<vec4f, 4>",
+    pixels_per_slope="f32",
+    corner_cosine="f32",
+    per_pixel_error="f32",
+    per_max_error="f32",
+    budget="i32",
+    node_room="u32",
+)
+_WALK = Struct("Walk", depth="u32")
+
+# These follow wgsl/lib/node.wgsl and wgsl/shared/tally.wgsl.
+NODE_BYTES = 64
+MORPH_RATIO = 1.25
+_TOP_RANK = 0xFFF0
+_TALLY_BYTES = 4 * (3 + 20 + 192 + 4097)
+
+
+@dataclass(frozen=True)
+class Detail:
+    """How closely the mesh follows the ground."""
+
+    pixel_error: float = 1.0
+    max_error: float | None = None  # metres
+    budget: int | None = None  # triangles
+
+    @property
+    def per_max_error(self) -> float:
+        return 0.0 if self.max_error is None else 1 / max(self.max_error, 1e-9)
+
+
+def ratio_of(rank: int) -> float:
+    """The largest error, over the error allowed, of a diamond of that rank."""
+    if rank >= _TOP_RANK:
+        return math.inf
+    return float(np.uint32(0x3F800000 + (rank << 13)).view(np.float32)) / MORPH_RATIO if rank else 0.0
+
+
+class Select:
+    """Fills `nodes`, `selection` and `node_dispatch` for the camera in `lod_view`."""
+
+    def __init__(self, gpu: Context, root_half_side: int, pool: int) -> None:
+        self._queue, self._pool = gpu.device.queue, pool
+        self._node_room = gpu.resources["nodes"].size // NODE_BYTES
+        self._lod = gpu.uniform(_LOD.dtype.itemsize)
+        self._tally = gpu.buffer(_TALLY_BYTES, "STORAGE")
+        gpu = gpu.having(lod=self._lod, tally=self._tally)
+
+        # A dispatch cannot write the buffer that sizes it, so two take turns. Depth d is at 12 d bytes.
+        depths = root_half_side.bit_length()
+        self._no_work = np.array([(1, 1, 1)] + [(0, 1, 1)] * depths, np.uint32).tobytes()
+        self._dispatches = [gpu.buffer(self._no_work, "STORAGE|INDIRECT") for _ in range(2)]
+        self._walks = [
+            gpu.having(
+                walk=gpu.uniform(_WALK.pack(depth=depth)), next_dispatch=self._dispatches[1 - depth % 2]
+            ).compute("select")
+            for depth in range(depths)
+        ]
+        self._settle = gpu.compute("budget", "settle")
+        self._gpu = gpu
+
+    def encode(
+        self, encoder: wgpu.GPUCommandEncoder, shot: Shot, part: Shot, detail: Detail, crowded: bool
+    ) -> None:
+        """Culls to `part`. `crowded` says that the view may want more than the pool holds."""
+        planes = np.zeros((4, 4))
+        planes[:, :3] = part.planes
+        lod = _LOD.pack(
+            planes=planes,
+            pixels_per_slope=shot.pixels_per_slope,
+            corner_cosine=shot.corner_cosine,
+            per_pixel_error=1 / max(detail.pixel_error, 1e-9),
+            per_max_error=detail.per_max_error,
+            budget=min(detail.budget or self._pool, self._pool),
+            node_room=self._node_room,
+        )
+        self._queue.write_buffer(self._lod, 0, lod)
+        for dispatch in self._dispatches:
+            self._queue.write_buffer(dispatch, 0, self._no_work)
+        encoder.clear_buffer(self._tally)
+
+        work = encoder.begin_compute_pass()
+        work.set_pipeline(self._walks[0].pipeline)
+        for depth, walk in enumerate(self._walks):
+            if (crowded or detail.budget) and depth > 5:
+                self._pruner.use(work).dispatch_workgroups(1)
+                work.set_pipeline(walk.pipeline)
+            work.set_bind_group(0, walk.group)
+            work.dispatch_workgroups_indirect(self._dispatches[depth % 2], 12 * depth)
+        self._settle.use(work).dispatch_workgroups(1)
+        work.end()
+
+    @cached_property
+    def _pruner(self) -> Program:
+        return self._gpu.compute("budget", "prune")

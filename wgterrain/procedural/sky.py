@@ -1,0 +1,92 @@
+"""The sky and the light for a sun's elevation, from single scattering in the Earth's air.
+
+The coefficients are those of Hillaire, "A Scalable and Production Ready Sky and Atmosphere Rendering
+Technique" (2020), with more aerosol. Lengths are kilometres.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Values = NDArray[np.float64]
+
+_RADIUS = 6360.0
+_ALTITUDE = 1.5
+_AIR_HEIGHT, _DUST_HEIGHT = 8.0, 1.2
+_AIR = np.array([5.8e-3, 13.6e-3, 33.1e-3])
+_DUST = 8e-3
+_OZONE = np.array([0.65e-3, 1.88e-3, 0.085e-3]) * 15 / _AIR_HEIGHT  # spread like the air
+_BEARINGS, _RISES, _STEPS = 48, 48, 16
+
+
+class Daylight(NamedTuple):
+    """Exposed radiances in linear RGB. Light is given as what a white, matt surface returns of it."""
+
+    sky_map: Values  # (rises, bearings, 3), by the roots of sin(elevation) and of (1 - cos(bearing)) / 2
+    sun: Values  # facing it
+    cloud_sun: Values  # the same, high up
+    sky: Values  # level
+    sunward_sky: Values  # half of what a wall facing the sun gets over one facing away
+
+
+def _column(height: Values, rise: Values, scale: float) -> Values:
+    """The length of sea-level air on the way out, from `height` and with sin(elevation) `rise`."""
+    grazing = math.sqrt(math.pi * _RADIUS / (2 * scale))
+    upward = grazing / ((grazing - 1) * np.abs(rise) + 1) * np.exp(-height / scale)
+    lowest = (_RADIUS + height) * np.sqrt(1 - np.minimum(rise, 0) ** 2) - _RADIUS
+    return scale * np.where(rise >= 0, upward, 2 * grazing * np.exp(np.minimum(-lowest / scale, 9)) - upward)
+
+
+def _sunlight(height: Values, rise: Values) -> Values:
+    air, dust = (_column(height, rise, scale)[..., None] for scale in (_AIR_HEIGHT, _DUST_HEIGHT))
+    return np.exp(-air * (_AIR + _OZONE) - dust * _DUST)
+
+
+def daylight(elevation_deg: float) -> Daylight:
+    sun_rise, sun_level = math.sin(math.radians(elevation_deg)), math.cos(math.radians(elevation_deg))
+    rise = (((np.arange(_RISES) + 0.5) / _RISES) ** 2)[:, None, None]
+    bearing = (1 - 2 * ((np.arange(_BEARINGS) + 0.5) / _BEARINGS) ** 2)[None, :, None]  # its cosine
+    toward = np.sqrt(1 - rise**2) * bearing * sun_level + rise * sun_rise
+
+    # The lowest rays are lifted a little: in full they would redden the noon horizon.
+    lifted = np.hypot(rise, 0.035)
+    length = np.sqrt((_RADIUS * lifted) ** 2 + 2 * _RADIUS * 50) - _RADIUS * lifted
+    edges = length * np.linspace(0, 1, _STEPS + 1) ** 2
+    way, step = (edges[..., 1:] + edges[..., :-1]) / 2, np.diff(edges)[..., None]
+    height = _ALTITUDE + way * lifted + way**2 / (2 * _RADIUS)
+    air = np.exp(-height / _AIR_HEIGHT)[..., None] * step
+    dust = np.exp(-height / _DUST_HEIGHT)[..., None] * step * _DUST
+    depth = air * (_AIR + _OZONE) + dust
+    seen = np.exp(depth - np.cumsum(depth, 2)) * -np.expm1(-depth) / depth
+
+    direct = _sunlight(height, np.clip(sun_rise + way * toward / _RADIUS, -1, 1))
+    angle = toward[..., None]
+    air_phase = 3 / (16 * math.pi) * (1 + angle**2)
+    dust_phase = (1 - 0.7**2) / (4 * math.pi * (1 + 0.7**2 - 1.4 * angle) ** 1.5)
+    # Light that was scattered before arrives from all round, in the colour of the sky higher up.
+    glow = _sunlight(np.array(18.0), np.array(sun_rise)) * np.array([0.55, 0.75, 1.0])
+    again = glow * (0.012 + 0.05 * math.sqrt(max(sun_rise, 0)))
+    scattered = direct * (air * _AIR * air_phase + dust * dust_phase) + again * (air * _AIR + dust)
+    radiance = (seen * scattered).sum(2) + np.array([0.6e-5, 1e-5, 2.2e-5])
+
+    rises = np.diff(np.linspace(0, 1, _RISES + 1) ** 2)[:, None, None]
+    bearings = np.diff(2 * np.arcsin(np.linspace(0, 1, _BEARINGS + 1)))[None, :, None]
+    arriving = radiance * rises * bearings * 2 / math.pi
+    sky = (arriving * rise).sum((0, 1))
+    sunward = (arriving * np.sqrt(1 - rise**2) * bearing).sum((0, 1)) / 2
+    set_share = min(max(elevation_deg + 0.5, 0), 1)
+    sun = _sunlight(np.array(_ALTITUDE), np.array(sun_rise)) / math.pi * set_share
+    cloud_sun = _sunlight(np.array(6.0), np.array(sun_rise)) / math.pi
+
+    # The eye adapts to dusk, but not fully. The sky is lifted as a photographer would lift the shadows.
+    level = float((sun * (0.25 + 0.75 * max(sun_rise, 0)) + 2 * sky).mean())
+    exposure = 5.2 * (0.24 / (level + 4e-4)) ** 0.8
+    return Daylight(
+        radiance * exposure * 1.7,
+        sun * exposure,
+        cloud_sun * exposure * 0.5,
+        sky * exposure * 1.9,
+        sunward * exposure * 1.9,
+    )
