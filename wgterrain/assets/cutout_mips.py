@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from wgterrain.assets.srgb import to_linear, to_srgb
+from wgterrain.formats.srgb import to_linear, to_srgb
 
 # Steps of alpha kept clear on both sides of the cut-off, so that filtering cannot tip a flat area over it.
 _MARGIN = 6

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from wgterrain.assets.ground import DrapedGround, Pixels
 from wgterrain.assets.pyramid import Pyramid
-from wgterrain.assets.srgb import to_linear, to_srgb
 from wgterrain.errors import InputError
 from wgterrain.formats import images
 from wgterrain.formats.imagery import NO_IMAGE, Imagery, open_imagery
+from wgterrain.formats.srgb import to_linear, to_srgb
 from wgterrain.limits import MAX_TEXTURE_SIDE
 from wgterrain.material import Material
 from wgterrain.terrain import Terrain

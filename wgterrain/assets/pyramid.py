@@ -5,8 +5,8 @@ import threading
 import numpy as np
 from numpy.typing import NDArray
 
-from wgterrain.assets.srgb import packed, to_linear
 from wgterrain.formats.imagery import Imagery
+from wgterrain.formats.srgb import packed, to_linear
 
 _TILE = 256
 _TILES_KEPT = 512  # 200 MB

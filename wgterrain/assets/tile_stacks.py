@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wgterrain.assets.ground import Pixels, TiledGround
-from wgterrain.assets.srgb import to_linear, to_srgb
 from wgterrain.errors import InputError
 from wgterrain.formats.images import decoding
+from wgterrain.formats.srgb import to_linear, to_srgb
 from wgterrain.formats.tiled import TiledMap, TileLayer
 from wgterrain.limits import MAX_TEXTURE_SIDE, MAX_TILES
 

@@ -15,6 +15,7 @@ from wgterrain.formats.gltf import load_gltf
 from wgterrain.formats.images import check_size, decoding, read_rgba, samples_of
 from wgterrain.formats.model import Model, Part, joined, with_alpha
 from wgterrain.formats.obj import load_obj
+from wgterrain.formats.srgb import decode
 
 logger = logging.getLogger(__name__)
 
@@ -122,8 +123,7 @@ def _colors(mesh: Any, are_linear: bool) -> _Array:
 
 
 def _linear(rgba: _Array) -> _Array:
-    decoded = np.where(rgba <= 0.04045, rgba / 12.92, ((rgba + 0.055) / 1.055) ** 2.4)
-    return np.concatenate([decoded[..., :3], rgba[..., 3:]], axis=-1)
+    return np.concatenate([decode(rgba[..., :3]), rgba[..., 3:]], axis=-1)
 
 
 def _creased_normals(faces: _Array, face_normals: _Array, count: int) -> tuple[_Array, _Array, _Array]:

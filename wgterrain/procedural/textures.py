@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wgterrain.errors import InputError
+from wgterrain.formats.srgb import to_srgb
 from wgterrain.procedural.noise import Field, cells, fractal, mix, smoothstep, to_bytes
 
 SIDE = 256
@@ -61,11 +62,6 @@ def variation(seed: int = 0) -> NDArray[np.uint8]:
     image = to_bytes(0.5 + 0.5 * np.tanh(0.8 * noise + 0.036 * noise * noise * noise))  # the normal CDF
     image.flags.writeable = False
     return image
-
-
-def to_srgb(linear: Field) -> NDArray[np.uint8]:
-    linear = np.maximum(linear, 0)
-    return to_bytes(np.where(linear < 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055))
 
 
 def _coordinates() -> tuple[Field, Field]:
