@@ -3,12 +3,16 @@
 import errno
 import logging
 import os
+import signal
 import sys
 from collections.abc import Sequence
 
 import typer
 
+from wgterrain.apps.export import export
+from wgterrain.apps.info import info
 from wgterrain.apps.options import join_cell_sizes
+from wgterrain.apps.render import render
 from wgterrain.apps.view import view
 from wgterrain.errors import DeviceError, InputError
 
@@ -19,8 +23,10 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-app.callback()(lambda: None)
 app.command()(view)
+app.command()(render)
+app.command()(export)
+app.command()(info)
 
 
 class _Notices(logging.Handler):
@@ -36,6 +42,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     level = log.level
     log.addHandler(notices)
     log.setLevel(logging.INFO)
+    on_term = signal.signal(signal.SIGTERM, signal.default_int_handler)  # ends as cleanly as Ctrl-C
     try:
         typed = list(sys.argv[1:] if arguments is None else arguments)
         typer.main.get_command(app).main(join_cell_sizes(typed), "wgterrain")
@@ -51,6 +58,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     finally:
         log.removeHandler(notices)
         log.setLevel(level)
+        signal.signal(signal.SIGTERM, on_term)
     return 0
 
 

@@ -154,6 +154,7 @@ class RendererOptions(DeviceOptions):
     budget: Annotated[int | None, flag("Caps the ground's triangles.", "TRIANGLES")] = None
     antialias: Annotated[bool | None, flag("Whether to smooth edges; on by default.")] = None
     supersample: Annotated[int | None, flag("Draw N x N samples for each pixel.", "N")] = None
+    occlusion: Annotated[bool | None, flag("Whether to skip what is hidden; on by default.")] = None
     pool_mb: Annotated[float | None, flag("GPU memory for the patches of paged terrain.", "MB")] = None
     view: Annotated[str | None, flag("A debug view in place of the textured one.", "NAME")] = None
 

@@ -7,21 +7,18 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from wgterrain.batch.drawing import Take
 from wgterrain.camera import Camera, Vector
+from wgterrain.engine.framing import framed
 from wgterrain.errors import InputError
-from wgterrain.formats.poses import Pose, read_poses
+from wgterrain.formats.poses import Pose
+from wgterrain.limits import MAX_FRAMES
 from wgterrain.scene import Scene
 from wgterrain.terrain import Terrain
 
 log = logging.getLogger(__name__)
 
 _ROWS_NAMED = 10
-
-
-def default_camera(scene: Scene, size: tuple[int, int]) -> Camera:
-    from wgterrain.engine.framing import framed
-
-    return scene.camera or framed(scene, size)
 
 
 def place_camera(
@@ -44,7 +41,7 @@ def place_camera(
             points[name] = x, y, z
     if not points and fov is None:
         return scene.camera
-    base = Camera(points["eye"], points["target"]) if len(points) == 2 else default_camera(scene, size)
+    base = Camera(points["eye"], points["target"]) if len(points) == 2 else framed(scene, size)
     if fov is None:
         fov = (scene.camera or base).fov
     camera = replace(base, eye=points.get("eye", base.eye), target=points.get("target", base.target), fov=fov)
@@ -54,7 +51,7 @@ def place_camera(
 
 
 def from_lonlat(terrain: Terrain, places: ArrayLike) -> NDArray[np.float64]:
-    """Rows of longitude, latitude and true altitude as points of the drawn world; NaN if they are no place."""
+    """Rows of longitude, latitude and true altitude as points of the drawn world; NaN for no place."""
     lon, lat, altitude = np.asarray(places, np.float64).T
     real = (np.abs(lon) <= 360) & (np.abs(lat) <= 90)
     x, y = np.full((2, len(lon)), np.nan)
@@ -63,13 +60,14 @@ def from_lonlat(terrain: Terrain, places: ArrayLike) -> NDArray[np.float64]:
     return np.stack([x, y, altitude * terrain.exaggeration - drop], axis=1)
 
 
-def place_poses(path: Path, scene: Scene, fov: float | None = None, lonlat: bool = False) -> list[Pose]:
+def place_poses(
+    path: Path, poses: list[Pose], terrain: Terrain, fov: float | None, lonlat: bool
+) -> list[Pose]:
     """The file's poses in the drawn world, each with a field of view: its own, `fov`, or the usual one."""
-    poses = read_poses(path)
     usual = Camera((0, 0, 0), (0, 1, 0), Camera.fov if fov is None else fov).fov
     points = np.array([(pose.eye, pose.target) for pose in poses])
     if lonlat:
-        points = from_lonlat(scene.terrain, points.reshape(-1, 3)).reshape(points.shape)
+        points = from_lonlat(terrain, points.reshape(-1, 3)).reshape(points.shape)
     placed = []
     for pose, (eye, target) in zip(poses, points.tolist(), strict=True):
         try:
@@ -83,15 +81,19 @@ def place_poses(path: Path, scene: Scene, fov: float | None = None, lonlat: bool
     return placed
 
 
-def camera_of(pose: Pose) -> Camera:
-    return Camera(pose.eye, pose.target, pose.fov or Camera.fov)
-
-
-def warn_of_buried_eyes(path: Path, terrain: Terrain, poses: list[Pose]) -> None:
+def takes_of(path: Path, poses: list[Pose], terrain: Terrain) -> list[Take]:
+    """A frame for each pose, exactly where it is."""
+    if len(poses) > MAX_FRAMES:
+        raise InputError(f"{path}: {len(poses):,} poses are over the limit of {MAX_FRAMES:,}; split the file")
     x, y, z = np.array([pose.eye for pose in poses]).T
     if rows := [poses[index].row for index in np.flatnonzero(z < terrain.height_at(x, y))]:
-        more = f" and {len(rows) - _ROWS_NAMED} more" if len(rows) > _ROWS_NAMED else ""
-        log.warning("%s: the eye is under the ground in row %s%s", path, str(rows[:_ROWS_NAMED])[1:-1], more)
+        log.warning("%s: the eye is under the ground in %s", path, name_rows(rows))
+    return [Take(Camera(pose.eye, pose.target, pose.fov or Camera.fov), pose.time or 0.0) for pose in poses]
+
+
+def name_rows(rows: list[int]) -> str:
+    more = f" and {len(rows) - _ROWS_NAMED} more" if len(rows) > _ROWS_NAMED else ""
+    return ", ".join(f"row {row}" for row in rows[:_ROWS_NAMED]) + more
 
 
 def _no_place(point: Vector) -> str:

@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from wgterrain.errors import InputError
-
-if TYPE_CHECKING:
-    from wgterrain.scene import Scene
+from wgterrain.scene import Scene
+from wgterrain.terrain import Terrain
 
 _DEMO_KEYS = ("cell_size", "exaggeration", "opacity", "curvature")
 
@@ -20,9 +19,7 @@ class Recipe:
     terrain: dict[str, Any] = field(default_factory=dict)
     sun: dict[str, Any] = field(default_factory=dict)
 
-    def open(self) -> "Scene":
-        from wgterrain.scene import Scene
-
+    def open(self) -> Scene:
         scene = self._demo() if self.path is None else Scene.open(self.path, **self.terrain)
         scene.sun = replace(scene.sun, **self.sun)
         return scene
@@ -32,15 +29,14 @@ class Recipe:
         keys = {key: v.absolute() if isinstance(v, Path) else v for key, v in self.terrain.items()}
         return Recipe(self.path and self.path.expanduser().absolute(), keys, self.sun)
 
-    def _demo(self) -> "Scene":
+    def _demo(self) -> Scene:
         from wgterrain.demo import demo_scene
-        from wgterrain.terrain import Terrain
 
         if unused := [key.replace("_", "-") for key in self.terrain if key not in _DEMO_KEYS]:
             raise InputError(f"--{unused[0]}: says how to read a file, and there is no INPUT; name one")
         scene = demo_scene()
         if self.terrain:
-            keys = {"cell_size": scene.terrain.cell_size} | self.terrain
+            keys: dict[str, Any] = {"cell_size": scene.terrain.cell_size} | self.terrain
             scene.terrain = Terrain(scene.terrain.heights, **keys)
             scene.camera = None  # it may be under the ground now
         return scene

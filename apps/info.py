@@ -1,0 +1,61 @@
+"""`wgterrain info`."""
+
+from wgterrain.apps.options import DeviceOptions, SunOptions, TerrainOptions, grouped
+from wgterrain.errors import DeviceError, InputError
+from wgterrain.scene import Scene
+
+
+@grouped
+def info(device: DeviceOptions, sun: SunOptions, terrain: TerrainOptions) -> None:
+    """Show what is read from INPUT and what is assumed, the adapters, and the cache."""
+    from wgterrain.formats.cache_folder import cache_folder, limit_bytes
+
+    scene = terrain.recipe(sun).open()
+    sections = [(str(terrain.input or "The demo"), scene.terrain._describe() | _parts(scene))]
+    sections += _adapters(device)
+    sections.append(("Cache", {"folder": str(cache_folder()), "limit": f"{limit_bytes() / 1e9:g} GB"}))
+    width = max(len(key) for _, lines in sections for key in lines)
+    for title, lines in sections:
+        print(title, *(f"  {key:{width}}  {value}" for key, value in lines.items()), "", sep="\n")
+
+
+def _parts(scene: Scene) -> dict[str, str]:
+    material, sun, terrain = scene.material, scene.sun, scene.terrain
+    names = [layer.name or f"layer {number}" for number, layer in enumerate(material.layers, 1)]
+    layers = f": {', '.join(names) or 'the built-in layers'}" if material.kind in ("rules", "splat") else ""
+    lines = {
+        "exaggeration": terrain.exaggeration != 1 and f"{terrain.exaggeration:g}",
+        "curvature": terrain.curvature and "on",
+        "material": material.kind + layers,
+        "sun": f"azimuth {sun.azimuth:g}, elevation {sun.elevation:g}{'' if sun.shadows else ', no shadows'}",
+        "water": scene.water and f"at {scene.water.level:g} m",
+        "vegetation": len(scene.vegetation),
+        "props": len(scene.props),
+    }
+    return {key: str(value) for key, value in lines.items() if value}
+
+
+def _adapters(options: DeviceOptions) -> list[tuple[str, dict[str, str]]]:
+    from wgterrain.gpu import adapters
+    from wgterrain.gpu.capabilities import Capabilities
+
+    try:
+        chosen = adapters.find_adapter(options.backend, options.adapter)
+    except DeviceError as error:
+        if adapters.all_adapters():
+            raise
+        return [("Adapters", {"none": str(error)})]
+    sections = []
+    for adapter in adapters.all_adapters():
+        lines = {"kind": adapter.info["adapter_type"], "driver": adapter.info["description"]}
+        try:
+            can = Capabilities.of(adapter.info, adapter.limits, adapter.features, options.tier)
+            lines["tier"] = f"{can.tier} ({can.reason})"
+            lines["textures"] = f"to {can.max_texture_side} a side"
+        except (DeviceError, InputError) as error:
+            if adapter is chosen and isinstance(error, InputError):
+                raise
+            lines["tier"] = f"none: {error}"
+        title = f"Adapter {adapters.describe(adapter)}{', chosen' if adapter is chosen else ''}"
+        sections.append((title, {key: value for key, value in lines.items() if value}))
+    return sections

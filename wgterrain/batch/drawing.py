@@ -1,0 +1,155 @@
+"""Draws many frames in this process, while earlier ones are read back and written."""
+
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wgterrain.batch.outputs import save_all
+from wgterrain.batch.recipe import Recipe
+from wgterrain.camera import Camera
+from wgterrain.frame import Frame
+from wgterrain.renderer import Renderer
+from wgterrain.scene import Scene
+
+Picture = NDArray[np.uint8]
+
+_MOST_WRITERS = 8
+_WAITING_PIXELS = 1 << 23  # of frames that wait to be written, which bounds the memory
+
+
+class Take(NamedTuple):
+    """One frame to draw."""
+
+    camera: Camera
+    time: float
+
+
+class Order(NamedTuple):
+    """One frame, and the files to make of it."""
+
+    take: Take
+    paths: list[Path]
+
+    @property
+    def gbuffer(self) -> bool:
+        return any(path.suffix == ".npz" for path in self.paths)
+
+
+@dataclass(frozen=True)
+class Job:
+    """A scene, the recipe that made it, the arguments of its `Renderer`, and the cluster to use, if any."""
+
+    scene: Scene
+    recipe: Recipe
+    settings: dict[str, Any]
+    scheduler: str | None = None
+
+
+class Drawer(Protocol):
+    """This process, or a cluster."""
+
+    def facts(self) -> dict[str, Any]:
+        """What only a renderer knows: see `facts_of`."""
+
+    def save(self, orders: Sequence[Order], advance: Callable[[], None]) -> None:
+        """Makes the files, and calls `advance` as each order is done."""
+
+    def pictures(self, takes: Sequence[Take]) -> Iterator[Picture]:
+        """The lit pictures, in order."""
+
+
+@contextmanager
+def drawer_for(job: Job) -> Iterator[Drawer]:
+    if job.scheduler is not None:
+        from wgterrain.batch.cluster import connect
+
+        with connect(job) as cluster:
+            yield cluster
+    else:
+        with Renderer(job.scene, **job.settings) as renderer:
+            yield Local(renderer, job.settings["size"])
+
+
+def facts_of(renderer: Renderer) -> dict[str, Any]:
+    engine = renderer._engine
+    return {"adapter": renderer._adapter, "tier": engine.gpu.capabilities.tier, "legend": engine.legend}
+
+
+@dataclass(frozen=True)
+class Local:
+    renderer: Renderer
+    size: tuple[int, int]
+
+    def facts(self) -> dict[str, Any]:
+        return facts_of(self.renderer)
+
+    def save(self, orders: Sequence[Order], advance: Callable[[], None]) -> None:
+        frames = self._frames((order.take, order.gbuffer) for order in orders)
+        writes = (partial(save_all, frame, order.paths) for frame, order in zip(frames, orders, strict=True))
+        writers = min(os.cpu_count() or 1, _MOST_WRITERS, _WAITING_PIXELS // (self.size[0] * self.size[1]))
+        run_behind(writes, max(writers, 1), advance)
+
+    def pictures(self, takes: Sequence[Take]) -> Iterator[Picture]:
+        return (frame.scene for frame in self._frames((take, False) for take in takes))
+
+    def _frames(self, takes: Iterable[tuple[Take, bool]]) -> Iterator[Frame]:
+        """Each frame is submitted before the one before it is read back."""
+        begun: deque[Callable[[], Frame]] = deque()
+        for take, gbuffer in takes:
+            with _uninterrupted():
+                begun.append(self.renderer._begin(take.camera, gbuffer=gbuffer, time=take.time))
+                frame = begun.popleft()() if len(begun) > 1 else None
+            if frame is not None:
+                yield frame
+        for finish in begun:
+            with _uninterrupted():
+                frame = finish()
+            yield frame
+
+
+def run_behind(writes: Iterable[Callable[[], object]], threads: int, advance: Callable[[], None]) -> None:
+    """Runs each write on a thread while the next is being made. One thread keeps their order."""
+    with ThreadPoolExecutor(threads) as pool:
+        running: deque[Future[object]] = deque()
+        for write in writes:
+            running.append(pool.submit(write))
+            while running and (len(running) > threads or running[0].done()):
+                running.popleft().result()
+                advance()
+        for future in running:
+            future.result()
+            advance()
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """Holds a first Ctrl-C until the block ends. wgpu's callbacks and finalisers would swallow it."""
+    caught: list[int] = []
+    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    held = [number for number in numbers if signal.getsignal(number) is signal.default_int_handler]
+
+    def hold(number: int, _: object) -> None:
+        if caught:
+            raise KeyboardInterrupt
+        caught.append(number)
+
+    for number in held:
+        signal.signal(number, hold)
+    try:
+        yield
+    finally:
+        for number in held:
+            signal.signal(number, signal.default_int_handler)
+    if caught:
+        raise KeyboardInterrupt

@@ -1,0 +1,44 @@
+"""How far a long run has come: a bar at a terminal, and a line now and then in a log."""
+
+import logging
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+log = logging.getLogger(__name__)
+
+_SECONDS_A_LINE = 10
+
+
+@contextmanager
+def progress(name: str, total: int, done: int = 0) -> Iterator[Callable[[], None]]:
+    """Yields the function to call after each frame."""
+    if not sys.stderr.isatty():
+        yield _lines(name, total, done)
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
+    with Progress(*columns, TimeRemainingColumn(), console=Console(stderr=True)) as bar:
+        task = bar.add_task(name, total=total, completed=done)
+        yield lambda: bar.advance(task)
+
+
+def _lines(name: str, total: int, first: int) -> Callable[[], None]:
+    done = first
+    start = shown = time.monotonic()
+    log.info("%s: %d/%d frames", name, done, total)
+
+    def advance() -> None:
+        nonlocal done, shown
+        done, now = done + 1, time.monotonic()
+        if done == total:
+            log.info("%s: %d/%d frames in %.1f s", name, done, total, now - start)
+        elif now - shown >= _SECONDS_A_LINE:
+            shown, left = now, timedelta(seconds=round((now - start) / (done - first) * (total - done)))
+            log.info("%s: %d/%d frames, %s to go", name, done, total, left)
+
+    return advance

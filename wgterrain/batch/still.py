@@ -1,0 +1,31 @@
+"""One picture, and its arrays if an .npz is among the paths."""
+
+from pathlib import Path
+from typing import Any
+
+from wgterrain.batch.outputs import check_file, save_all
+from wgterrain.camera import Camera
+from wgterrain.errors import InputError
+from wgterrain.frame import picture_format
+from wgterrain.renderer import Renderer
+from wgterrain.scene import Scene
+
+_WEBP_SIDE = 16_383
+
+
+def still_paths(path: Path, size: tuple[int, int], gbuffer: bool, inputs: list[Path | None]) -> list[Path]:
+    """The files that a still will make, once it is known that they can be made."""
+    if picture_format(path) == "WEBP" and max(size) > _WEBP_SIDE:
+        raise InputError(f"{path}: WebP holds {_WEBP_SIDE:,} pixels a side at most; end the name in .png")
+    paths = [path, path.with_suffix(".npz")] if gbuffer else [path]
+    for file in paths:
+        check_file(file, inputs)
+    return paths
+
+
+def write_still(
+    paths: list[Path], scene: Scene, settings: dict[str, Any], camera: Camera | None, time: float
+) -> None:
+    with Renderer(scene, **settings) as renderer:
+        frame = renderer.render(camera, gbuffer=any(path.suffix == ".npz" for path in paths), time=time)
+    save_all(frame, paths)
