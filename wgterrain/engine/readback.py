@@ -6,8 +6,8 @@ import numpy as np
 import wgpu
 from numpy.typing import NDArray
 
-from wgterrain.assets.srgb import to_srgb
 from wgterrain.engine.canvas import Canvas
+from wgterrain.formats.srgb import to_srgb
 from wgterrain.gpu.shot import Shot
 from wgterrain.gpu.textures import Readback
 

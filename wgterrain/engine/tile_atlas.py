@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wgterrain.assets.ground import Pixels
-from wgterrain.assets.srgb import to_linear, to_srgb
+from wgterrain.formats.srgb import to_linear, to_srgb
 
 
 def _halved(light: NDArray[np.float32], axis: int) -> NDArray[np.float32]:
