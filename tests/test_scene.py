@@ -194,6 +194,36 @@ def test_saving_edits_keeps_the_source_the_georeference_and_the_rules_relief(tmp
     assert again.material.relief == pytest.approx((0, 19 * 0.3048))
 
 
+@pytest.mark.parametrize("placed", [False, True])
+def test_saved_heights_that_look_like_nodata_stay_heights(placed, tmp_path):
+    terrain = Terrain(HEIGHTS)
+    if placed:
+        terrain.save(tmp_path / "dem.tif")
+        terrain = Terrain.open(tmp_path / "dem.tif")
+    terrain.edit(0, 0, [[-9999, -32768, 32767, np.nan]])
+    Scene(terrain).save(tmp_path / "a.toml")
+    np.testing.assert_array_equal(Scene.open(tmp_path / "a.toml").terrain.heights, terrain.heights)
+
+
+def test_a_tilde_is_the_home_folder_or_part_of_a_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for variable in "HOME", "USERPROFILE":
+        monkeypatch.setenv(variable, str(tmp_path / "home"))
+    (tmp_path / "home").mkdir()
+    Terrain(HEIGHTS).save("~/a.npy")
+    (tmp_path / "~draft.toml").write_text('[terrain]\nheights = "~/a.npy"')
+    assert np.array_equal(Scene.open("~draft.toml").terrain.heights, HEIGHTS)
+    for name in "~draft.tif", "", "a\0.tif":
+        with pytest.raises(InputError):
+            Scene.open(name)
+
+
+def test_old_line_ends_are_read_and_an_invisible_space_is_named(opened):
+    assert opened(CLEAN.replace("\n", "\r"))._parts() == opened()._parts()
+    with pytest.raises(InputError, match="non-breaking"):
+        opened(CLEAN.replace("= 90", "=\xa090"))
+
+
 def test_rows_of_files_with_a_missing_one_are_saved_as_rows(opened, tmp_path):
     scene = opened('[terrain]\nheights = [["지형 자료/terrain.npy", ""]]')
     scene.save(tmp_path / "textures/rows.toml")

@@ -10,6 +10,7 @@ from typing import Any, ClassVar
 from wgterrain import fields
 from wgterrain.camera import Camera
 from wgterrain.errors import InputError
+from wgterrain.formats.paths import user_path
 from wgterrain.material import Image, Material
 from wgterrain.scene_file import read_scene, write_scene
 from wgterrain.terrain import Terrain
@@ -150,10 +151,10 @@ class Scene:
     def open(cls, path: str | os.PathLike[str], **terrain_keys: Any) -> "Scene":
         """From a scene .toml, a height file or a folder of tiles. The keys override those of [terrain]."""
         if isinstance(path, str | os.PathLike) and Path(path).suffix.lower() == ".toml":
-            scene = cls(**read_scene(Path(path).expanduser(), _PARTS, _LISTS, terrain_keys))
+            scene = cls(**read_scene(user_path(path), _PARTS, _LISTS, terrain_keys))
         else:
             scene = cls(Terrain.open(path, **terrain_keys))
-        scene._path = Path(path).expanduser().absolute() if isinstance(path, str | os.PathLike) else None
+        scene._path = user_path(path).absolute() if isinstance(path, str | os.PathLike) else None
         return scene
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -162,7 +163,7 @@ class Scene:
         if self.terrain._store.edits and self.material.kind == "rules" and self.material.relief is None:
             # The rules follow the relief as it was before the edits, which the saved heights do not tell.
             parts["material"] = dataclasses.replace(self.material, relief=self.terrain._relief)
-        write_scene(Path(path).expanduser(), self.terrain, parts)
+        write_scene(user_path(path), self.terrain, parts)
 
     def _parts(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in _PARTS if name != "terrain"}

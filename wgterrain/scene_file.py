@@ -4,6 +4,7 @@ import dataclasses
 import filecmp
 import hashlib
 import io
+import math
 import os
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
@@ -16,6 +17,7 @@ from wgterrain import fields
 from wgterrain.errors import InputError
 from wgterrain.formats.atomic import replacing
 from wgterrain.formats.height_keys import TERRAIN_KEYS, HeightKeys
+from wgterrain.formats.height_units import DEEP_VOID
 from wgterrain.formats.paths import find_file
 from wgterrain.formats.toml_text import read_toml
 from wgterrain.material import Layer
@@ -166,6 +168,8 @@ class _Writer:
             suffix = ".npy" if terrain._placement is None else ".tif"
             heights = self._beside("heights", terrain._fingerprint(), suffix, terrain.save)
             keys = {"heights": heights, "opacity": keys.get("opacity"), "cell_size": terrain.cell_size}
+            if suffix == ".npy" and terrain._store.range[0] <= DEEP_VOID:
+                keys["nodata"] = math.nan  # else such a depth would be taken for a void
         keys["exaggeration"] = None if terrain.exaggeration == 1 else terrain.exaggeration
         keys["curvature"] = terrain.curvature or None
         opacity = keys.get("opacity")

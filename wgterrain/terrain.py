@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from wgterrain.errors import InputError
 from wgterrain.formats.height_keys import TERRAIN_KEYS, HeightKeys, numbers, parse_cell_size, parse_switch
+from wgterrain.formats.paths import user_path
 from wgterrain.ground.disk_store import DiskStore
 from wgterrain.ground.georeference import EARTH_RADIUS_M, Georeference
 from wgterrain.ground.heights_view import HeightsView
@@ -79,7 +80,7 @@ class Terrain:
         )
         terrain._relief = terrain._store.range
         if isinstance(keys.get("opacity"), str | os.PathLike):
-            keys["opacity"] = Path(keys["opacity"]).absolute()
+            keys["opacity"] = user_path(keys["opacity"]).absolute()
         where = absolute(paths)
         terrain._source = Source(
             where if isinstance(where, Path) else [[tile or "" for tile in row] for row in where], keys
@@ -198,7 +199,7 @@ class Terrain:
         """Writes the heights without loss: as .tif with the cell size and georeference, or as bare .npy."""
         from wgterrain.formats.height_writer import save_heights
 
-        save_heights(Path(path).expanduser(), self._store, self.cell_size, self._placement)
+        save_heights(user_path(path), self._store, self.cell_size, self._placement)
 
     @property
     def _georeference(self) -> Georeference | None:
@@ -286,7 +287,7 @@ def _parse_opacity(opacity: Any) -> NDArray[np.uint8]:
     if isinstance(opacity, str | os.PathLike):
         from wgterrain.formats.images import read_mask
 
-        opacity = read_mask(Path(opacity))
+        opacity = read_mask(user_path(opacity))
     mask = as_numbers(opacity, "opacity")
     if mask.ndim != 2 or not mask.size or max(mask.shape) > MAX_TEXTURE_SIDE:
         raise InputError(

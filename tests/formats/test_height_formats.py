@@ -2,8 +2,8 @@
 
 import gzip
 import struct
+import subprocess
 import sys
-import tracemalloc
 import zipfile
 import zlib
 
@@ -16,7 +16,7 @@ from PIL import Image
 from rasterio.transform import Affine
 
 from wgterrain.errors import InputError
-from wgterrain.formats import heights
+from wgterrain.formats import height_images, heights
 from wgterrain.terrain import Terrain
 
 METRES = {"units": "metres"}
@@ -34,9 +34,10 @@ def raw(dtype, named=False, flip=False):
     return write
 
 
-def picture(mode):
+def picture(mode, arrange=lambda grid: grid, **options):
     def write(path, grid):
-        Image.fromarray(grid.astype("u2" if mode == "I;16" else "u1")).convert(mode).save(path)
+        pixels = arrange(grid).astype("u2" if mode == "I;16" else "u1")
+        Image.fromarray(pixels).convert(mode).save(path, **options)
         return METRES
 
     return write
@@ -125,7 +126,12 @@ FORMATS = {
     "rgb.bmp": (255, picture("RGB")),
     "8.tga": (255, picture("L")),
     "rgba.tga": (255, picture("RGBA")),
+    "packed.tga": (255, picture("L", compression="tga_rle", orientation=1)),
+    "red.png": (255, picture("RGB", lambda grid: np.dstack([grid, grid * 0, grid * 0]))),
+    "16.pgm": (60_000, picture("I;16", format="PPM")),
     "8.tif": (255, picture("L")),
+    "bottom-up.tif": (60_000, picture("I;16", np.flipud, tiffinfo={0x0112: 4})),
+    "unused-alpha.tif": (255, picture("RGBA", lambda grid: np.dstack([grid, grid, grid, grid * 0]))),
     "16.tiff": (60_000, picture("I;16")),
     "rgb.tif": (255, picture("RGB")),
     "terrain-rgb.png": (9000, encoded("terrain-rgb")),
@@ -263,7 +269,39 @@ def claim_exr(path, side):
     )
 
 
+def claim_by_patching(layout, **options):
+    """A sound 77 x 77 picture, with other numbers in its header."""
+
+    def write(path, side):
+        picture("L", **options)(path, np.random.default_rng(0).integers(0, 256, (77, 77)))
+        side = min(side, 65_535) if "H" in layout else side
+        path.write_bytes(
+            path.read_bytes().replace(struct.pack(layout, 77, 77), struct.pack(layout, side, side))
+        )
+
+    return write
+
+
+def claim_bil(path, side):
+    path.write_bytes(bytes(500))
+    path.with_suffix(".hdr").write_text(f"NROWS {side}\nNCOLS {side}\nNBITS 16\nBYTEORDER I\n")
+
+
+def claim_npz(path, side):
+    claim_npy(path.with_name("heights.npy"), side)
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.write(path.with_name("heights.npy"), "heights.npy")
+
+
 CLAIMS = {
+    "a.bmp": claim_by_patching("<ii"),
+    "a.gif": claim_by_patching("<HH"),
+    "a.tga": claim_by_patching("<HH"),
+    "packed.tga": claim_by_patching("<HH", compression="tga_rle"),
+    "a.jpg": claim_by_patching(">HH"),
+    "progressive.jpg": claim_by_patching(">HH", progressive=True),
+    "a.bil": claim_bil,
+    "a.npz": claim_npz,
     "a.png": claim_png,
     "a.npy": claim_npy,
     "a.tif": claim_tif,
@@ -275,18 +313,82 @@ CLAIMS = {
 }
 
 
-@pytest.mark.parametrize("side", [16_000, 60_000, 200_000])
-@pytest.mark.parametrize("name", CLAIMS)
-def test_a_small_file_that_claims_to_be_huge_is_refused_in_little_memory(name, side, tmp_path, cache_folder):
-    CLAIMS[name](tmp_path / name, side)
-    tracemalloc.start()
+# A failed allocation would be reported as damage too, so the causes of each error are checked.
+OPEN_UNDER_A_CAP = """
+import re, resource, sys
+import OpenEXR, PIL.Image, rasterio
+from wgterrain.errors import InputError
+from wgterrain.terrain import Terrain
+
+with open("/proc/self/statm") as file:
+    cap = int(file.read().split()[0]) * resource.getpagesize() + 200_000_000
+resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
+for path in sys.argv[1:]:
     try:
-        with pytest.raises(InputError, match=name):
-            Terrain.open(tmp_path / name)
-        assert tracemalloc.get_traced_memory()[1] < 150e6
-    finally:
-        tracemalloc.stop()
+        sys.exit(f"{path} opened as {Terrain.open(path)}")
+    except InputError as error:
+        assert path in str(error) and not isinstance(error.__cause__, MemoryError), error
+        assert not re.search("(?i)memory|alloc", str(error).replace(path, "")), error
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the cap on memory is Linux's")
+@pytest.mark.parametrize("side", [16_000, 60_000, 200_000])
+def test_small_files_that_claim_to_be_huge_are_refused_under_a_cap(side, tmp_path, cache_folder):
+    for name, claim in CLAIMS.items():
+        claim(tmp_path / name, side)
+    paths = [tmp_path / name for name in CLAIMS]
+    subprocess.run([sys.executable, "-c", OPEN_UNDER_A_CAP, *paths], check=True, timeout=120)
     assert not any(path.stat().st_size for path in cache_folder.iterdir())
+
+
+@pytest.mark.parametrize("name", ["8.tga", "packed.tga", "rgb.bmp", "8.png", "rgba.png"])
+def test_a_picture_too_large_to_decode_whole_reads_back_and_is_refused_if_cut(name, tmp_path, monkeypatch):
+    monkeypatch.setattr(height_images, "WHOLE_SAMPLES", 0)
+    grid, keys = written(tmp_path, name, np.random.default_rng(0), 300)
+    path = tmp_path / name
+    np.testing.assert_array_equal(Terrain.open(path, **keys).heights, grid)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size * 3 // 4])
+    with pytest.raises(InputError, match="truncated"):
+        Terrain.open(path, **keys)
+
+
+@pytest.mark.parametrize(
+    ("name", "remedy"),
+    [
+        ("N46W122 (1).hgt", "its name back"),
+        ("a.bil", r"needs a\.hdr"),
+        ("a.bin", "--shape ROWS COLS and --dtype"),
+        ("scene.toml.txt", r"must end in \.toml"),
+    ],
+)
+def test_a_sound_file_that_lacks_its_name_or_its_header_is_not_called_damaged(name, remedy, tmp_path):
+    np.ones((1201, 1201), ">i2").tofile(tmp_path / name)
+    with pytest.raises(InputError, match=remedy):
+        Terrain.open(tmp_path / name)
+
+
+def test_a_picture_is_placed_by_its_own_world_file_and_prj(tmp_path):
+    path, world = tmp_path / "a.png", "2.5\r\n0\r\n0\r\n-2.5\r\n500000\r\n4000000\r\n"
+    picture("I;16")(path, np.ones((3, 3)))
+    (tmp_path / "a.prj").write_text(rasterio.crs.CRS.from_string(UTM).to_wkt(version="WKT1_ESRI"))
+    (tmp_path / "a.tfw").write_bytes(world.encode())
+    assert Terrain.open(path).crs is None
+    (tmp_path / "a.PGW").write_bytes(world.encode())
+    terrain = Terrain.open(path)
+    assert (terrain.cell_size, terrain.crs.to_epsg()) == ((2.5, 2.5), 32610)
+    (tmp_path / "a.PGW").write_bytes(world.encode("utf-8-sig"))
+    with pytest.raises(InputError, match="byte-order mark"):
+        Terrain.open(path)
+
+
+def test_heights_in_the_alpha_or_in_a_turned_tiff_are_refused_and_not_misread(tmp_path):
+    grid = np.arange(30).reshape(5, 6)
+    picture("RGBA", lambda grid: np.dstack([grid * 0 + 255] * 3 + [grid]))(tmp_path / "a.png", grid)
+    picture("L", tiffinfo={0x0112: 3})(tmp_path / "a.tif", grid)
+    for name, cause in ("a.png", "only its alpha varies"), ("a.tif", "turned or mirrored"):
+        with pytest.raises(InputError, match=cause):
+            Terrain.open(tmp_path / name)
 
 
 ASCII = (

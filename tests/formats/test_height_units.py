@@ -68,6 +68,9 @@ def test_scales_and_feet_are_honoured_across_and_up(options, keys, heights, cell
         ("u2", 65535, None, {}, True),
         ("f4", -3.4e38, -9999, {}, True),
         ("f8", -1.7e308, None, {}, True),
+        ("i4", -(2**31), None, {}, True),
+        ("f4", -9999, -32768, {}, True),
+        ("f4", 32767, None, {}, True),
     ],
 )
 def test_nodata_is_a_void_and_never_a_spike(dtype, value, tag, keys, guessed, tmp_path, caplog):
@@ -82,6 +85,32 @@ def test_a_trench_keeps_its_depth_when_the_file_or_the_user_names_another_nodata
     for tag, keys in (-32767, {}), (None, {"nodata": np.nan}):
         terrain = Terrain.open(write_grid(tmp_path / "a.tif", trench, nodata=tag), **keys)
         np.testing.assert_array_equal(terrain.heights, trench)
+
+
+def test_a_summit_keeps_a_height_that_marks_voids_elsewhere(tmp_path):
+    summit = (GRID + 9980).astype("f4")
+    np.testing.assert_array_equal(Terrain.open(write_grid(tmp_path / "a.tif", summit)).heights, summit)
+
+
+def test_depths_lie_below_zero(tmp_path):
+    path = write_grid(tmp_path / "a.tif", GRID.astype("f4"), crs="EPSG:32610+5715")
+    np.testing.assert_array_equal(Terrain.open(path).heights, -GRID)
+
+
+@pytest.mark.parametrize(
+    ("shape", "place", "crs"),
+    [((180, 360), upright(-180, 90, 1), None), ((5, 6), upright(-120, 50, 0.001), UTM)],
+)
+def test_degrees_round_the_globe_or_under_a_wrong_crs_are_not_metres(shape, place, crs, tmp_path):
+    with pytest.raises(InputError, match="look like degrees"):
+        Terrain.open(write_grid(tmp_path / "a.tif", hills(*shape), place, crs))
+
+
+@pytest.mark.parametrize(("top", "notice"), [(1, "from 0 to 1"), (30, None), (3000, "needles")])
+def test_ground_that_is_flat_or_steep_for_want_of_a_scale_gets_a_notice(top, notice, tmp_path, caplog):
+    np.save(tmp_path / "a.npy", GRID / 30 * top)
+    assert Terrain.open(tmp_path / "a.npy", cell_size=10).heights.max() == top
+    assert [notice in text and "--height-range" in text for text in caplog.messages] == [True] * bool(notice)
 
 
 def test_masks_and_transparency_are_voids_but_an_unused_alpha_is_not(tmp_path):

@@ -256,3 +256,19 @@ def test_the_real_alpha_panels_cut_at_their_own_cutoffs(data, caplog):
 def test_the_real_draco_rock_is_refused_by_name(data):
     with pytest.raises(InputError, match=r"rock1\.glb.*Draco"):
         read_model(data / "cutouts/rock1.glb")
+
+
+def test_a_triangle_strip_is_read_and_a_fan_is_refused_by_name(tmp_path):
+    path = write_gltf(tmp_path)
+    document = json.loads(path.read_text())
+    square = np.array([[0, 0, 0], [1, 0, 0], [0, 2, 0], [1, 2, 0]], np.float32)
+    document["buffers"][0] = {"uri": data_uri(square.tobytes()), "byteLength": square.nbytes}
+    document["bufferViews"][0]["byteLength"] = square.nbytes
+    document["accessors"][0]["count"] = 4
+    primitives = document["meshes"][0]["primitives"] = [{"attributes": {"POSITION": 0}, "mode": 5}]
+    path.write_text(json.dumps(document))
+    assert np.allclose(face_normals(only_part(path)), [[0, -1, 0]] * 2) and len(only_part(path).faces) == 2
+    primitives.append({"attributes": {"POSITION": 0}, "mode": 6})
+    path.write_text(json.dumps(document))
+    with pytest.raises(InputError, match="triangle fan"):
+        read_model(path)

@@ -11,6 +11,7 @@ from pathlib import Path
 import platformdirs
 
 from wgterrain.errors import InputError
+from wgterrain.formats.paths import user_path
 
 DEFAULT_LIMIT_GB = 32.0
 OURS = re.compile(r"([0-9a-f]{32})-[0-9a-f]+\.(sqlite|part)")  # nothing else in the folder is ever removed
@@ -18,7 +19,7 @@ OURS = re.compile(r"([0-9a-f]{32})-[0-9a-f]+\.(sqlite|part)")  # nothing else in
 
 def cache_folder() -> Path:
     chosen = os.environ.get("WGTERRAIN_CACHE")
-    return Path(chosen).expanduser().absolute() if chosen else platformdirs.user_cache_path("wgterrain")
+    return user_path(chosen).absolute() if chosen else platformdirs.user_cache_path("wgterrain")
 
 
 def limit_bytes() -> float:

@@ -12,6 +12,7 @@ import numpy as np
 from wgterrain.errors import InputError
 
 _FLOAT = 5126
+_TRIANGLE_FAN = 6
 _HARMLESS = ("EXT_texture_webp", "KHR_texture_transform", "KHR_materials_", "KHR_lights_")
 _COMPRESSIONS = {"draco": "Draco", "meshopt": "meshopt", "basisu": "KTX2"}
 
@@ -88,6 +89,8 @@ def _split(path: Path) -> tuple[dict[str, Any], bytes | None]:
 
 def _prepare(path: Path, header: dict[str, Any], primitive: dict[str, Any]) -> None:
     """Moves the colour texture's coordinates to the one set that trimesh reads, and checks their storage."""
+    if primitive.get("mode") == _TRIANGLE_FAN:
+        raise InputError(f"{path}: has a triangle fan, which is not read; export it as triangles")
     attributes = primitive["attributes"]
     texture = _color_texture(header["materials"][primitive["material"]]) if "material" in primitive else {}
     wanted = f"TEXCOORD_{_transform_of(texture).get('texCoord', texture.get('texCoord', 0))}"

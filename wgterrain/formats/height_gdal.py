@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import warnings
 import zipfile
 from collections.abc import Iterator
@@ -13,9 +14,12 @@ from typing import Any
 import numpy as np
 
 from wgterrain.errors import InputError
+from wgterrain.formats.height_images import PICTURES
 from wgterrain.formats.height_keys import parse_cell_size
 from wgterrain.formats.height_text import check_values, header_start
-from wgterrain.formats.raster import Raster, Report, decoding, sidecars
+from wgterrain.formats.images import is_bottom_up_tiff
+from wgterrain.formats.raster import Raster, Report, decoding, sidecars, world_files
+from wgterrain.ground.georeference import Transform
 from wgterrain.ground.samples import check_shape
 
 GRIDS = (
@@ -38,8 +42,8 @@ PICTURE_DRIVERS = ("GTiff", "PNG", "JPEG", "BMP", "TGA", "GIF", "BIGGIF", "WEBP"
 OWN_TAG = "WGTERRAIN"  # on files that `Terrain.save` wrote
 LARGE_BYTES = 1 << 26
 OPTIONS = {
-    "GDAL_CACHEMAX": 160
-    << 20,  # a row of 512-sample blocks of the widest terrain; the default grows with RAM
+    # A row of 512-sample blocks of the widest terrain. The default grows with the machine's memory.
+    "GDAL_CACHEMAX": 160 << 20,
     "GDAL_ONE_BIG_READ": "NO",  # that path pads a truncated file with zeros
     "GDAL_ERROR_ON_LIBJPEG_WARNING": "TRUE",  # and libjpeg pads one with grey
     "GDAL_PNG_WHOLE_IMAGE_OPTIM": "NO",  # skips the checksums
@@ -87,19 +91,30 @@ def open_gdal(path: Path, report: Report) -> Raster:
 
     try:
         with decoding(path, "a grid of heights"), gdal() as rasterio:
-            file = dataset()
+            try:
+                file = dataset()
+            except rasterio.RasterioIOError as error:
+                if cause := _why_unknown(path, str(error)):
+                    raise InputError(f"{path}: {cause}") from None
+                raise
             _check_header(path, file)
+            transform = _transform(path, file)
             wkt = file.crs.to_wkt() if file.crs else None
             if file.driver == "AAIGrid" and path.suffix.lower() not in (".zip", ".gz"):
                 check_values(path, file.shape)
-            if address.startswith("/vsisubfile/") and (beside := sidecars(path, (".prj",))):
-                wkt = rasterio.crs.CRS.from_wkt(beside[0].read_text("utf-8-sig")).to_wkt()
+            cell_size = _saved_cell_size(file)
+            if transform and not (wkt or cell_size) and (beside := sidecars(path, (".prj",))):
+                with suppress(ValueError):  # one that is not WKT leaves the notice that there is no CRS
+                    wkt = rasterio.crs.CRS.from_wkt(beside[0].read_text("utf-8-sig")).to_wkt()
             meanings = [meaning.name for meaning in file.colorinterp]
             dtype = np.dtype(file.dtypes[0])
             colour = meanings[:3] == ["red", "green", "blue"] or (file.count in (3, 4) and dtype == np.uint8)
             bands = [1, 2, 3] if colour else [1]
             palette = _palette(file) if meanings[0] == "palette" and dtype == np.uint8 else None
-            masked = [flag.name for flag in file.mask_flag_enums[0]] != ["all_valid"]
+            flags = [flag.name for flag in file.mask_flag_enums[0]]
+            masked = flags != ["all_valid"] and not (
+                "alpha" in flags and not transform and _is_all_clear(file)  # an unused alpha channel
+            )
             if not colour and file.count - meanings.count("alpha") > 1:
                 report.notices["bands"] = f"has {file.count} bands, and the first is taken for the heights"
             bits = file.tags(1, ns="IMAGE_STRUCTURE").get("NBITS") if palette is None else None
@@ -118,9 +133,11 @@ def open_gdal(path: Path, report: Report) -> Raster:
                 scale=file.scales[0],
                 offset=file.offsets[0],
                 unit=file.units[0] or None,
-                transform=None if file.transform.is_identity else tuple(file.transform)[:6],
+                transform=transform,
                 wkt=wkt,
-                cell_size=_saved_cell_size(file),
+                cell_size=cell_size,
+                saved=cell_size is not None,
+                backwards=file.driver == "GTiff" and not transform and is_bottom_up_tiff(path),
             )
     finally:
         close()  # a folder may hold more tiles than a process may hold open
@@ -141,6 +158,45 @@ def _address(path: Path) -> str:
             f"{path}: holds {len(grids)} grids of heights, not one; unzip it and open what you need"
         )
     return f"/vsizip/{path.absolute()}/{grids[0]}"
+
+
+def _why_unknown(path: Path, complaint: str) -> str | None:
+    """The cause and the remedy for a file that GDAL does not open, where that need not be damage."""
+    suffix = path.suffix.lower()
+    if suffix == ".hgt" and not re.fullmatch(r"(?i)[ns]\d\d[ew]\d{3}(\..*)?", path.name):
+        return "an SRTM tile's name is its place; give it its name back, such as N46W122.hgt"
+    if suffix in (".bil", ".flt") and not sidecars(path, (".hdr",)):
+        return f"needs {path.stem}.hdr beside it; put that there, or give --shape ROWS COLS and --dtype"
+    if suffix in (*GRIDS, *PICTURES, ".vrt", ".zip", ".gz"):
+        return None
+    if ".toml" in path.name.lower():
+        return "a scene file's name must end in .toml; rename it"
+    if "not recognized" in complaint or suffix in (".csv", ".txt", ".prj", ".hdr"):
+        return (
+            "is of no known kind; give a GeoTIFF, a grey picture, an .npy, an .asc or a scene .toml, "
+            "or --shape ROWS COLS and --dtype for a headerless file"
+        )
+    return None
+
+
+def _transform(path: Path, file: Any) -> Transform | None:
+    from rasterio.errors import NotGeoreferencedWarning
+
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        file.read_transform()  # where it warns, some drivers leave the numbers uninitialised
+    if not any(warning.category is NotGeoreferencedWarning for warning in caught):
+        return None if file.transform.is_identity else tuple(file.transform)[:6]
+    if beside := world_files(path):
+        raise InputError(
+            f"{path}: cannot be placed by {beside[0].name}; write six numbers in that, one a line, "
+            "with no byte-order mark, or move it away"
+        )
+    return None
+
+
+def _is_all_clear(file: Any) -> bool:
+    windows = (window for _, window in file.block_windows(1))
+    return not any(file.read_masks(1, window=window).any() for window in windows)
 
 
 def _check_header(path: Path, file: Any) -> None:

@@ -15,19 +15,21 @@ from wgterrain.formats.height_gdal import GRIDS, open_gdal
 from wgterrain.formats.height_images import PICTURES, open_exr, open_picture
 from wgterrain.formats.height_keys import HeightKeys
 from wgterrain.formats.height_units import in_metres
+from wgterrain.formats.paths import user_path
 from wgterrain.formats.placing import flipped_north_up, is_rotated, place, turned_north_up, with_crs
-from wgterrain.formats.raster import WORLD_FILES, Raster, Report, decoding, sidecars
+from wgterrain.formats.raster import Raster, Report, decoding, sidecars, world_files
 from wgterrain.ground.pyramid import TILE
 from wgterrain.ground.samples import NO_RANGE, check_ground, check_shape, widen_range
 from wgterrain.ground.terraces import Strip, smooth_strips
 
 Paths = Path | list[list[Path | None]]  # None is a missing tile
 SELF_DESCRIBING = (*PICTURES, ".tif", ".tiff", ".npy", ".npz", ".exr", ".asc", ".vrt", ".zip", ".gz")
+NEEDLES = 10  # relief over width
 
 
 def parse_paths(given: Any) -> Paths:
     if isinstance(given, str | os.PathLike):
-        return Path(given).expanduser()
+        return user_path(given)
     rows: Any = given if isinstance(given, list | tuple) else [None]
     if not all(isinstance(row, list | tuple) for row in rows) or not all(
         isinstance(name, str | os.PathLike | None) for row in rows for name in row
@@ -42,7 +44,7 @@ def parse_paths(given: Any) -> Paths:
         raise InputError(
             f'heights: the rows have {counts} files; make them equal, with "" for a missing tile'
         )
-    return [[Path(name).expanduser() if name else None for name in row] for row in rows]
+    return [[user_path(name) if name else None for name in row] for row in rows]
 
 
 def absolute(paths: Paths) -> Paths:
@@ -71,7 +73,7 @@ def source_files(paths: Paths) -> list[Path]:
         path
         for path in files
         if path.name.lower().endswith((*GRIDS, ".zip", ".hgt.gz", "hdr.adf"))
-        or (path.suffix.lower() in PICTURES and sidecars(path, WORLD_FILES))
+        or (path.suffix.lower() in PICTURES and world_files(path))
     ]
     if not tiles:
         raise InputError(
@@ -119,6 +121,7 @@ class HeightSource:
             yield y, heights
         check_ground(self.span, self.report.name)
         self._report_voids()
+        self._report_proportions()
 
     def summary(self) -> dict[str, Any]:
         """All that is known of the heights but the heights themselves, as JSON can hold it."""
@@ -192,6 +195,25 @@ class HeightSource:
                 f"has {self.voids:,} voids, which are left open; --voids fill closes them"
             )
 
+    def _report_proportions(self) -> None:
+        """Needles and pancakes may be meant, so they are drawn, but they are more often a missing key."""
+        low, high = self.span
+        side_m = max((self.shape[1] - 1) * self.cell_size[0], (self.shape[0] - 1) * self.cell_size[1])
+        keys = self.keys
+        if high - low > NEEDLES * side_m:
+            self.report.notices["relief"] = (
+                f"is {high - low:,.6g} m high and only {side_m:,.6g} m across; if it looks like needles, "
+                "set --cell-size, --height-range or --nodata"
+            )
+        elif (
+            self._raster.dtype.kind == "f"
+            and 0 <= low < high <= 1.01
+            and not (self.georeference or keys.height_range or keys.units)
+        ):
+            self.report.notices["relief"] = (
+                "its values lie from 0 to 1 and are taken as metres; set --height-range LOW HIGH"
+            )
+
 
 def _open_file(path: Path, keys: HeightKeys, report: Report) -> Raster:
     with decoding(path, "a file"):
@@ -213,7 +235,8 @@ def _open_file(path: Path, keys: HeightKeys, report: Report) -> Raster:
         return open_raw(path, keys)
     if reader := {".npy": open_npy, ".npz": open_npz, ".exr": open_exr}.get(suffix):
         return reader(path)
-    plain = suffix in PICTURES and not sidecars(path, (*WORLD_FILES, ".aux.xml"))
+    placed = suffix != ".tga" and (world_files(path) or sidecars(path, (".aux.xml",)))
+    plain = suffix in PICTURES and not placed
     return (open_picture(path) if plain else None) or open_gdal(path, report)
 
 

@@ -24,7 +24,10 @@ UNITS_M = {
     r"mm|millimet(er|re)s?": 0.001,
 }
 ENCODINGS = {"terrain-rgb": (0.1, -10_000.0), "terrarium": (1 / 256, -32_768.0)}  # of 65536 R + 256 G + B
-USUAL_VOIDS = (-32_768, -32_767, -99_999, -999_999)
+USUAL_VOIDS = (-32_768, -32_767, -99_999, -999_999, -(2**31), 1 - 2**31, 2**31 - 1, 2**32 - 1)
+DEEP_VOID = -9999
+LONELY_VOIDS = (DEEP_VOID, 9999, 32_767, 65_535, 99_999)  # in a survey, where no other sample comes near
+LONELY_GAP = 2000
 HUGE = 1e30  # float32's extremes mark voids, and are often rounded on the way into a header
 GREY_TOLERANCE = 3 / 255  # lossy compression tints grey a little
 
@@ -38,7 +41,7 @@ def in_metres(raster: Raster, keys: HeightKeys, side_m: float, report: Report) -
         raise InputError(
             f"{raster.name}: has a scale of {scale:g} and an offset of {offset:g}; give --height-range"
         )
-    suspects = [] if levels or keys.nodata is not None else _suspects(raster, keys)
+    suspects = {} if levels or raster.saved or keys.nodata is not None else _suspects(raster, keys)
 
     def read(rows: slice, cols: slice) -> Heights:
         stored = raster.read(rows, cols)
@@ -81,6 +84,8 @@ def _scale(raster: Raster, keys: HeightKeys, side_m: float, report: Report) -> t
     scale, offset = ENCODINGS[keys.encoding] if keys.encoding else (raster.scale, raster.offset)
     unit, unit_m = _unit(raster, keys, report)
     scaled = "" if (scale, offset) == (1, 0) else f", after a scale of {scale:g} and an offset of {offset:g}"
+    if not keys.units and re.search(r'VERT(?:_?CS|CRS)\[.*AXIS\["[^"]*",\s*(?i:down)', raster.wkt or ""):
+        unit, unit_m = f"depths in {unit}", -unit_m
     report.facts["values"] = keys.encoding or unit + scaled
     if raster.picture and whole and not (stated or keys.units or keys.encoding):
         report.notices["heights"] = (
@@ -112,23 +117,27 @@ def _unit(raster: Raster, keys: HeightKeys, report: Report) -> tuple[str, float]
     return "metres (assumed)", 1.0
 
 
-def _suspects(raster: Raster, keys: HeightKeys) -> list[float]:
-    """Stored values that mean a void by custom, though the file does not say so."""
+def _suspects(raster: Raster, keys: HeightKeys) -> dict[float, float]:
+    """Stored values that mean a void by custom, each with how far it must lie from all other samples."""
     if keys.encoding:
-        return [0]
-    suspects: list[float] = [*USUAL_VOIDS, -HUGE, HUGE]
+        return {0: 0}
+    suspects: dict[float, float] = dict.fromkeys([*USUAL_VOIDS, -HUGE, HUGE], 0)
+    if raster.transform and raster.scale == 1:
+        suspects |= dict.fromkeys(LONELY_VOIDS, LONELY_GAP)
     if not raster.marks_voids and raster.scale == 1:  # else -9999 may well be the floor of a trench
-        suspects.append(-9999)
+        suspects[DEEP_VOID] = 0
         if raster.transform and raster.dtype.kind in "iu" and raster.dtype.itemsize == 2:
-            suspects.append(np.iinfo(raster.dtype).max)
+            suspects[np.iinfo(raster.dtype).max] = 0
     return suspects
 
 
-def _void_suspects(values: np.ndarray, heights: Heights, suspects: list[float], report: Report) -> None:
+def _void_suspects(
+    values: np.ndarray, heights: Heights, suspects: dict[float, float], report: Report
+) -> None:
     if not suspects:
         return
     low, high = float(np.fmin.reduce(values, axis=None)), float(np.fmax.reduce(values, axis=None))
-    for suspect in suspects:
+    for suspect, gap in suspects.items():
         if suspect == -HUGE and low <= -HUGE:
             found = (values <= np.float64(suspect)) & np.isfinite(values)
         elif suspect == HUGE and high >= HUGE:
@@ -138,6 +147,8 @@ def _void_suspects(values: np.ndarray, heights: Heights, suspects: list[float], 
         else:
             continue
         found &= ~np.isnan(heights)
+        if gap and found.any() and ((np.abs(values - np.float64(suspect)) < gap) & ~found).any():
+            continue
         if found.any():
             report.untagged[float(values[found][0])] += int(found.sum())
             heights[found] = np.nan
@@ -150,6 +161,8 @@ def _unpack(rgb: np.ndarray) -> np.ndarray:
 
 def _grey(rgb: np.ndarray, void: np.ndarray | np.bool_, name: str) -> np.ndarray:
     red, green, blue = np.moveaxis(rgb, -1, 0)
+    if not (green.any() or blue.any()):  # as game engines save a texture of one channel
+        return np.asarray(red)
     tint = np.maximum(np.maximum(red, green), blue) - np.minimum(np.minimum(red, green), blue)
     full = np.iinfo(rgb.dtype).max if rgb.dtype.kind in "iu" else 0
     if ((tint > GREY_TOLERANCE * full) & ~void).any():

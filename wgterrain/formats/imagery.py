@@ -39,7 +39,10 @@ def sidecars(path: Path) -> list[Path]:
 
 def open_imagery(source: images.Source) -> Imagery:
     if not isinstance(source, np.ndarray) and Path(source).suffix.lower() in _WINDOWED:
-        return _open_windowed(Path(source))
+        imagery = _open_windowed(Path(source))
+        with images.decoding(source):
+            if imagery.transform is not None or not images.is_bottom_up_tiff(Path(source)):
+                return imagery
     pixels = images.read_rgb(source)
     whole = Imagery((pixels.shape[0], pixels.shape[1]), lambda rows, cols, _: pixels[rows, cols])
     if isinstance(source, np.ndarray) or not sidecars(Path(source)):

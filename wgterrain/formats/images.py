@@ -3,6 +3,7 @@
 Every reader takes a file's name or an array. Floats run from 0 to 1, uint16 to 65,535, other integers to 255.
 """
 
+import math
 import os
 import threading
 import warnings
@@ -19,12 +20,15 @@ from wgterrain.limits import MAX_LAYERS, MAX_TEXTURE_SIDE
 
 if TYPE_CHECKING:
     from PIL.Image import Image
+    from PIL.ImageFile import ImageFile
 
 Source = str | os.PathLike[str] | NDArray[Any]
 Pixels = NDArray[np.uint8]
 
+ORIENTATION_TAG = 0x0112
 _FORMATS = ("PNG", "JPEG", "TGA", "DDS", "BMP", "WEBP", "GIF", "TIFF")
 _MOST_BYTES = 2 << 30
+_PIXELS_A_BYTE = {"JPEG": 512, "TGA": 128, "PNG": 8300}  # at least what each packs of one flat colour
 _pillow_limit_lock = threading.RLock()
 
 
@@ -160,24 +164,58 @@ def decoding(path: str | os.PathLike[str]) -> Iterator[None]:
 @contextmanager
 def open_image(path: str | os.PathLike[str]) -> Iterator["Image"]:
     """The image, with its size checked and its pixels not yet read."""
-    from PIL import Image, UnidentifiedImageError
+    from PIL import UnidentifiedImageError
 
     with decoding(path):
         try:
-            # Pillow's own cap on pixels is below our limit, and can only be lifted globally.
-            with _pillow_limit_lock:
-                cap, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
-                try:
-                    image = Image.open(path, formats=_FORMATS)
-                finally:
-                    Image.MAX_IMAGE_PIXELS = cap
+            image = open_uncapped(path, _FORMATS)
         except (UnidentifiedImageError, NotImplementedError):
             raise InputError(
                 f"{path}: is damaged, or no image of a known kind; save it as PNG, JPEG, TGA, DDS or TIFF"
             ) from None
         with image:
             check_size(os.fspath(path), image.height, image.width)
+            check_not_hollow(path, image)
             yield image
+
+
+def open_uncapped(path: str | os.PathLike[str], formats: tuple[str, ...]) -> "ImageFile":
+    """Pillow's own cap on pixels is below our limits, and can only be lifted globally."""
+    from PIL import Image
+
+    with _pillow_limit_lock:
+        cap, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
+        try:
+            return Image.open(path, formats=formats)
+        finally:
+            Image.MAX_IMAGE_PIXELS = cap
+
+
+def check_not_hollow(path: str | os.PathLike[str], image: "Image") -> None:
+    """Refuses a picture that is too short for its pixels, which a decoder might allocate, and pad."""
+    size = Path(path).stat().st_size
+    if image.height * image.width > _PIXELS_A_BYTE.get(str(image.format), math.inf) * size:
+        raise InputError(
+            f"{path}: claims {image.width:,} x {image.height:,} pixels that its {size:,} bytes do not hold; "
+            "it is truncated or damaged, so download or export it again"
+        )
+
+
+def is_bottom_up_tiff(path: Path) -> bool:
+    """Whether the Orientation tag, which GDAL ignores, puts the first row at the bottom."""
+    from PIL.TiffImagePlugin import ImageFileDirectory_v2
+
+    with path.open("rb") as file:
+        header = file.read(8)
+        if header[2:4] not in (b"*\0", b"\0*"):  # the programs that write BigTIFF write no orientation
+            return False
+        tags = ImageFileDirectory_v2(header)
+        file.seek(tags.next)
+        tags.load(file)
+    orientation = tags.get(ORIENTATION_TAG)
+    if orientation in (2, 3, 5, 6, 7, 8):
+        raise InputError(f"{path}: is stored turned or mirrored (orientation {orientation}); save it as PNG")
+    return bool(orientation == 4)
 
 
 def samples_of(image: "Image") -> NDArray[Any]:
@@ -219,6 +257,8 @@ def _read_tiff(path: Path) -> NDArray[Any]:
                 f"{path}: unpacks to over {_MOST_BYTES >> 30} GiB; shrink it, or save it in 8 bits"
             )
         samples: NDArray[Any] = np.moveaxis(dataset.read(), 0, 2)
+        if is_bottom_up_tiff(path):
+            samples = samples[::-1]
         if (palette := palette_of(dataset)) is not None:
             return _without_equal_colours(palette[samples[..., 0], :3])
         if dataset.nodata is not None and samples.dtype.kind != "u":

@@ -10,6 +10,13 @@ from wgterrain.errors import InputError
 _SLASHES = str.maketrans({"\\": "/", "\t": "/t", "\n": "/n", "\r": "/r", "\b": "/b", "\f": "/f"})
 
 
+def user_path(name: str | os.PathLike[str]) -> Path:
+    """A caller's path, with "~" expanded where it names a home folder."""
+    if not os.fspath(name) or "\0" in os.fspath(name):
+        raise InputError(f"{os.fspath(name)!r} is not the name of a file; give a path")
+    return Path(os.path.expanduser(name))  # noqa: PTH111 (Path.expanduser raises on "~draft.png")
+
+
 def find_file(name: str, folder: Path) -> Path:
     """The name as typed if that exists; otherwise as Windows reads it, with backslashes and in any case."""
     if not name:
@@ -17,7 +24,7 @@ def find_file(name: str, folder: Path) -> Path:
     if os.path.exists(folder / name):  # noqa: PTH110 (Path.exists raises on a name that is too long)
         return folder / name
     path = folder
-    typed = Path(name.translate(_SLASHES))
+    typed = user_path(name.translate(_SLASHES))
     for part in typed.parts:
         try:
             matches = [part] if (path / part).exists() else _same_but_for_case(part, path)

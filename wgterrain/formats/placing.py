@@ -14,6 +14,7 @@ from wgterrain.ground.samples import check_shape
 from wgterrain.ground.store import Heights
 
 DEGREE_CELL = 0.3  # a smaller cell with no CRS, at a place that is a longitude and latitude, is in degrees
+FINE_DEGREE_CELL = 0.01  # and one smaller than this, even where it might be a local survey
 RESAMPLED_COLUMNS = 1024
 
 
@@ -50,8 +51,11 @@ def flipped_north_up(raster: Raster, keys: HeightKeys, report: Report) -> Raster
         return raster
     rows, cols = raster.shape
     a, _, c, _, e, f = raster.transform or (1, 0, 0, 0, -1, 0)
-    south_first, east_first = keys.first_row == "south" if keys.first_row else e > 0, a < 0
-    assumed = "" if raster.transform or keys.first_row else " (assumed)"
+    south_first, east_first = (
+        keys.first_row == "south" if keys.first_row else e > 0 or raster.backwards,
+        a < 0,
+    )
+    assumed = "" if raster.transform or keys.first_row or south_first else " (assumed)"
     report.facts["first row"] = ("south" if south_first else "north") + assumed
 
     def read(down: slice, across: slice) -> np.ndarray:
@@ -115,9 +119,11 @@ def place(
         return cell_size or (1.0, 1.0), None
     georeference = Georeference(raster.wkt, raster.transform, raster.shape, (1.0, 1.0))
     if not cell_size:
-        if not raster.wkt and _looks_like_degrees(raster.transform, raster.shape):
+        suspect = not raster.wkt or (raster.transform[0] < FINE_DEGREE_CELL and georeference.crs.is_projected)
+        if suspect and _looks_like_degrees(raster.transform, raster.shape):
             raise InputError(
-                f"{report.name}: has no CRS, and its cells of {raster.transform[0]:.6g} look like degrees, "
+                f"{report.name}: has {'a projected CRS, but' if raster.wkt else 'no CRS, and'} "
+                f"its cells of {raster.transform[0]:.6g} look like degrees, "
                 "not metres; give --crs EPSG:4326 if they are, or --cell-size in metres"
             )
         if not raster.wkt:
@@ -140,4 +146,5 @@ def _looks_like_degrees(transform: Transform, shape: tuple[int, int]) -> bool:
     east, south = west + a * shape[1], north + e * shape[0]
     on_globe = west >= -180 - a and east <= 360 + a and south >= -90 + e and north <= 90 - e
     at_origin = abs(west) <= a and min(abs(south), abs(north)) <= -e  # as a local survey or a model is
-    return on_globe and a < (0.01 if at_origin else DEGREE_CELL)
+    round_the_globe = abs(west + 180) <= a and abs(east - 180) <= a
+    return on_globe and (round_the_globe or a < (FINE_DEGREE_CELL if at_origin else DEGREE_CELL))

@@ -12,8 +12,7 @@ import numpy as np
 from wgterrain.errors import InputError
 from wgterrain.ground.georeference import Transform
 
-WORLD_FILES = (".tfw", ".tifw", ".pgw", ".pngw", ".jgw", ".jpgw", ".bpw", ".blw", ".wld")
-SIDECARS = (*WORLD_FILES, ".aux.xml", ".hdr", ".prj", ".msk")
+SIDECARS = (".aux.xml", ".hdr", ".prj", ".msk")
 
 
 @dataclass
@@ -31,13 +30,14 @@ class Raster:
     picture: bool = False  # whole numbers in it are levels, unless something says that they are heights
     bits: int | None = None  # where fewer than the type's
     marks_voids: bool = False
+    saved: bool = False  # by `Terrain.save`, so every number in it is a height
     scale: float = 1.0
     offset: float = 0.0
     unit: str | None = None
     transform: Transform | None = None
     wkt: str | None = None
     cell_size: tuple[float, float] | None = None  # in metres, where the file states it outright
-    backwards: bool = False  # the last row comes first in the file, which is best read in that order
+    backwards: bool = False  # the southern row comes first in the file, which is best read in that order
     step_m: float = 0.0  # between neighbouring whole values, once they are turned into metres
 
 
@@ -51,8 +51,16 @@ class Report:
     untagged: Counter[float] = field(default_factory=Counter)  # samples taken for voids, by value
 
 
-def sidecars(path: Path, suffixes: tuple[str, ...] = SIDECARS) -> list[Path]:
-    """The files beside `path` that say more about it."""
+def world_files(path: Path) -> list[Path]:
+    """The world files of `path`, and not those of a picture of the same name in another format."""
+    suffix = path.suffix.lower()
+    return sidecars(path, (f"{suffix[:2]}{suffix[-1:]}w", f"{suffix}w", ".wld")) if suffix else []
+
+
+def sidecars(path: Path, suffixes: tuple[str, ...] | None = None) -> list[Path]:
+    """The files beside `path` that say more about it: all of them, or those with one of `suffixes`."""
+    if suffixes is None:
+        return world_files(path) + sidecars(path, SIDECARS)
     names = [
         stem + spelling
         for stem in (path.stem, path.name)

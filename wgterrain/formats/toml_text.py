@@ -17,7 +17,7 @@ _ONLY_ESCAPES = re.compile(r'(?:[^\\]|\\[btnfr"\\]|\\u[0-9a-fA-F]{4}|\\U00[0-9a-
 def read_toml(path: Path) -> dict[str, Any]:
     """A string with a backslash that starts no escape is taken as typed."""
     try:
-        text = read_bytes(path, _MOST_BYTES).decode("utf-8-sig")
+        text = read_bytes(path, _MOST_BYTES).decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError:
         raise InputError(f"{path}: is not UTF-8 text; save it again with the encoding UTF-8") from None
     try:
@@ -40,6 +40,8 @@ def _as_typed(token: re.Match[str]) -> str:
 def _remedy(line: str) -> str:
     if re.search(r"=\s*-?\d+,\d", line):
         return "write numbers with a decimal point and no thousands mark"
+    if re.search(r"[^\S \t]|[\u200b\ufeff]", line):
+        return "it has a non-breaking or invisible space, so type the line again"
     if ";" in line:
         return "separate values with commas, and start comments with #"
     if re.search("[\u2018\u2019\u201c\u201d]", line):

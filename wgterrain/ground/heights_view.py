@@ -65,4 +65,4 @@ class HeightsView(NDArrayOperatorsMixin):
         x0, y0, x1, y1 = int(x.min()), int(y.min()), int(x.max()) + 1, int(y.max()) + 1
         if (x1 - x0) * (y1 - y0) > 4 * x.size * y.size:
             return self._store.gather(x[None], y[:, None])
-        return self._store.window(Rect(x0, y0, x1, y1)).take(y - y0, axis=0).take(x - x0, axis=1)
+        return np.asarray(self._store.window(Rect(x0, y0, x1, y1)).take(y - y0, axis=0).take(x - x0, axis=1))
