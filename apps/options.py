@@ -13,6 +13,7 @@ import typer
 
 from wgterrain.batch.recipe import Recipe
 from wgterrain.errors import InputError
+from wgterrain.limits import MAX_PICTURE_SIDE
 
 Pair = tuple[float, float]
 Triple = tuple[float, float, float]
@@ -54,7 +55,10 @@ def parse_size(text: str) -> tuple[int, int]:
     found = re.fullmatch(r"\s*([0-9]{1,9})\s*[xX*\u00d7]\s*([0-9]{1,9})\s*", text)
     if not found:
         raise InputError(f"--size: {text!r} is not a width and a height; write it as 1280x720")
-    return int(found[1]), int(found[2])
+    size = int(found[1]), int(found[2])
+    if not 0 < min(size) <= max(size) <= MAX_PICTURE_SIDE:
+        raise InputError(f"--size: each side of {text} must be from 1 to {MAX_PICTURE_SIDE} pixels")
+    return size
 
 
 def join_cell_sizes(arguments: list[str]) -> list[str]:

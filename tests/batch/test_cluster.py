@@ -1,0 +1,98 @@
+"""A real Dask cluster on loopback makes the same files as one process."""
+
+import logging
+import os
+import signal
+import socket
+import time
+
+import dask
+import distributed
+import pytest
+from commands import contents, ring, run, start, succeed, write_poses, write_scene
+
+from wgterrain.batch import cluster as batch_cluster
+
+COUNT = 60
+
+
+@pytest.fixture(scope="module")
+def client(tmp_path_factory):
+    settings = {
+        "distributed.worker.multiprocessing-method": "spawn",  # a fork hangs once the GPU has been used
+        "distributed.worker.profile.enabled": False,
+        "temporary-directory": str(tmp_path_factory.mktemp("dask")),
+    }
+    with (
+        dask.config.set(settings),
+        distributed.LocalCluster(
+            n_workers=2,
+            threads_per_worker=2,
+            host="127.0.0.1",
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard_address": "127.0.0.1:0", "dashboard": False},
+            silence_logs=logging.CRITICAL,
+        ) as cluster,
+        distributed.Client(cluster, set_as_default=False) as client,
+    ):
+        yield client
+
+
+@pytest.fixture
+def command(tmp_path):
+    poses = write_poses(tmp_path / "poses.csv", ring(COUNT))
+    return ["render", write_scene(tmp_path), "--cameras", poses, "--size", "48x32", "--sun", "90", "12"]
+
+
+def test_a_cluster_that_loses_a_worker_makes_the_files_of_a_single_process(client, command, tmp_path):
+    succeed(*command, "--gbuffer", "-o", tmp_path / "alone")
+    folder, pids = tmp_path / "spread", client.run(os.getpid)
+    command[1] = "scene.toml"  # the workers have another working folder
+    flags = "--gbuffer", "-o", "spread", "--scheduler", client.scheduler.address
+    with start(*command, *flags, cwd=tmp_path) as process:
+        while not (folder / "000004.png").exists() and process.poll() is None:
+            time.sleep(0.005)
+        busy = max(client.processing().items(), key=lambda worker: len(worker[1]))
+        os.kill(pids[busy[0]], getattr(signal, "SIGKILL", signal.SIGTERM))
+        made = len(list(folder.glob("[0-9]*.png")))
+        err = process.communicate(timeout=120)[1]
+    assert process.returncode == 0, err
+    assert busy[1] and made < COUNT
+    assert contents(folder) == contents(tmp_path / "alone")
+    assert not any(client.run(lambda: len(batch_cluster._kept)).values())
+
+
+def test_a_cluster_makes_the_video_of_a_single_process(client, tmp_path):
+    command = "render", write_scene(tmp_path), "--orbit", "0.5", "--size", "48x32"
+    succeed(*command, "-o", tmp_path / "alone.mp4")
+    succeed(*command, "-o", tmp_path / "spread.mp4", "--scheduler", client.scheduler.address)
+    assert (tmp_path / "spread.mp4").read_bytes() == (tmp_path / "alone.mp4").read_bytes()
+
+
+def test_a_worker_that_finds_another_scene_at_the_path_draws_nothing(client, command, tmp_path, monkeypatch):
+    connect = batch_cluster.connect
+
+    def change_and_connect(job):
+        write_scene(tmp_path, rest="")
+        return connect(job)
+
+    monkeypatch.setattr(batch_cluster, "connect", change_and_connect)
+    result = run(*command, "-o", tmp_path / "frames", "--scheduler", client.scheduler.address)
+    assert (result.status, "another scene on worker" in result.err) == (2, True), result.err
+    assert not (tmp_path / "frames").exists()
+
+
+def test_a_scheduler_that_does_not_answer_is_named(command, tmp_path, monkeypatch):
+    monkeypatch.setattr(batch_cluster, "_CONNECT_SECONDS", 0.2)
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
+        result = run(*command, "-o", tmp_path / "frames", "--scheduler", address)
+    assert (result.status, f"{address}: no scheduler answers" in result.err) == (1, True), result.err
+    assert not (tmp_path / "frames").exists()
+
+
+@pytest.mark.parametrize("address", ["", "nonsense://127.0.0.1"])
+def test_what_is_no_address_is_refused(command, tmp_path, address):
+    result = run(*command, "-o", tmp_path / "frames", "--scheduler", address)
+    assert (result.status, "is not an address" in result.err) == (2, True), result.err
