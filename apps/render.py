@@ -72,6 +72,8 @@ def render(
         else:
             takes = cameras.takes_of(run.cameras, poses, scene.terrain)
     else:
+        if terrain.input is None and not (camera.eye or camera.target):
+            scene.camera = None  # the demo's own would swing out past the edge, and look at its back
         start = cameras.place_camera(scene, size, **vars(camera)) or framed(scene, size)
         takes = flight.orbit(start, scene, run.orbit or 0, fps)
     takes = [Take(take.camera, take.time + run.time) for take in takes]

@@ -11,6 +11,7 @@ import trimesh
 from commands import mounds, run, succeed, write_scene
 from PIL import Image
 
+import wgterrain as wt
 from wgterrain.batch import export
 
 COLORS = {"sw": (200, 40, 30), "se": (30, 160, 60), "nw": (40, 60, 210), "ne": (230, 220, 90)}
@@ -64,6 +65,14 @@ def test_a_glb_is_y_up_and_each_vertex_takes_its_own_colour(glb):
     clear = (np.abs(x - 125) > 12) & (np.abs(y - 200) > 12) & (x % 400 > 0) & (y % 320 > 0)
     found = mesh.visual.to_color().vertex_colors[clear, :3].astype(int)
     assert np.abs(found - np.array(list(COLORS.values()))[painted(x, y)][clear]).max() <= 2
+
+
+def test_layers_that_follow_the_elevation_are_baked_where_the_true_ground_is_that_high():
+    layers = [wt.Layer(color="#000000", elevation=(0, 30)), wt.Layer(color="#ffffff", elevation=(30, 99))]
+    scene = wt.Scene(wt.Terrain(mounds(), 10), wt.Material(layers=layers))
+    grey = export.bake_color(scene, 80, {}).image[..., 0]
+    heights = scene.terrain.height_at(*np.meshgrid(np.arange(2.5, 400, 5), np.arange(317.5, 0, -5)))
+    assert grey[heights < 29.5].max() < 188 < grey[heights > 30.5].min()  # 188 is half of white's light
 
 
 @pytest.mark.skipif(

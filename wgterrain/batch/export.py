@@ -16,6 +16,8 @@ from wgterrain.limits import MAX_TEXTURE_SIDE
 from wgterrain.scene import Scene, Sun
 
 _TILE_PX = 1024
+_TILE_TRIANGLES = 1 << 21
+_ELEVATION_STEPS = 512
 _LEAN_TEXELS = 0.125  # the most that perspective moves the highest or the lowest ground
 
 
@@ -59,6 +61,9 @@ def bake_color(scene: Scene, side: int, settings: dict[str, Any]) -> GroundColor
     across, down = (math.ceil(whole / math.ceil(whole / _TILE_PX)) for whole in (width, height))
 
     low, high = (level * terrain.exaggeration for level in terrain._store.range)
+    if scene.material.kind == "rules":
+        # Rules read their elevation from the mesh, which a pixel bound leaves coarse from straight above.
+        settings = settings | {"max_error": (high - low) / _ELEVATION_STEPS, "budget": _TILE_TRIANGLES}
     low -= float(terrain._surface.drop(np.zeros(()), np.zeros(())))
     middle = (low + high) / 2
     distance = (high - low) / 2 * (1 + max(across, down) / 2 / _LEAN_TEXELS) + down * texel_y
