@@ -57,7 +57,7 @@ fn main(at: Fullscreen) -> Maps {
 #if SUN_SHADOWS
     shadow = shadow_of(cell);
 #endif
-    let sky = textureSampleLevel(relief_map, clamping, middle / grid.relief_samples, 0.0).x;
+    let sky = textureSampleLevel(relief_map, clamping, relief_uv(middle), 0.0).x;
     return Maps(slopes_of(cell, middle), vec4f(shadow.x, sky, shadow.y, 1.0));
 }
 

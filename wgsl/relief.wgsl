@@ -6,16 +6,16 @@
 /// signed root of a change of slope, round one half. Every plane gives (1, 0.5, 0.5).
 @fragment
 fn main(at: Fullscreen) -> @location(0) vec4f {
-    let centre = vec2i(at.pixel.xy) * RELIEF_STRIDE + RELIEF_STRIDE / 2;
+    let centre = vec2i(at.pixel.xy);
     let here = sheet_height_m(centre);
     var hidden = 0.0;
     var hollow = vec2f(0.0);
     var way = vec2i(1, 0);
     for (var turn = 0; turn < 4; turn++) {
-        let step_m = length(vec2f(way) * grid.cell_m) * f32(RELIEF_STRIDE << sheet.level) / grid.exaggeration;
+        let step_m = length(vec2f(way) * grid.cell_m) * f32(1u << sheet.level) / grid.exaggeration;
         var horizons = vec2f(-1e3);
         for (var reach = 1; reach <= RELIEF_REACH; reach = 2 * reach + 1) {
-            let ahead = centre + way * (reach * RELIEF_STRIDE);
+            let ahead = centre + way * reach;
             let behind = 2 * centre - ahead;
             let heights = vec2f(sheet_height_m(ahead), sheet_height_m(behind));
             let inside = all(min(ahead, behind) >= vec2i(0)) && all(max(ahead, behind) <= sheet_last());

@@ -1,12 +1,12 @@
 // Sweeps away from the sun, carrying the height of the shadow. Two heights, for the top and the bottom of the
 // sun's disc, give edges that soften with distance from what casts them. One step a sample, whatever the sun.
 #import lib/sweep
+#import shared/ground_store
 #import shared/sheet
 #import shared/holes
 
 var<uniform> sweep: Sweep;
 var swept: texture_storage_2d<rgba8unorm, write>;  // one texel of margin round the sheet's cells
-var ground_heights: texture_2d<u32>;
 
 fn line_place(line: i32, column: f32) -> vec2f {
     let at = vec2f(column, f32(line) + sweep_drift(sweep, column));
@@ -22,26 +22,20 @@ fn line_z(line: i32, column: i32) -> f32 {
     return drawn_z(line_place(line, f32(column)), select(a + (b - a) * t, select(a, b, t > 0.5), is_void(min(a, b))));
 }
 
-/// The shadow that the overview, beyond the sheet, casts on the line's first column.
-fn far_shadow(line: i32, column: i32) -> vec2f {
+/// The shadow that the ground beyond a patch's sheet casts on the line's first column. It reads only the rings
+/// of ever coarser patches that the patch needs anyway, so the result does not depend on what else is loaded.
+fn far_shadow(line: i32, column: i32, floor_z: f32) -> vec2f {
     var shadow = vec2f(VOID);
-    let texel = f32(1u << grid.overview_level);
-    for (var back = 1.0; back < 1e5; back += max(0.04 * back, texel / f32(2u << sheet.level))) {
+    let reach = select(1e5, (grid.z_range_m.y - floor_z) / sweep.drop_m.x, sweep.drop_m.x > 0.0);
+    for (var back = 1.0; back < min(reach, 1e5); back += max(0.03 * back, 1.5)) {
         let at = line_place(line, f32(column) - f32(sweep.step) * back);
-        if any(at < vec2f(0.0)) || any(at > vec2f(grid.last)) {
+        if any(at < vec2f(-2.0)) || any(at > vec2f(grid.last) + 2.0) {
             break;
         }
-        let corner = vec2i(at / texel);
-        let t = fract(at / texel);
-        let h = bitcast<vec4f>(vec4u(
-            textureLoad(ground_heights, corner, 0).x,
-            textureLoad(ground_heights, corner + vec2i(1, 0), 0).x,
-            textureLoad(ground_heights, corner + vec2i(0, 1), 0).x,
-            textureLoad(ground_heights, corner + vec2i(1, 1), 0).x,
-        ));
-        let height = mix(mix(h.x, h.y, t.x), mix(h.z, h.w, t.x), t.y);
-        let casts = !any(h < vec4f(-1e20)) && !is_hole(at);
-        shadow = max(shadow, select(VOID, drawn_z(at, height), casts) - sweep.drop_m * back);
+        let ring = firstLeadingBit(2u * ((u32(back) + u32(SUNWARD)) >> grid.patch_bits) + 1u);
+        let inside = clamp(at, vec2f(0.0), vec2f(grid.last) - 0.01);
+        let z = coarse_ground_z(vec2i(inside), fract(inside), sheet.level + 1u + ring);
+        shadow = max(shadow, select(z, VOID, is_hole(at)) - sweep.drop_m * back);
     }
     return shadow;
 }
@@ -61,7 +55,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     var before = line_z(line, column);
     var shadow = vec2f(select(before, VOID, is_hole(line_place(line, f32(column)))));
 #if FAR_SHADOWS
-    shadow = max(shadow, far_shadow(line, column));
+    shadow = max(shadow, far_shadow(line, column, max(shadow.x, grid.z_range_m.x)));
 #endif
     var on_ground = !is_void(before);
     for (var steps = east - west; steps > 0; steps--) {

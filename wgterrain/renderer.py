@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -12,6 +13,7 @@ from wgterrain.engine import poster
 from wgterrain.engine.engine import Engine
 from wgterrain.engine.framing import framed
 from wgterrain.engine.mesh_pool import Outcome
+from wgterrain.engine.paging.pager import PoolTooSmallError
 from wgterrain.engine.readback import Arrays, FrameReadback
 from wgterrain.engine.settings import Settings
 from wgterrain.errors import InputError
@@ -98,7 +100,7 @@ class Renderer:
             raise InputError("mesh: no frame has been drawn yet; call render first")
         while not self._last_is_whole:
             timeline = Timeline(engine.gpu.device)
-            engine.select(timeline, self._last)
+            engine.select(timeline, self._last, picture=self._last.tile((0, 0), (1, 1)))
             report = engine.pool.encode_report(timeline.encoder)
             timeline.submit()
             self._last_is_whole = engine.outcome(engine.pool, engine.settings.detail, report) is not None
@@ -126,16 +128,17 @@ class Renderer:
     def _begin(
         self, camera: Camera | None = None, *, gbuffer: bool = False, time: float = 0.0
     ) -> Callable[[], Frame]:
-        """Sets the GPU to work. What it returns waits for the frame, and the next may be begun before that."""
+        """Sets the GPU to work. What it returns waits for the frame; the next may be begun before that."""
         engine = self._engine
         shot = Shot.of(self._camera(camera), self._size, _checked("time", fields.number(), time))
         tiles = poster.tiles(self._size, self._supersample, engine.gpu.capabilities.max_texture_side)
-        self._last, self._last_is_whole = shot, len(tiles) == 1
-        if len(tiles) > 1 or self._supersample > 1:
-            frame = self._frame(*self._in_tiles(shot, gbuffer))
-            return lambda: frame
-        finish = self._submit(shot, gbuffer)
-        return lambda: self._frame(*finish())
+        self._last, self._last_is_whole = shot, True
+        if len(tiles) == 1 and self._supersample == 1:
+            with suppress(PoolTooSmallError):
+                finish = self._submit(shot, gbuffer)
+                return lambda: self._frame(*finish())
+        frame = self._frame(*self._in_tiles(shot, gbuffer))
+        return lambda: frame
 
     def _submit(
         self, shot: Shot, gbuffer: bool, lod: Shot | None = None, part: Shot | None = None
@@ -168,15 +171,11 @@ class Renderer:
         engine, arrays = self._engine, Arrays()
         for factor in sorted({self._supersample, 1} if gbuffer else {self._supersample}):
             outcomes = []
-            for tile in poster.tiles(self._size, factor, engine.gpu.capabilities.max_texture_side):
-                view = shot.magnified(factor).tile(tile.origin, tile.size)
-                is_all = engine.settings.budget or tile.size == (
-                    factor * self._size[0],
-                    factor * self._size[1],
-                )
-                drawn, outcome = self._submit(view, gbuffer and factor == 1, shot, None if is_all else view)()
+            for tile, view, part in self._tiles(shot, factor):
+                drawn, outcome = self._submit(view, gbuffer and factor == 1, shot, part)()
                 tile.paste(drawn, arrays, self._size)
                 outcomes.append(outcome)
+                self._last_is_whole = False
         count = max if engine.settings.budget else sum
         triangles = count(outcome.triangles for outcome in outcomes)
         return arrays, dataclasses.replace(
@@ -185,6 +184,21 @@ class Renderer:
             drawn=min(sum(outcome.drawn for outcome in outcomes), triangles),
             pixel_error=max(outcome.pixel_error for outcome in outcomes),
         )
+
+    def _tiles(self, shot: Shot, factor: int) -> list[tuple[poster.Tile, Shot, Shot | None]]:
+        """The largest whose patches fit the pool, each with its shot and the part of the mesh that it selects."""
+        engine = self._engine
+        engine.update(timeline := Timeline(engine.gpu.device))
+        timeline.submit()
+        for side in engine.gpu.capabilities.max_texture_side, 1024, 512, 256, 128, 64:
+            tiles = poster.tiles(self._size, factor, side)
+            views = [shot.magnified(factor).tile(tile.origin, tile.size) for tile in tiles]
+            parts = [None if engine.settings.budget or len(tiles) == 1 else view for view in views]
+            shares = (engine.pool_share(view, shot, part) for view, part in zip(views, parts, strict=True))
+            if all(share <= 1 for share in shares):
+                return list(zip(tiles, views, parts, strict=True))
+        share = max(engine.pool_share(view, shot, part) for view, part in zip(views, parts, strict=True))
+        raise PoolTooSmallError(engine.settings.pool_bytes, share)
 
     def _frame(self, arrays: Arrays, outcome: Outcome) -> Frame:
         engine = self._engine

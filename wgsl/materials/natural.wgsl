@@ -32,7 +32,7 @@ fn vary_rules(spot: Spot, place: vec2f) -> vec2f {
     let period_m = 420.0 * max(max(grid.cell_m.x, grid.cell_m.y), 4.0);
     let broad = variation(spot, period_m, vec2f(0.8, 0.6));
     let fine = variation(spot, period_m / 13.7, vec2f(0.28, -0.96));
-    let hollow = 2.0 * textureSampleLevel(relief_map, clamping, spot.at / grid.relief_samples, 0.0).yz - 1.0;
+    let hollow = 2.0 * textureSampleLevel(relief_map, clamping, relief_uv(spot.at), 0.0).yz - 1.0;
     let northward = spot.normal.y;
 
     let damp = saturate(0.62 + 0.35 * broad.x + 0.2 * fine.x + 0.4 * hollow.y + 0.25 * hollow.x + 0.25 * northward - 0.75 * place.y);

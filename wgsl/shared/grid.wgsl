@@ -21,6 +21,10 @@ fn true_height_m(at: vec2f, z: f32) -> f32 {
     return (z + curvature_drop_m(at)) / grid.exaggeration;
 }
 
+fn relief_uv(at: vec2f) -> vec2f {
+    return (at + grid.relief_margin) / grid.relief_samples;
+}
+
 /// Where a place is in a map that covers the terrain edge to edge, north first.
 fn map_uv(at: vec2f) -> vec2f {
     let share = at / vec2f(grid.last);

@@ -49,7 +49,12 @@ fn diamond_bounds(window: Window, centre: vec2i, s: i32) -> Bounds {
 /// The drawn height of the full-detail ground, or of the finest patch in use, at `rest` (0 to 1) into the
 /// cell north-east of `cell`. VOID where there is no ground.
 fn ground_z(cell: vec2i, rest: vec2f) -> f32 {
-    let window = window_at(cell, 0u);
+    return coarse_ground_z(cell, rest, 0u);
+}
+
+/// The same from patches no finer than `finest`.
+fn coarse_ground_z(cell: vec2i, rest: vec2f, finest: u32) -> f32 {
+    let window = window_at(cell, finest);
     let step = 1 << window.level;
     let first = (max(cell, vec2i(0)) >> vec2u(window.level)) << vec2u(window.level);
     var t = (vec2f(cell - first) + rest) / f32(step);

@@ -13,6 +13,7 @@ from wgterrain.engine.ground import GpuGround
 from wgterrain.engine.light import GpuLight
 from wgterrain.engine.material import GpuMaterial
 from wgterrain.engine.mesh_pool import FIRST_POOL, MeshPool, Outcome
+from wgterrain.engine.paging import pager
 from wgterrain.engine.settings import Settings
 from wgterrain.errors import InputError
 from wgterrain.gpu.context import Context
@@ -43,8 +44,9 @@ class Engine:
     A frame is `update`, `draw`, the timeline's `submit` and, once it is done, `outcome`.
     """
 
-    def __init__(self, adapter: wgpu.GPUAdapter, scene: Scene, settings: Settings) -> None:
-        self.adapter, self.scene, self.settings = adapter, scene, settings
+    def __init__(self, adapter: wgpu.GPUAdapter, scene: Scene, settings: Settings, wait: bool = True) -> None:
+        """Without `wait`, a frame draws coarser ground while its patches are `loading`."""
+        self.adapter, self.scene, self.settings, self._wait = adapter, scene, settings, wait
         self._kept: dict[str, tuple[object, Any]] = {}
         self._pool_size = FIRST_POOL
         self._noticed: set[str] = set()
@@ -65,13 +67,15 @@ class Engine:
         terrain = scene.terrain
         self.gpu = gpu = keep("gpu", settings.tier, lambda: Context.open(self.adapter, settings.tier))
         self.cover = keep("cover", (scene.material, terrain), lambda: load_ground(scene.material, terrain))
-        self.ground = keep(
-            "ground", (terrain, settings.pool_mb), lambda: GpuGround(gpu, terrain, settings.pool_mb)
-        )
-        lightmaps = 2 if self.ground.layout.level else 1
+        room = settings.pool_bytes
+        self.ground = keep("ground", (terrain, room), lambda: GpuGround(gpu, terrain, room))
+        lightmaps = 2 if self.ground.patches else 1
         self.material = keep(
-            "material", (self.cover, gpu, lightmaps), lambda: GpuMaterial(gpu, self.cover, lightmaps)
+            "material",
+            (self.cover, gpu, self.ground),
+            lambda: GpuMaterial(gpu, self.cover, terrain, lightmaps, room),
         )
+        self._paged: list[pager.Patches] = [p for p in (self.ground.patches, self.material.patches) if p]
         self.light = keep("light", None, lambda: GpuLight(gpu.having(view=gpu.uniform(VIEW.dtype.itemsize))))
         self.light.update(scene)
         self.ground.update(timeline, scene.sun, self.material.holes)
@@ -85,22 +89,41 @@ class Engine:
 
     @property
     def legend(self) -> dict[int, str]:
-        return {0: "sky", **dict(enumerate(self.material.names, 1))}
+        water = ["water"] if self.scene.water else []
+        return {0: "sky", **dict(enumerate([*self.material.names, *water], 1))}
 
-    def select(self, timeline: Timeline, shot: Shot, part: Shot | None = None) -> None:
-        """Chooses the mesh for `shot`, or just so much of that mesh as `part` sees."""
-        pool = self.pool
-        self.gpu.device.queue.write_buffer(pool.gpu.resources["lod_view"], 0, shot.pack(self.scene.terrain))
-        pool.select.encode(
-            timeline.stage("select"), shot, part or shot, self.settings.detail, pool.is_largest
+    @property
+    def loading(self) -> bool:
+        return any(patches.pool.loading for patches in self._paged)
+
+    def pool_share(self, shot: Shot, lod: Shot, part: Shot | None) -> float:
+        """How much of the pool the patches of such a `draw` would fill, at their full sharpness."""
+        return (
+            pager.fit(self._paged, (shot, lod, part or lod), self.settings.detail, [0])[2]
+            if self._paged
+            else 0
         )
+
+    def select(
+        self, timeline: Timeline, shot: Shot, part: Shot | None = None, picture: Shot | None = None
+    ) -> float:
+        """Chooses the mesh for `shot`, or just so much of that mesh as `part` sees.
+
+        Returns the levels by which the maps of `picture` are coarser than its pixels, to fit the pool.
+        """
+        pool, bias = self.pool, 0.0
+        if self._paged:
+            bias = pager.show(self._paged, (picture or shot, shot, part or shot), self.settings, self._wait)
+        self.gpu.device.queue.write_buffer(pool.gpu.resources["lod_view"], 0, shot.pack(self.scene.terrain))
+        pool.select.encode(timeline.stage("select"), shot, part or shot, self.settings.detail)
+        return bias
 
     def draw(
         self, timeline: Timeline, shot: Shot, lod: Shot | None = None, part: Shot | None = None
     ) -> Drawing:
         """Draws `shot` with the mesh for `lod`, which is the same unless given. One to a submission."""
         scene, settings, pool, material = self.scene, self.settings, self.pool, self.material
-        self.select(timeline, lod or shot, part)
+        bias = self.select(timeline, lod or shot, part, shot)
         sources = (
             shot.size,
             self.ground.gpu,
@@ -109,6 +132,7 @@ class Engine:
             settings.antialias,
             settings.occlusion,
             settings.view,
+            scene.water is None,
         )
         canvas = self._keep(
             "canvas",
@@ -121,13 +145,17 @@ class Engine:
                 settings,
             ),
         )
-        self.gpu.device.queue.write_buffer(self.light.gpu.resources["view"], 0, shot.pack(scene.terrain))
+        self.gpu.device.queue.write_buffer(
+            self.light.gpu.resources["view"], 0, shot.pack(scene.terrain, bias)
+        )
         material.follow(shot.eye)
+        if canvas.water and scene.water:
+            canvas.water.follow(shot, scene.terrain, scene.water.level)
         canvas.encode(timeline, shot)
         return Drawing(canvas, pool, settings.detail, pool.encode_report(timeline.encoder))
 
     def outcome(self, pool: MeshPool, detail: Detail, report: wgpu.GPUBuffer) -> Outcome | None:
-        """Waits for a submitted selection. None says that the pool has grown, and a new one would be better."""
+        """Waits for a submitted selection. None says that the pool has grown: select again."""
         outcome = pool.outcome(report, detail)
         if outcome.crowded and not pool.is_largest:
             self._pool_size = max(self._pool_size, 4 * pool.size)
@@ -139,12 +167,12 @@ class Engine:
             )
         if outcome.crowded:
             self._notice(
-                f"the view wants more than the pool's {pool.size:,} triangles, so the ground is coarser than asked; "
-                "stats.pixel_error gives the bound reached"
+                f"the view wants more than the pool's {pool.size:,} triangles, so the ground is coarser "
+                "than asked; stats.pixel_error gives the bound reached"
             )
         elif detail.budget and outcome.triangles > detail.budget:
             self._notice(
-                f"the budget of {detail.budget:,} is exceeded: the terrain's outline and voids need more triangles"
+                f"the budget of {detail.budget:,} is exceeded: the terrain's outline and voids need more"
             )
         return outcome
 

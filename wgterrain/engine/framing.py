@@ -39,7 +39,7 @@ def framed(scene: Scene, size: tuple[int, int]) -> Camera:
     wide = tall * size[0] / size[1]
 
     def fit(axis: np.ndarray, before: float, after: float, cut: tuple[float, float]) -> tuple[float, float]:
-        """Where the eye is along `forward` and `axis`, if all but a `cut` of the points are within the tangents."""
+        """The eye along `forward` and `axis`, with all but a `cut` of the points within the tangents."""
         first = np.quantile(points @ (axis + before * forward), cut[0])
         last = np.quantile(points @ (axis - after * forward), 1 - cut[1])
         ahead = (first - last) / (before + after)

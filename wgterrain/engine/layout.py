@@ -1,9 +1,12 @@
-"""How a terrain is laid out on the GPU: one overview that is always there, and patches of the finer levels."""
+"""A terrain's layout on the GPU: one overview that is always there, and patches of the finer levels."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import product
 
+from wgterrain.errors import InputError
 from wgterrain.gpu.structs import GRID
+from wgterrain.ground.pyramid import overlap
 from wgterrain.ground.store import Rect
 from wgterrain.terrain import Terrain
 
@@ -11,6 +14,9 @@ Size = tuple[int, int]
 
 _MAP_LEVELS = 8
 _RELIEF_SIDE = 1024
+_OVERVIEW_BYTES = 28  # a sample: height, bounds, swept shadows, and slopes and light with their mip levels
+_PATCH_BYTES = 20  # a sample: height, bounds, slopes and light
+_USUAL_SLOTS, _LEAST_SLOTS = 256, 64
 
 
 @dataclass(frozen=True)
@@ -22,6 +28,30 @@ class Layout:
     patch_bits: int = 0  # a patch has 1 << patch_bits cells a side
     slots: Size = (0, 0)  # for patches: columns and rows
 
+    @classmethod
+    def of(cls, shape: Size, pool_bytes: float, max_side: int) -> "Layout":
+        """Resident if it fits. Otherwise with patches as large as leave the pool its usual number of slots."""
+        resident = cls((shape[1] - 1, shape[0] - 1))
+        if math.prod(shape) * _OVERVIEW_BYTES <= pool_bytes and max(resident.map_size) + 3 <= max_side:
+            return resident
+        root_bits = resident.root_side.bit_length() - 1
+        for bits in range(8, max(root_bits - 9, 3) - 1, -1):
+            layout = cls(resident.last, max(root_bits - bits - 2, 1), bits)
+            overview_bytes, slot_bytes = (
+                layout.overview.x1**2 * _OVERVIEW_BYTES,
+                layout.slot_side**2 * _PATCH_BYTES,
+            )
+            count = int(pool_bytes - overview_bytes) // slot_bytes
+            if count >= _USUAL_SLOTS:
+                break
+        if count < _LEAST_SLOTS:
+            least = min(overview_bytes + _LEAST_SLOTS * slot_bytes, math.prod(shape) * _OVERVIEW_BYTES)
+            raise InputError(
+                f"pool_mb: is too small for this terrain; give at least {math.ceil(least / 2**20 * 100) / 100:g}"
+            )
+        count = min(count, 2 * math.prod(layout.patches(0)) + 4 * layout.level)
+        return replace(layout, slots=slot_grid(count, (max_side - layout.overview.y1) // layout.slot_side))
+
     @property
     def root_side(self) -> int:
         """Of the power-of-two square that holds the grid."""
@@ -31,6 +61,10 @@ class Layout:
     def stored_last(self) -> Size:
         """A paged outline is followed only to the pixel, which takes the errors of the diamonds across it."""
         return (self.root_side, self.root_side) if self.level else self.last
+
+    @property
+    def stored(self) -> Rect:
+        return Rect(0, 0, self.stored_last[0] + 1, self.stored_last[1] + 1)
 
     @property
     def overview(self) -> Rect:
@@ -53,13 +87,13 @@ class Layout:
         return self.cells[0] + -self.cells[0] % step, self.cells[1] + -self.cells[1] % step
 
     @property
-    def relief_stride(self) -> int:
-        """In the overview's steps."""
-        return max(self.root_side >> self.level, _RELIEF_SIDE) // _RELIEF_SIDE
+    def relief_level(self) -> int:
+        """The same whatever the pool, so that paging does not change the look."""
+        return max(self.root_side // _RELIEF_SIDE, 1).bit_length() - 1
 
     @property
     def relief_size(self) -> Size:
-        return self.cells[0] // self.relief_stride + 1, self.cells[1] // self.relief_stride + 1
+        return (self.last[0] >> self.relief_level) + 1, (self.last[1] >> self.relief_level) + 1
 
     @property
     def slot_side(self) -> int:
@@ -78,6 +112,32 @@ class Layout:
         """How many cover the terrain at a level: columns and rows."""
         return -(-self.last[0] >> (self.patch_bits + level)), -(-self.last[1] >> (self.patch_bits + level))
 
+    def patches_at(self, level: int, samples: Rect) -> list[tuple[int, int, int]]:
+        """Those whose inside, and not just whose border, has any of the samples."""
+        bits = self.patch_bits + level
+        x0, y0, x1, y1 = overlap(samples, Rect(0, 0, self.last[0] + 1, self.last[1] + 1))
+        places = product(range(x0 >> bits, ((x1 - 2) >> bits) + 1), range(y0 >> bits, ((y1 - 2) >> bits) + 1))
+        return [(level, column, row) for column, row in places]
+
+    def texels(self, patch: tuple[int, int, int]) -> Rect:
+        """In its own level's steps, with the borders that it shares."""
+        _, column, row = patch
+        side = 1 << self.patch_bits
+        return Rect(column * side, row * side, (column + 1) * side + 1, (row + 1) * side + 1)
+
+    def samples(self, patch: tuple[int, int, int]) -> Rect:
+        level, column, row = patch
+        side = 1 << (self.patch_bits + level)
+        return Rect(column * side, row * side, (column + 1) * side + 1, (row + 1) * side + 1)
+
+    def in_overview(self, samples: Rect) -> Rect:
+        """The texels of the overview that span the samples."""
+        x0, y0, x1, y1 = samples
+        spanning = Rect(
+            x0 >> self.level, y0 >> self.level, -((1 - x1) >> self.level) + 1, -((1 - y1) >> self.level) + 1
+        )
+        return overlap(spanning, self.overview)
+
     def pack(self, terrain: Terrain) -> bytes:
         """As a `Grid`."""
         return GRID.pack(
@@ -86,7 +146,8 @@ class Layout:
             cell_m=terrain.cell_size,
             z_range_m=drawn_range(terrain),
             map_samples=[side << self.level for side in self.map_size],
-            relief_samples=[(side * self.relief_stride) << self.level for side in self.relief_size],
+            relief_samples=[side << self.relief_level for side in self.relief_size],
+            relief_margin=(1 << self.relief_level) / 2,
             exaggeration=terrain.exaggeration,
             drop_per_m2=terrain._drop_per_m2,
             root_half_side=self.root_side,
@@ -96,6 +157,12 @@ class Layout:
             atlas_top=self.overview.y1,
             atlas_px=self.atlas_size,
         )
+
+
+def slot_grid(count: int, most_a_side: int) -> Size:
+    """Columns and rows, for nearly `count` slots."""
+    columns = max(min(math.isqrt(count), most_a_side), 1)
+    return columns, max(min(count // columns, most_a_side), 1)
 
 
 def extent_m(terrain: Terrain) -> tuple[float, float]:

@@ -1,6 +1,5 @@
 """A material on the GPU, as the variant and the textures that the tier calls for."""
 
-import logging
 from typing import Any
 
 import numpy as np
@@ -10,22 +9,25 @@ from wgterrain.assets.ground import CoverageTable, DrapedGround, Ground, Layered
 from wgterrain.camera import Vector
 from wgterrain.engine import layer_textures
 from wgterrain.engine.layer_textures import COLOR_FORMAT
+from wgterrain.engine.paging.drape_patches import DrapePatches
 from wgterrain.engine.tile_atlas import pack_tiles
 from wgterrain.gpu import textures
 from wgterrain.gpu.context import Context
 from wgterrain.gpu.structs import LAYERS
-
-log = logging.getLogger(__name__)
+from wgterrain.terrain import Terrain
 
 _HEIGHT_CONTRAST = 16.0  # a layer's weight doubles this many times from its lowest texel to its highest
 
 
 class GpuMaterial:
-    """`gpu` has what material.wgsl binds, and `holes` only what cuts the ground. Name `i` has label `i + 1`."""
+    """`gpu` has what material.wgsl binds, and `holes` what cuts the ground. Name `i` has label `i + 1`."""
 
-    def __init__(self, gpu: Context, ground: Ground, lightmaps: int) -> None:
+    def __init__(
+        self, gpu: Context, ground: Ground, terrain: Terrain, lightmaps: int, pool_bytes: float
+    ) -> None:
         self.gpu = gpu.having(layers=gpu.uniform(LAYERS.dtype.itemsize))
         self.holes = gpu
+        self.patches: DrapePatches | None = None
         self.layer_textures: list[wgpu.GPUTexture] = []
         self.passes = gpu.capabilities.ground_passes(1, lightmaps)
         self._uniform: Any = np.zeros((), LAYERS.dtype)
@@ -40,7 +42,7 @@ class GpuMaterial:
                 self._add_tiles(ground)
             case DrapedGround():
                 self.names = ["drape"]
-                self._add_drape(ground)
+                self._add_drape(ground, terrain, pool_bytes)
 
     def follow(self, eye: Vector) -> None:
         """Moves the layers' origin to the eye, so that texture coordinates near it stay small."""
@@ -96,10 +98,14 @@ class GpuMaterial:
         gpu = gpu.having(tile_atlas=textures.upload(gpu, atlas, COLOR_FORMAT), tile_index=index)
         self.gpu = gpu.variant(TILES=True) | self.holes
 
-    def _add_drape(self, ground: DrapedGround) -> None:
-        gpu = self.gpu
-        shrink = min(gpu.capabilities.max_texture_side / max(ground.shape), 1)
-        rows, cols = (max(int(side * shrink), 1) for side in ground.shape)
+    def _add_drape(self, ground: DrapedGround, terrain: Terrain, pool_bytes: float) -> None:
+        gpu, (rows, cols) = self.gpu, ground.shape
+        if rows * cols * 16 / 3 > pool_bytes / 2 or max(rows, cols) > gpu.capabilities.max_texture_side:
+            self.patches = patches = DrapePatches(gpu, ground, terrain, pool_bytes / 4)
+            self._uniform["drape_px"] = cols, rows
+            gpu = gpu.having(**patches.resources)
+            gpu = gpu.variant(DRAPE_PAGED=True, DRAPE_LEVELS=patches.levels, DRAPE_PATCH_PX=patches.side)
+            rows, cols = -(-rows >> patches.levels), -(-cols >> patches.levels)
         image = textures.rgba(ground.read((0, 0, 1, 1), (rows, cols)))
         gpu = gpu.having(drape_image=textures.mipmapped(gpu, image, COLOR_FORMAT)).variant(DRAPE=True)
         if ground.detail is not None and ground.detail.any():

@@ -55,5 +55,4 @@ class Overview:
         """For the samples in `changed`. In a paged terrain, the overview's finest bounds come from below."""
         layout = self.layout
         levels = range(layout.level + (layout.level > 0), layout.root_side.bit_length() - 1)
-        stored = Rect(0, 0, layout.stored_last[0] + 1, layout.stored_last[1] + 1)
-        encode_bounds(self.gpu, encoder, changed, stored, levels, layout.level)
+        encode_bounds(self.gpu, encoder, changed, layout.stored, levels, layout.level)

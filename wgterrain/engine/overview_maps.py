@@ -3,9 +3,11 @@
 import wgpu
 
 from wgterrain.engine.layout import drawn_range
-from wgterrain.engine.overview import Overview
+from wgterrain.engine.overview import Overview, as_texels
 from wgterrain.gpu import textures
 from wgterrain.gpu.context import Context
+from wgterrain.gpu.structs import SHEET
+from wgterrain.ground.pyramid import overlap
 from wgterrain.ground.store import Rect
 from wgterrain.passes import maps
 from wgterrain.scene import Sun
@@ -30,21 +32,31 @@ class OverviewMaps:
             "lightmap": self._targets[1],
             "relief_map": textures.create(gpu, layout.relief_size, "rgba8unorm", textures.TARGET),
         }
+        self._relief_gpu = gpu.having(
+            **self.resources,
+            sheet=gpu.uniform(SHEET.pack(size=layout.relief_size, level=layout.relief_level)),
+            sheet_heights=textures.create(gpu, layout.relief_size, "r32uint"),
+        )
 
     def encode_relief(self, encoder: wgpu.GPUCommandEncoder, changed: Rect) -> None:
         """`changed` is in the overview's steps."""
-        stride = self._overview.layout.relief_stride
-        texels = Rect(*(side // stride for side in changed)).grown(maps.RELIEF_REACH + 1)
-        maps.encode_relief(self._overview.gpu.having(**self.resources), encoder, stride, texels)
+        layout, gpu = self._overview.layout, self._relief_gpu
+        x0, y0, x1, y1 = (side << layout.level >> layout.relief_level for side in changed)
+        texels = overlap(Rect(x0, y0, x1 + 1, y1 + 1), Rect(0, 0, *layout.relief_size))
+        heights = as_texels(self._overview.terrain._store.window(texels, layout.relief_level))
+        textures.write(gpu, gpu.resources["sheet_heights"], heights, (texels.x0, texels.y0, 0))
+        maps.encode_relief(gpu, encoder, texels.grown(maps.RELIEF_REACH))
 
-    def encode_light(self, gpu: Context, encoder: wgpu.GPUCommandEncoder, sun: Sun, changed: Rect) -> None:
-        """Follows `encode_relief`. `gpu` is the overview's, with the ground's holes."""
+    def encode_light(
+        self, gpu: Context, encoder: wgpu.GPUCommandEncoder, sun: Sun, changed: Rect
+    ) -> list[Rect]:
+        """Follows `encode_relief`. `gpu` is the overview's, with the holes. Returns what it rebuilt."""
         terrain, layout = self._overview.terrain, self._overview.layout
         gpu = gpu.having(**self.resources, swept=self._swept).variant(SUN_SHADOWS=sun.shadows)
         sweep = maps.Sweep.of(sun, [cell * (1 << layout.level) for cell in terrain.cell_size])
         if sun.shadows:
             maps.encode_shadows(gpu, encoder, sweep, changed)
-        rects = [changed.grown((maps.RELIEF_REACH + 3) * layout.relief_stride)]
+        rects = [changed.grown(((maps.RELIEF_REACH + 3) << layout.relief_level >> layout.level) + 1)]
         if sun.shadows and changed != layout.overview:
             low, high = drawn_range(terrain)
             rects += sweep.shaded_by(changed, high - low, layout.cells)
@@ -55,3 +67,4 @@ class OverviewMaps:
             for r in rects
         ]
         maps.encode_maps(gpu, encoder, sweep, self._targets, rects)
+        return rects

@@ -7,6 +7,7 @@ from wgterrain import fields
 from wgterrain.passes.select import Detail
 
 VIEWS = ("textured",)
+_POOL_MB = 512
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +33,10 @@ class Settings(fields.Table):
         "pool_mb": fields.positive,
         "view": fields.choice(*VIEWS),
     }
+
+    @property
+    def pool_bytes(self) -> float:
+        return (self.pool_mb or _POOL_MB) * 2**20
 
     @property
     def detail(self) -> Detail:

@@ -72,6 +72,7 @@ GRID = Struct(
     z_range_m="vec2f",  # as drawn
     map_samples="vec2f",  # how many samples the overview's maps span, padding included
     relief_samples="vec2f",  # the same for the relief map
+    relief_margin="f32",  # samples from the edge of that map to the centre of its first texel
     exaggeration="f32",
     drop_per_m2="f32",
     root_half_side="i32",  # the side of the power-of-two square that holds the grid
@@ -119,6 +120,7 @@ LAYERS = Struct(
     hide_bits="u32",
     tile_px="vec2f",
     tile_grid="vec2i",
+    drape_px="vec2f",
     tile_levels="f32",
     detail_gain="f32",
 )

@@ -21,6 +21,9 @@ class Rect(NamedTuple):
     x1: int
     y1: int
 
+    def meets(self, other: "Rect") -> bool:
+        return self.x0 < other.x1 and other.x0 < self.x1 and self.y0 < other.y1 and other.y0 < self.y1
+
     def grown(self, margin: int) -> "Rect":
         return Rect(self.x0 - margin, self.y0 - margin, self.x1 + margin, self.y1 + margin)
 

@@ -89,10 +89,10 @@ def _fill(
     work.end()
 
 
-def encode_relief(gpu: Context, encoder: wgpu.GPUCommandEncoder, stride: int, texels: Rect) -> None:
-    """Rebuilds those texels of `relief_map`, which has one for each `stride` samples of the sheet."""
+def encode_relief(gpu: Context, encoder: wgpu.GPUCommandEncoder, texels: Rect) -> None:
+    """Rebuilds those texels of `relief_map`, which has one for each sample of the sheet."""
     target = gpu.resources["relief_map"]
-    program = gpu.variant(RELIEF_STRIDE=stride, RELIEF_REACH=RELIEF_REACH).render("relief", [target.format])
+    program = gpu.variant(RELIEF_REACH=RELIEF_REACH).render("relief", [target.format])
     _fill(encoder, program, [target], 0, [texels])
 
 
@@ -113,7 +113,7 @@ def encode_maps(
     rects: Sequence[Rect],
     to_sheet: tuple[int, int] = (0, 0),
 ) -> None:
-    """Rebuilds `rects` of the slope map and the lightmap, in every mip level. A texel plus `to_sheet` is a cell."""
+    """Rebuilds `rects` of the slope map and lightmap, in every level. A texel plus `to_sheet` is a cell."""
     formats = [target.format for target in targets]
     gpu = gpu.having(sweep=gpu.uniform(sweep.pack()), placing=gpu.uniform(_PLACING.pack(to_sheet=to_sheet)))
     _fill(encoder, gpu.render("maps", formats), targets, 0, rects)

@@ -1,0 +1,167 @@
+"""The diamond bounds of a paged terrain. They are built on the GPU, a window at a time, and kept on disk."""
+
+import io
+from collections.abc import Iterator
+from itertools import product
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wgterrain.engine.layout import Layout
+from wgterrain.engine.overview import as_texels
+from wgterrain.engine.paging.summary import Summary
+from wgterrain.engine.paging.tree import Patch
+from wgterrain.gpu import textures
+from wgterrain.gpu.context import Context
+from wgterrain.gpu.structs import SHEET
+from wgterrain.gpu.timeline import Timeline
+from wgterrain.ground.pyramid import overlap, within
+from wgterrain.ground.store import Heights, HeightStore, Rect
+from wgterrain.passes.bounds import REACH, encode_bounds
+
+Words = NDArray[np.uint32]
+
+_FORMAT = 1  # raise it when wgsl/bounds.wgsl gives other words
+_WINDOW = 2048
+
+
+class PagedBounds:
+    """Has the patches from level 1 up; those of level 0 cost less to build than to read.
+
+    `overview` has the words of the overview's finest level.
+    """
+
+    def __init__(self, gpu: Context, store: HeightStore, layout: Layout) -> None:
+        self._gpu, self._store, self._layout = gpu, store, layout
+        self.summary = Summary(layout)
+        self.overview = np.zeros(layout.overview[:1:-1], np.uint32)
+        self._held: dict[Patch, Words] = {}  # those that are not on the shelf, or differ from it
+        self._step = 2 << layout.level
+        self._all = Rect(
+            0, 0, *(min(last + -last % self._step, layout.root_side) + 1 for last in layout.last)
+        )
+
+        if kept := store.shelf and store.shelf.get(self._key("summary")):
+            self.summary.read(stream := io.BytesIO(kept))
+            stream.readinto(self.overview.data)
+            for rect in store.edits:
+                self.follow_edit(rect)
+        else:
+            self._prepare()
+
+    def read(self, patch: Patch) -> Words | None:
+        """None if the shelf has lost it. Safe on any thread."""
+        if patch in self._held:
+            return self._held[patch]
+        kept = self._store.shelf and self._store.shelf.get(self._key(patch))
+        side = (1 << self._layout.patch_bits) + 1
+        return np.frombuffer(kept, "<u4").reshape(side, side) if kept else None
+
+    def rebuild(self, patch: Patch) -> Words:
+        words, samples = self._blank(), self._layout.samples(patch)
+        level, texels = patch[0], self._layout.texels(patch)
+        for core, built, _ in self._build(samples):
+            self._copy(built, core, level, words, texels)
+        self._keep(patch, words)
+        return words
+
+    def follow_edit(self, edit: Rect) -> None:
+        for core, built, heights in self._build(edit.grown((REACH << self._layout.level) + 1)):
+            for patch in self._take(core, built, heights):
+                kept = self.read(patch)
+                words = (self.rebuild(patch) if kept is None else kept).copy()
+                self._copy(built, core, patch[0], words, self._layout.texels(patch))
+                self._held[patch] = words
+
+    def _prepare(self) -> None:
+        from rich.console import Console
+        from rich.progress import track
+
+        windows, unfinished = self._build(self._all), dict[Patch, Words]()
+        if (count := len(self._cores(self._all))) > 4:
+            windows = iter(track(windows, "Measuring the ground", count, console=Console(stderr=True)))
+        for core, built, heights in windows:
+            for patch in self._take(core, built, heights):
+                words = unfinished.setdefault(patch, self._blank())
+                self._copy(built, core, patch[0], words, self._layout.texels(patch))
+                rest = overlap(self._layout.samples(patch), self._all)
+                if core.x1 >= rest.x1 and core.y1 >= rest.y1:
+                    self._keep(patch, unfinished.pop(patch))
+        if self._store.shelf and not self._store.edits:
+            self.summary.write(stream := io.BytesIO())
+            self._store.shelf.put({self._key("summary"): stream.getvalue() + self.overview.tobytes()})
+
+    def _cores(self, samples: Rect) -> list[Rect]:
+        """Squares that cover `samples`, row by row from the south. Neighbours share their borders."""
+        x0, y0, x1, y1 = overlap(samples, self._all)
+        step = self._step
+        xs, ys = (
+            [
+                (at, min(at + _WINDOW, end - 1 + -(end - 1) % step) + 1)
+                for at in range(start - start % step, end - 1, _WINDOW)
+            ]
+            for start, end in ((x0, x1), (y0, y1))
+        )
+        return [overlap(Rect(x[0], y[0], x[1], y[1]), self._all) for y, x in product(ys, xs)]
+
+    def _build(self, samples: Rect) -> Iterator[tuple[Rect, Words, Heights]]:
+        """Each core with its words and heights. The GPU works on one while the caller has the one before."""
+        cores, margin = self._cores(samples), 2 * self._step
+        size = [max(core[axis + 2] - core[axis] for core in cores) + 2 * margin for axis in (0, 1)]
+        sheet = textures.create(self._gpu, size, "r32uint")
+        bounds = textures.create(self._gpu, size, "r32uint", textures.STORAGE)
+        readbacks = [textures.Readback(self._gpu, bounds) for _ in cores[:2]]
+
+        def submit(index: int) -> tuple[Rect, Heights]:
+            window = overlap(cores[index].grown(margin), self._layout.stored)
+            heights = self._store.window(window)
+            textures.write(self._gpu, sheet, as_texels(heights.copy()))
+            placing = self._gpu.uniform(SHEET.pack(origin=window[:2], size=heights.shape[::-1]))
+            gpu = self._gpu.having(sheet=placing, sheet_heights=sheet, sheet_bounds=bounds)
+            timeline = Timeline(gpu.device)
+            encode_bounds(gpu, timeline.encoder, window, window, range(self._layout.level + 1))
+            readbacks[index % 2].encode(timeline.encoder)
+            timeline.submit()
+            return window, heights
+
+        window, heights = submit(0)
+        for index, core in enumerate(cores):
+            with readbacks[index % 2].mapped() as words:
+                done = core, words[..., 0][within(core, window)].copy(), heights[within(core, window)]
+            if index + 1 < len(cores):
+                window, heights = submit(index + 1)
+            yield done
+
+    def _take(self, core: Rect, built: Words, heights: Heights) -> list[Patch]:
+        """Brings the summary and the overview up to date, and lists the kept patches that meet the core."""
+        layout, patches = self._layout, []
+        self._copy(built, core, layout.level, self.overview, layout.overview)
+        for level in range(layout.level):
+            for patch in layout.patches_at(level, core):
+                rows, columns = within(overlap(layout.samples(patch), core), core)
+                squares = tuple(slice(s.start + (1 << level), s.stop, 2 << level) for s in (rows, columns))
+                self.summary.widen(*patch, built[squares], heights[squares])
+                patches += [patch] if level else []
+        return patches
+
+    @staticmethod
+    def _copy(built: Words, core: Rect, level: int, words: Words, texels: Rect) -> None:
+        """From a core into an array that holds those `texels` of a level."""
+        source = Rect(
+            core.x0 >> level, core.y0 >> level, ((core.x1 - 1) >> level) + 1, ((core.y1 - 1) >> level) + 1
+        )
+        part = overlap(source, texels)
+        words[within(part, texels)] = built[:: 1 << level, :: 1 << level][within(part, source)]
+
+    def _blank(self) -> Words:
+        return np.zeros(((1 << self._layout.patch_bits) + 1,) * 2, np.uint32)
+
+    def _keep(self, patch: Patch, words: Words) -> None:
+        reach = self._layout.samples(patch).grown(REACH << self._layout.level)
+        if self._store.shelf and not any(reach.meets(edit) for edit in self._store.edits):
+            self._store.shelf.put({self._key(patch): words.tobytes()})
+        else:
+            self._held[patch] = words
+
+    def _key(self, name: object) -> str:
+        return f"bounds/{_FORMAT}/{self._layout.level}/{self._layout.patch_bits}/{name}"

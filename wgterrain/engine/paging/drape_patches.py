@@ -1,0 +1,79 @@
+"""The patches of a drape that is too large for one texture; wgsl/materials/drape.wgsl reads them."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wgterrain.assets.ground import DrapedGround, Pixels
+from wgterrain.engine.layer_textures import COLOR_FORMAT
+from wgterrain.engine.layout import extent_m, slot_grid
+from wgterrain.engine.paging.pool import PatchPool
+from wgterrain.engine.paging.tree import Boxes, Patch, Places, descend, parent
+from wgterrain.gpu import textures
+from wgterrain.gpu.context import Context
+from wgterrain.gpu.shot import Shot
+from wgterrain.ground.pyramid import level_rect
+from wgterrain.passes.select import Detail
+from wgterrain.terrain import Terrain
+
+_LEAST_SLOTS = 256  # patches are made smaller until there are so many
+_PROBES = np.stack(np.meshgrid(*[np.linspace(0, 1, 5)] * 2), -1).reshape(-1, 2)
+
+
+class DrapePatches:
+    """Rows of patches count from the north, as the image's do. The overview is at level `levels`."""
+
+    def __init__(self, gpu: Context, drape: DrapedGround, terrain: Terrain, pool_bytes: float) -> None:
+        self._gpu, self._drape, self._terrain = gpu, drape, terrain
+        self._size = np.array(drape.shape[::-1])
+        self.side = next((s for s in (256, 128, 64, 32) if pool_bytes >= _LEAST_SLOTS * 4 * (s + 2) ** 2), 16)
+        self.levels = max(math.ceil(math.log2(max(drape.shape) / (4 * self.side))), 1)
+        self._counts = [
+            tuple((-(-self._size // (self.side << level))).tolist()) for level in range(self.levels)
+        ]
+        slots = slot_grid(
+            int(pool_bytes) // (4 * (self.side + 2) ** 2),
+            gpu.capabilities.max_texture_side // (self.side + 2),
+        )
+        self.pool = PatchPool(gpu, self._counts, slots, parent)
+        self._atlas = textures.create(gpu, [count * (self.side + 2) for count in slots], COLOR_FORMAT)
+        self.resources = {"drape_table": self.pool.table, "drape_patches": self._atlas}
+        self._edits_seen = -1
+
+    def wanted(self, shots: tuple[Shot, Shot, Shot], detail: Detail, bias: float) -> list[Patch]:
+        """Heights are estimated here: where that misses a patch, the next coarser one shows."""
+        terrain, extent = self._terrain, np.array(extent_m(self._terrain))
+        coarse = max(max(terrain.shape).bit_length() - 10, 0)
+        if self._edits_seen != len(terrain._store.edits):
+            self._edits_seen = len(terrain._store.edits)
+            self._heights = terrain._store.window(level_rect(terrain.shape, coarse), coarse)
+
+        def is_wanted(level: int, places: Places) -> NDArray[np.bool_]:
+            shares = ((places[:, None] + _PROBES) * (self.side << level) / self._size).clip(0, 1)
+            xy = abs(shares - (0, 1)) * extent
+            x, y = (xy / terrain.cell_size / (1 << coarse)).astype(int).T
+            z = self._heights[y, x].T * terrain.exaggeration - terrain._drop_per_m2 * (
+                (xy - extent / 2) ** 2
+            ).sum(2)
+            low, high = np.fmin.reduce(z, 1), np.fmax.reduce(z, 1)
+            slack = 0.3 * (high - low) + max(terrain.cell_size) * ((1 << coarse) - 0.5)
+            is_void = np.isnan(low)
+            low = np.where(is_void, terrain._store.range[0] * terrain.exaggeration, low - slack)
+            high = np.where(is_void, terrain._store.range[1] * terrain.exaggeration, high + slack)
+            boxes = Boxes(np.column_stack([xy.min(1), low]), np.column_stack([xy.max(1), high]))
+            is_sampled = boxes.finest_level(shots[0], min(extent / self._size)) + bias < level + 1
+            return is_sampled & boxes.in_view(shots[0])
+
+        return descend(self._counts, is_wanted)
+
+    def read(self, patch: Patch) -> Pixels:
+        level, *place = patch
+        west, top = (np.array(place) * self.side - 1) * (1 << level) / self._size
+        east, bottom = ((np.array(place) + 1) * self.side + 1) * (1 << level) / self._size
+        return textures.rgba(self._drape.read((west, 1 - bottom, east, 1 - top), (self.side + 2,) * 2))
+
+    def place(self, patch: Patch, slot: tuple[int, int], data: Pixels) -> None:
+        textures.write(
+            self._gpu, self._atlas, data, (slot[0] * (self.side + 2), slot[1] * (self.side + 2), 0)
+        )
