@@ -41,9 +41,8 @@ GRIDS = (
 PICTURE_DRIVERS = ("GTiff", "PNG", "JPEG", "BMP", "TGA", "GIF", "BIGGIF", "WEBP", "PNM", "JP2OpenJPEG")
 OWN_TAG = "WGTERRAIN"  # on files that `Terrain.save` wrote
 LARGE_BYTES = 1 << 26
+CACHE_BYTES = 160 << 20  # a row of 512-sample blocks of the widest terrain; the default grows with RAM
 OPTIONS = {
-    # A row of 512-sample blocks of the widest terrain. The default grows with the machine's memory.
-    "GDAL_CACHEMAX": 160 << 20,
     "GDAL_ONE_BIG_READ": "NO",  # that path pads a truncated file with zeros
     "GDAL_ERROR_ON_LIBJPEG_WARNING": "TRUE",  # and libjpeg pads one with grey
     "GDAL_PNG_WHOLE_IMAGE_OPTIM": "NO",  # skips the checksums
@@ -56,10 +55,14 @@ OPTIONS = {
 
 
 @contextmanager
-def gdal() -> Iterator[Any]:
+def gdal(block_bytes: int = 0) -> Iterator[Any]:
+    """`block_bytes` makes room for a file's own blocks; one that did not fit would be decoded again."""
     import rasterio
 
-    with rasterio.Env(**OPTIONS), warnings.catch_warnings(action="ignore"):
+    with (
+        rasterio.Env(**OPTIONS, GDAL_CACHEMAX=CACHE_BYTES + 2 * block_bytes),
+        warnings.catch_warnings(action="ignore"),
+    ):
         yield rasterio
 
 
@@ -79,7 +82,7 @@ def open_gdal(path: Path, report: Report) -> Raster:
 
     def read(rows: slice, cols: slice) -> np.ndarray:
         window = ((rows.start, rows.stop), (cols.start, cols.stop))
-        with decoding(path, "a grid of heights"), gdal():
+        with decoding(path, "a grid of heights"), gdal(block_bytes):
             values: np.ndarray = np.moveaxis(dataset().read(bands, window=window), 0, -1)
             void = ~dataset().read_masks(bands, window=window).any(axis=0) if masked else None
         values = palette[values[..., 0]] if palette is not None else values if colour else values[..., 0]
@@ -98,7 +101,7 @@ def open_gdal(path: Path, report: Report) -> Raster:
                     raise InputError(f"{path}: {cause}") from None
                 raise
             _check_header(path, file)
-            transform = _transform(path, file)
+            transform, block_bytes = _transform(path, file), _block_bytes(file)
             wkt = file.crs.to_wkt() if file.crs else None
             if file.driver == "AAIGrid" and path.suffix.lower() not in (".zip", ".gz"):
                 check_values(path, file.shape)
@@ -199,6 +202,10 @@ def _is_all_clear(file: Any) -> bool:
     return not any(file.read_masks(1, window=window).any() for window in windows)
 
 
+def _block_bytes(file: Any) -> int:
+    return int(math.prod(file.block_shapes[0]) * np.dtype(file.dtypes[0]).itemsize * file.count)
+
+
 def _check_header(path: Path, file: Any) -> None:
     if not file.count:
         layers = ", ".join(name.rpartition(":")[2] for name in file.subdatasets[:8]) or "none"
@@ -208,8 +215,8 @@ def _check_header(path: Path, file: Any) -> None:
         raise InputError(f"{path}: holds complex numbers, not heights; export a grid of real numbers")
     size, sample_bytes = path.stat().st_size, np.dtype(file.dtypes[0]).itemsize
     total = math.prod(file.shape) * sample_bytes
-    block = math.prod(file.block_shapes[0]) * sample_bytes * file.count
-    hollow = block > max(LARGE_BYTES, 2000 * size)  # GDAL allocates a block before it looks for the data
+    # GDAL allocates a block before it looks for the data.
+    hollow = _block_bytes(file) > max(LARGE_BYTES, 2000 * size)
     if file.driver == "ENVI" and file.name == str(path.absolute()):  # GDAL pads these with zeros
         hollow |= size < total * file.count and file.tags(ns="ENVI").get("file_compression") != "1"
     elif file.driver == "VRT":
