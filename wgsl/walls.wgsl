@@ -3,6 +3,7 @@
 #import shared/atmosphere
 #import shared/holes
 #import shared/mesh
+#import shared/water
 
 const SEGMENTS = 4096;
 
@@ -37,11 +38,15 @@ fn corner(@builtin(vertex_index) index: u32, @builtin(instance_index) side: u32)
     let edge_z = mesh_z(cell, vec2f(sample - cell));
     let base_z = min(grid.z_range_m.x, light.haze_floor_m) - 0.015 * block_size_m();
     // Out of view the mesh is coarse, and may have no triangle here.
-    let top_z = select(edge_z, base_z, is_void(edge_z));
+    let ground_z = select(edge_z, base_z, is_void(edge_z));
+    var top_z = ground_z;
+#if WATER
+    top_z = select(max(edge_z, water_z(vec2f(sample))), base_z, is_void(edge_z));
+#endif
     var point = from_eye(view, grid.cell_m, sample, vec2f(0.0), select(top_z, base_z, (index & 1u) == 1u));
     // A sliver of overlap closes the pinholes between the wall and the mesh.
     point.z += 0.01 * abs(dot(point, view.forward)) * view.metres_per_pixel;
-    let under_m = select(0.0, top_z - base_z, (index & 1u) == 1u);
+    let under_m = ground_z - select(top_z, base_z, (index & 1u) == 1u);
     return Corner(clip_position(view, point), point, under_m, vec2f(sample), f32(is_void(edge_z)), vec3f(vec2f(outward), 0.0));
 }
 
@@ -57,7 +62,11 @@ fn main(at: Corner) -> Lit {
     let stone = mix(vec3f(0.11, 0.085, 0.065), vec3f(0.23, 0.185, 0.135), beds.x) * (0.8 + 0.4 * beds.y);
     let color = mix(vec3f(0.05, 0.038, 0.026), stone, smoothstep(0.0005, 0.003, at.under_m / size_m));
     let sun = f32(light.to_sun.z > 0.0);
-    let radiance = shade(vec4f(color, 0.0), Surface(at.normal, 0u, sun, 1.0, KIND_SOLID), -normalize(at.from_eye));
+    var radiance = shade(vec4f(color, 0.0), Surface(at.normal, 0u, sun, 1.0, KIND_SOLID), -normalize(at.from_eye));
+#if WATER
+    let depth_m = max(water_z(at.at) - view.eye_z_m - at.from_eye.z, 0.0) / grid.exaggeration;
+    radiance = select(radiance, water_section(depth_m, at.normal), at.under_m < 0.0);
+#endif
     var out: Lit;
     out.color = vec4f(to_display(hazed(radiance, at.from_eye)), NO_SURFACE);
 #if LOG_DEPTH

@@ -1,0 +1,32 @@
+"""Finds what still water mirrors, in a small G-buffer of its own."""
+
+import wgpu
+
+from wgterrain.gpu.context import Context
+from wgterrain.gpu.gbuffer import GBuffer
+
+
+class Mirror:
+    """Between `encode_depth` and `encode_picture`, other passes colour and light the G-buffer."""
+
+    def __init__(self, gpu: Context, gbuffer: GBuffer) -> None:
+        self._gbuffer = gbuffer
+        depth = gbuffer.formats("g_depth")
+        self._mark = gpu.render("mirror", depth, fragment="mark", depth="always", write_depth=True)
+        self._march = gpu.render("mirror", depth, fragment="march", depth="less")
+        self._sort = gpu.render("mirror", [], fragment="sort", depth="always", write_depth=True)
+        self._finish = gpu.render("mirror", gbuffer.formats("smoothed"), fragment="finish", depth="always")
+
+    def encode_depth(self, encoder: wgpu.GPUCommandEncoder) -> None:
+        work = self._gbuffer.begin(encoder, "g_depth")
+        self._mark.use(work).draw(3)
+        self._march.use(work).draw(3)
+        work.end()
+        work = self._gbuffer.begin(encoder)
+        self._sort.use(work).draw(3)
+        work.end()
+
+    def encode_picture(self, encoder: wgpu.GPUCommandEncoder) -> None:
+        work = self._gbuffer.begin(encoder, "smoothed")
+        self._finish.use(work).draw(3)
+        work.end()
