@@ -4,6 +4,7 @@ import wgpu
 
 from wgterrain.engine.material import GpuMaterial
 from wgterrain.engine.settings import Settings
+from wgterrain.engine.water import GpuWater
 from wgterrain.gpu import textures
 from wgterrain.gpu.context import Context
 from wgterrain.gpu.gbuffer import GBuffer
@@ -29,7 +30,8 @@ class Canvas:
         self._ground = Ground(gpu, gbuffer, settings.occlusion)
         self.material = MaterialPass(gpu, gbuffer, material.passes, material.layer_textures)
         self._lighting = Lighting(gpu, gbuffer, reads_lightmap=not material.passes[-1].lightmap)
-        self._walls = Walls(gpu, gbuffer, scene.terrain)
+        self.water = GpuWater(gpu, gbuffer, material) if scene.water else None
+        self._walls = Walls(self.water.gpu if self.water else gpu, gbuffer, scene.terrain)
         self._antialias = Antialias(gpu, gbuffer) if settings.antialias else None
 
     @property
@@ -42,6 +44,8 @@ class Canvas:
         self._ground.encode(timeline)
         self.material.encode(timeline.stage("material"))
         self._lighting.encode(timeline.stage("lighting"))
+        if self.water:
+            self.water.encode(timeline)
         self._walls.encode(timeline.stage("lighting"), shot)
         if self._antialias:
             self._antialias.encode(timeline.stage("antialias"))
