@@ -4,6 +4,8 @@
 var<uniform> lod: Lod;
 var<storage, read_write> selection: Selection;
 var<storage, read_write> node_dispatch: array<u32>;
+var<storage, read_write> even_dispatches: array<u32>;
+var<storage, read_write> odd_dispatches: array<u32>;
 
 const THREADS = 64u;
 const BINS_A_THREAD = FORCED_BIN / THREADS;
@@ -52,6 +54,26 @@ fn prune(@builtin(local_invocation_index) thread: u32) {
     }
 }
 
+/// Between two walks, when the pool can grow no more. A walk that runs out of nodes drops whichever come last,
+/// so it is tried again from the top with another floor. If the first walk fitted, the rest have no work.
+@compute @workgroup_size(1)
+fn retry() {
+    let overflowed = atomicLoad(&tally.out_of_nodes) != 0u;
+    let last = tally.search;
+    for (var at = 0u; at < arrayLength(&even_dispatches); at += 3u) {
+        even_dispatches[at] = 0u;
+        odd_dispatches[at] = 0u;
+    }
+    if !overflowed && last.retries == 0u {
+        return;
+    }
+    let too_low = select(last.too_low_bin, last.tried_bin, overflowed);
+    let floor_bin = min(too_low + max((FORCED_BIN / 2u) >> last.retries, FINEST_SEARCH_BINS), FORCED_BIN - 1u);
+    tally.search = Search(last.retries + 1u, floor_bin, too_low);
+    start_tally(floor_bin);
+    even_dispatches[0] = 1u;
+}
+
 /// The last distance bin of the nearest `share` of the nodes.
 fn distance_quantile(share: f32, total: u32) -> u32 {
     var bin = 0u;
@@ -74,7 +96,8 @@ fn settle(@builtin(local_invocation_index) thread: u32) {
         selection.triangles = u32(cut.triangles);
         selection.nodes = count;
         selection.worst_ratio = bitcast<f32>(atomicLoad(&tally.worst_ratio));
-        selection.out_of_nodes = atomicLoad(&tally.out_of_nodes) + u32(atomicLoad(&tally.floor_bin) == FORCED_BIN);
+        let lacked_nodes = atomicLoad(&tally.out_of_nodes) != 0u || (tally.search.retries > 0u && cut.bin == tally.search.tried_bin);
+        selection.out_of_nodes = u32(lacked_nodes) + u32(atomicLoad(&tally.floor_bin) == FORCED_BIN);
         selection.band_ends = vec2u(distance_quantile(0.12, count), distance_quantile(0.38, count));
         node_dispatch[0] = (count + 63u) / 64u;
     }

@@ -4,16 +4,36 @@
 
 const FORCED_BIN = 4096u;
 
+/// A bisection for the lowest floor at which the nodes fit their buffer.
+struct Search {
+    retries: u32,
+    tried_bin: u32,
+    too_low_bin: u32,
+}
+
 struct Tally {
     floor_bin: atomic<u32>,  // the walk left out some splits of this bin, so the cut must be here or above
     out_of_nodes: atomic<u32>,
     worst_ratio: atomic<u32>,  // as float bits
+    search: Search,
     level_nodes: array<atomic<u32>, 20>,  // at each depth below the first
     distances: array<atomic<u32>, DISTANCE_BINS>,
     gains: array<atomic<i32>, 4097>,  // the triangles that the splits of each bin add to the mesh
 }
 
 var<storage, read_write> tally: Tally;
+
+/// Forgets a walk. The first of a frame starts from a cleared buffer instead.
+fn start_tally(floor_bin: u32) {
+    atomicStore(&tally.floor_bin, floor_bin);
+    atomicStore(&tally.out_of_nodes, 0u);
+    atomicStore(&tally.worst_ratio, 0u);
+    for (var i = 0u; i <= FORCED_BIN; i++) {
+        atomicStore(&tally.level_nodes[i % 20u], 0u);
+        atomicStore(&tally.distances[i % DISTANCE_BINS], 0u);
+        atomicStore(&tally.gains[i], 0);
+    }
+}
 
 /// The first node at a depth, and the one after its last.
 fn level_nodes(depth: u32, room: u32) -> vec2u {

@@ -1,5 +1,6 @@
 """The buffers that hold a frame's ground mesh, and what is read back from them."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +17,9 @@ from wgterrain.passes.select import NODE_BYTES, Detail, Select, ratio_of
 
 FIRST_POOL = 1 << 19  # triangles
 _MOST_NODES = 65_535 * 64  # that one dispatch can reach
+# Priorities take ground that may reach the eye's plane to be a micrometre away. That orders them, but a
+# figure this large bounds nothing.
+_UNBOUNDED_PX = 1e5
 
 
 @dataclass(frozen=True)
@@ -33,7 +37,8 @@ class MeshPool:
     def __init__(self, gpu: Context, layout: Layout, size: int) -> None:
         binding = gpu.capabilities.max_binding_bytes
         most_nodes = min(binding // NODE_BYTES, _MOST_NODES)
-        largest = min(binding // 12, 4 * most_nodes, 4 * (layout.last[0] + 32) * (layout.last[1] + 32))
+        ample = 4 * (layout.last[0] + 32) * (layout.last[1] + 32)
+        largest = min(binding // 12, 4 * most_nodes, ample)
         self.size, self.is_largest = min(size, largest), size >= largest
         self.gpu = gpu.having(
             lod_view=gpu.uniform(VIEW.dtype.itemsize),
@@ -43,7 +48,7 @@ class MeshPool:
             indices=gpu.buffer(12 * self.size, "STORAGE|INDEX"),
             draws=gpu.buffer(NO_DRAWS, "STORAGE|INDIRECT"),
         )
-        self.select = Select(self.gpu, layout.root_side, self.size)
+        self.select = Select(self.gpu, layout.root_side, self.size, self.is_largest and largest < ample)
 
     def encode_report(self, encoder: wgpu.GPUCommandEncoder) -> wgpu.GPUBuffer:
         """A buffer for `outcome`."""
@@ -61,7 +66,10 @@ class MeshPool:
             drawn = int(np.frombuffer(data, "<u4", offset=SELECTION.dtype.itemsize)[::5].sum()) // 3
         broken = triangles > self.size or out_of_nodes > 1
         crowded = broken or out_of_nodes > 0 or (cut > 0 and (detail.budget or self.size + 1) > self.size)
-        return Outcome(triangles, drawn, max(worst, ratio_of(cut)) * detail.pixel_error, crowded, broken)
+        bound = max(worst, ratio_of(cut)) * detail.pixel_error
+        if cut and bound > _UNBOUNDED_PX:
+            bound = math.inf
+        return Outcome(triangles, drawn, bound, crowded, broken)
 
     def read(self) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
         """The selected triangles' corners, as samples `(n, 3, 2)` and as drawn heights `(n, 3)`."""

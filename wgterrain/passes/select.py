@@ -27,7 +27,11 @@ _WALK = Struct("Walk", depth="u32")
 NODE_BYTES = 64
 MORPH_RATIO = 1.25
 _TOP_RANK = 0xFFF0
-_TALLY_BYTES = 4 * (3 + 20 + 192 + 4097)
+_TALLY_BYTES = 4 * (6 + 20 + 192 + 4097)
+
+# Nine halvings of the 4096 bins of ranks, which is to 9% in the error, and a last walk at what they found.
+_FINEST_SEARCH_BINS = 8
+_RETRIES = 10
 
 
 @dataclass(frozen=True)
@@ -51,10 +55,13 @@ def ratio_of(rank: int) -> float:
 
 
 class Select:
-    """Fills `nodes`, `selection` and `node_dispatch` for the camera in `lod_view`."""
+    """Fills `nodes`, `selection` and `node_dispatch` for the camera in `lod_view`.
 
-    def __init__(self, gpu: Context, root_half_side: int, pool: int) -> None:
-        self._queue, self._pool = gpu.device.queue, pool
+    `may_fill` says that a view may want more than the pool holds, and that there is no larger one.
+    """
+
+    def __init__(self, gpu: Context, root_half_side: int, pool: int, may_fill: bool) -> None:
+        self._queue, self._pool, self._may_fill = gpu.device.queue, pool, may_fill
         self._node_room = gpu.resources["nodes"].size // NODE_BYTES
         self._lod = gpu.uniform(_LOD.dtype.itemsize)
         self._tally = gpu.buffer(_TALLY_BYTES, "STORAGE")
@@ -73,10 +80,8 @@ class Select:
         self._settle = gpu.compute("budget", "settle")
         self._gpu = gpu
 
-    def encode(
-        self, encoder: wgpu.GPUCommandEncoder, shot: Shot, part: Shot, detail: Detail, crowded: bool
-    ) -> None:
-        """Culls to `part`. `crowded` says that the view may want more than the pool holds."""
+    def encode(self, encoder: wgpu.GPUCommandEncoder, shot: Shot, part: Shot, detail: Detail) -> None:
+        """Culls to `part`."""
         planes = np.zeros((4, 4))
         planes[:, :3] = part.planes
         lod = _LOD.pack(
@@ -94,16 +99,27 @@ class Select:
         encoder.clear_buffer(self._tally)
 
         work = encoder.begin_compute_pass()
+        self._walk(work, prune=detail.budget is not None)
+        for _ in range(_RETRIES * self._may_fill):
+            self._retry.use(work).dispatch_workgroups(1)
+            self._walk(work, prune=False)
+        self._settle.use(work).dispatch_workgroups(1)
+        work.end()
+
+    def _walk(self, work: wgpu.GPUComputePassEncoder, prune: bool) -> None:
         work.set_pipeline(self._walks[0].pipeline)
         for depth, walk in enumerate(self._walks):
-            if (crowded or detail.budget) and depth > 5:
+            if prune and depth > 5:
                 self._pruner.use(work).dispatch_workgroups(1)
                 work.set_pipeline(walk.pipeline)
             work.set_bind_group(0, walk.group)
             work.dispatch_workgroups_indirect(self._dispatches[depth % 2], 12 * depth)
-        self._settle.use(work).dispatch_workgroups(1)
-        work.end()
 
     @cached_property
     def _pruner(self) -> Program:
         return self._gpu.compute("budget", "prune")
+
+    @cached_property
+    def _retry(self) -> Program:
+        gpu = self._gpu.having(even_dispatches=self._dispatches[0], odd_dispatches=self._dispatches[1])
+        return gpu.variant(FINEST_SEARCH_BINS=_FINEST_SEARCH_BINS).compute("budget", "retry")
