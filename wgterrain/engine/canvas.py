@@ -12,6 +12,7 @@ from wgterrain.gpu.shot import Shot
 from wgterrain.gpu.timeline import Timeline
 from wgterrain.passes.antialias import Antialias
 from wgterrain.passes.ground import Ground
+from wgterrain.passes.inspect import DATA_VIEWS, Inspect
 from wgterrain.passes.lighting import Lighting
 from wgterrain.passes.material import MaterialPass
 from wgterrain.passes.walls import Walls
@@ -32,7 +33,9 @@ class Canvas:
         self._lighting = Lighting(gpu, gbuffer, reads_lightmap=not material.passes[-1].lightmap)
         self.water = GpuWater(gpu, gbuffer, material) if scene.water else None
         self._walls = Walls(self.water.gpu if self.water else gpu, gbuffer, scene.terrain)
-        self._antialias = Antialias(gpu, gbuffer) if settings.antialias else None
+        view = settings.view
+        self._inspect = None if view == "textured" else Inspect(gpu, gbuffer, view, len(material.names))
+        self._antialias = Antialias(gpu, gbuffer) if settings.antialias and view not in DATA_VIEWS else None
 
     @property
     def picture(self) -> wgpu.GPUTexture:
@@ -47,5 +50,7 @@ class Canvas:
         if self.water:
             self.water.encode(timeline)
         self._walls.encode(timeline.stage("lighting"), shot)
+        if self._inspect:
+            self._inspect.encode(timeline.stage("inspect"))
         if self._antialias:
             self._antialias.encode(timeline.stage("antialias"))

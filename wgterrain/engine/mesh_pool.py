@@ -49,6 +49,7 @@ class MeshPool:
             draws=gpu.buffer(NO_DRAWS, "STORAGE|INDIRECT"),
         )
         self.select = Select(self.gpu, layout.root_side, self.size, self.is_largest and largest < ample)
+        self.gpu = self.gpu.having(lod=self.select.lod)
 
     def encode_report(self, encoder: wgpu.GPUCommandEncoder) -> wgpu.GPUBuffer:
         """A buffer for `outcome`."""

@@ -63,9 +63,9 @@ class Select:
     def __init__(self, gpu: Context, root_half_side: int, pool: int, may_fill: bool) -> None:
         self._queue, self._pool, self._may_fill = gpu.device.queue, pool, may_fill
         self._node_room = gpu.resources["nodes"].size // NODE_BYTES
-        self._lod = gpu.uniform(_LOD.dtype.itemsize)
+        self.lod = gpu.uniform(_LOD.dtype.itemsize)
         self._tally = gpu.buffer(_TALLY_BYTES, "STORAGE")
-        gpu = gpu.having(lod=self._lod, tally=self._tally)
+        gpu = gpu.having(lod=self.lod, tally=self._tally)
 
         # A dispatch cannot write the buffer that sizes it, so two take turns. Depth d is at 12 d bytes.
         depths = root_half_side.bit_length()
@@ -93,7 +93,7 @@ class Select:
             budget=min(detail.budget or self._pool, self._pool),
             node_room=self._node_room,
         )
-        self._queue.write_buffer(self._lod, 0, lod)
+        self._queue.write_buffer(self.lod, 0, lod)
         for dispatch in self._dispatches:
             self._queue.write_buffer(dispatch, 0, self._no_work)
         encoder.clear_buffer(self._tally)
