@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from wgterrain.apps.options import DeviceOptions, TerrainOptions, flag, grouped
+from wgterrain.apps.options import DeviceOptions, PoolMb, TerrainOptions, flag, grouped
 
 
 @grouped
@@ -15,6 +15,7 @@ def export(
     texture_size: Annotated[
         int, flag("The side of a GLB's colour; 2048 by default, 0 for none.", "N")
     ] = 2048,
+    pool_mb: PoolMb = None,
 ) -> None:
     """Write the ground as a mesh."""
     from wgterrain.batch import export as exporting
@@ -22,5 +23,6 @@ def export(
 
     exporting.check_export(output, max_error, texture_size)
     check_file(output, [terrain.input])
-    triangles = exporting.export(output, terrain.recipe().open(), max_error, texture_size, device.settings())
+    settings = device.settings() | {"pool_mb": pool_mb}
+    triangles = exporting.export(output, terrain.recipe().open(), max_error, texture_size, settings)
     print(f"{output}: {triangles:,} triangles, within {max_error:g} m of the ground")

@@ -23,6 +23,9 @@ def flag(description: str, metavar: str | None = None, *names: str) -> Any:
     return typer.Option(*names, help=description, metavar=metavar, show_default=False)
 
 
+PoolMb = Annotated[float | None, flag("GPU memory for the patches of paged terrain.", "MB")]
+
+
 def grouped(command: Callable[..., None]) -> Callable[..., None]:
     """Shows typer the fields of each dataclass parameter in its place."""
     parameters = inspect.signature(command).parameters
@@ -159,7 +162,7 @@ class RendererOptions(DeviceOptions):
     antialias: Annotated[bool | None, flag("Whether to smooth edges; on by default.")] = None
     supersample: Annotated[int | None, flag("Draw N x N samples for each pixel.", "N")] = None
     occlusion: Annotated[bool | None, flag("Whether to skip what is hidden; on by default.")] = None
-    pool_mb: Annotated[float | None, flag("GPU memory for the patches of paged terrain.", "MB")] = None
+    pool_mb: PoolMb = None
     view: Annotated[str | None, flag("A debug view in place of the textured one.", "NAME")] = None
 
     def settings(self) -> dict[str, Any]:

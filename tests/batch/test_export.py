@@ -75,6 +75,16 @@ def test_layers_that_follow_the_elevation_are_baked_where_the_true_ground_is_tha
     assert grey[heights < 29.5].max() < 188 < grey[heights > 30.5].min()  # 188 is half of white's light
 
 
+def test_a_paged_terrain_is_baked_in_parts_with_its_layers_at_the_true_heights():
+    layers = [wt.Layer(color="#000000", elevation=(0, 30)), wt.Layer(color="#ffffff", elevation=(30, 99))]
+    scene = wt.Scene(wt.Terrain(mounds(513, 513), 10), wt.Material(layers=layers))
+    with wt.Renderer(scene, pool_mb=2) as renderer:
+        assert renderer._engine.ground.layout.level > 0
+    grey = export.bake_color(scene, 256, {"pool_mb": 2}).image[..., 0]
+    heights = scene.terrain.height_at(*np.meshgrid(np.arange(10, 5120, 20), np.arange(5110, 0, -20)))
+    assert grey[heights < 29].max() < 188 < grey[heights > 31].min()
+
+
 @pytest.mark.skipif(
     not (shutil.which("node") and "NODE_PATH" in os.environ),
     reason="needs node, and NODE_PATH set to a node_modules that holds gltf-validator",

@@ -16,8 +16,6 @@ from wgterrain.limits import MAX_TEXTURE_SIDE
 from wgterrain.scene import Scene, Sun
 
 _TILE_PX = 1024
-_TILE_TRIANGLES = 1 << 21
-_ELEVATION_STEPS = 512
 _LEAN_TEXELS = 0.125  # the most that perspective moves the highest or the lowest ground
 
 
@@ -63,7 +61,9 @@ def bake_color(scene: Scene, side: int, settings: dict[str, Any]) -> GroundColor
     low, high = (level * terrain.exaggeration for level in terrain._store.range)
     if scene.material.kind == "rules":
         # Rules read their elevation from the mesh, which a pixel bound leaves coarse from straight above.
-        settings = settings | {"max_error": (high - low) / _ELEVATION_STEPS, "budget": _TILE_TRIANGLES}
+        # Half a texel is what a side view at this scale would allow; a plain needs less.
+        error = min(max(texel_x / 2, (high - low) / 512), (high - low) / 128)
+        settings = settings | {"max_error": error}
     low -= float(terrain._surface.drop(np.zeros(()), np.zeros(())))
     middle = (low + high) / 2
     distance = (high - low) / 2 * (1 + max(across, down) / 2 / _LEAN_TEXELS) + down * texel_y
