@@ -4,6 +4,9 @@
 #import lib/view
 #import shared/atmosphere
 #import shared/ground_maps
+#if CAST_SHADOWS
+#import shared/cast_shadows
+#endif
 
 var g_color: texture_2d<f32>;
 var g_surface: texture_2d<u32>;
@@ -18,6 +21,9 @@ fn surfaces(at: Fullscreen) -> @location(0) vec4f {
     let ground = light_at(place_of(point));
     surface.sun = select(surface.sun, ground.sun, surface.kind == KIND_UNLIT_GROUND);
     surface.sky = select(surface.sky, ground.sky, surface.kind == KIND_UNLIT_GROUND);
+#endif
+#if CAST_SHADOWS
+    surface = shaded_by_cutouts(surface, point);
 #endif
     let radiance = shade(textureLoad(g_color, pixel, 0), surface, -normalize(point));
     return vec4f(to_display(hazed(radiance, point)), surface.sun * SUN_IN_ALPHA);

@@ -1,5 +1,7 @@
 """The G-buffer of one picture size, and the passes that fill it, in their order."""
 
+from typing import TYPE_CHECKING
+
 import wgpu
 
 from wgterrain.engine.material import GpuMaterial
@@ -18,13 +20,23 @@ from wgterrain.passes.material import MaterialPass
 from wgterrain.passes.walls import Walls
 from wgterrain.scene import Scene
 
+if TYPE_CHECKING:
+    from wgterrain.engine.cutouts.system import Cutouts
+
 
 class Canvas:
     """`gpu` has the whole scene's resources. It is made anew whenever one of them is."""
 
     def __init__(
-        self, gpu: Context, size: tuple[int, int], scene: Scene, material: GpuMaterial, settings: Settings
+        self,
+        gpu: Context,
+        size: tuple[int, int],
+        scene: Scene,
+        material: GpuMaterial,
+        settings: Settings,
+        cutouts: "Cutouts | None" = None,
     ) -> None:
+        self._cutouts, gpu = cutouts, cutouts.added_to(gpu) if cutouts else gpu
         self.gbuffer = gbuffer = GBuffer(gpu, size, gpu.capabilities.color_format(len(material.passes)))
         blocks = textures.create(gpu, [-(-side // 4) for side in size], "r32uint", textures.STORAGE)
         self.gpu = gpu = gpu.having(**gbuffer.resources, farthest_drawn=blocks)
@@ -46,6 +58,8 @@ class Canvas:
         """Follows the selection."""
         self._ground.encode(timeline)
         self.material.encode(timeline.stage("material"))
+        if self._cutouts:
+            self._cutouts.encode(timeline, self.gpu, self.gbuffer, shot)
         self._lighting.encode(timeline.stage("lighting"))
         if self.water:
             self.water.encode(timeline)

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import wgpu
 
@@ -22,6 +22,9 @@ from wgterrain.gpu.structs import VIEW
 from wgterrain.gpu.timeline import Timeline
 from wgterrain.passes.select import Detail
 from wgterrain.scene import Scene
+
+if TYPE_CHECKING:
+    from wgterrain.engine.cutouts.system import Cutouts
 
 log = logging.getLogger(__name__)
 
@@ -48,6 +51,7 @@ class Engine:
         """Without `wait`, a frame draws coarser ground while its patches are `loading`."""
         self.adapter, self.scene, self.settings, self._wait = adapter, scene, settings, wait
         self._kept: dict[str, tuple[object, Any]] = {}
+        self.cutouts: Cutouts | None = None
         self._pool_size = FIRST_POOL
         self._noticed: set[str] = set()
         timeline = Timeline(Context.open(adapter, settings.tier).device)
@@ -78,7 +82,17 @@ class Engine:
         self._paged: list[pager.Patches] = [p for p in (self.ground.patches, self.material.patches) if p]
         self.light = keep("light", None, lambda: GpuLight(gpu.having(view=gpu.uniform(VIEW.dtype.itemsize))))
         self.light.update(scene)
+        self.cutouts = keep("cutouts", (scene.vegetation, scene.props, self.cover), self._load_cutouts)
+        if self.cutouts:
+            self.cutouts.update(scene)
         self.ground.update(timeline, scene.sun, self.material.holes)
+
+    def _load_cutouts(self) -> "Cutouts | None":
+        if not (self.scene.vegetation or self.scene.props):
+            return None
+        from wgterrain.engine.cutouts.system import Cutouts
+
+        return Cutouts(self.gpu, self.scene, self.cover, self.material.names, self.cutouts)
 
     @property
     def pool(self) -> MeshPool:
@@ -90,7 +104,8 @@ class Engine:
     @property
     def legend(self) -> dict[int, str]:
         water = ["water"] if self.scene.water else []
-        return {0: "sky", **dict(enumerate([*self.material.names, *water], 1))}
+        cutouts = self.cutouts.legend if self.cutouts else {}
+        return {0: "sky", **dict(enumerate([*self.material.names, *water], 1)), **cutouts}
 
     @property
     def loading(self) -> bool:
@@ -123,6 +138,8 @@ class Engine:
     ) -> Drawing:
         """Draws `shot` with the mesh for `lod`, which is the same unless given. One to a submission."""
         scene, settings, pool, material = self.scene, self.settings, self.pool, self.material
+        if self.cutouts and self.cutouts.stands_on_mesh(settings):
+            part = None  # a plant may reach into this tile from the mesh of another
         bias = self.select(timeline, lod or shot, part, shot)
         sources = (
             shot.size,
@@ -133,6 +150,7 @@ class Engine:
             settings.occlusion,
             settings.view,
             scene.water is None,
+            self.cutouts and self.cutouts.face(lod or shot, settings),
         )
         canvas = self._keep(
             "canvas",
@@ -143,6 +161,7 @@ class Engine:
                 scene,
                 material,
                 settings,
+                self.cutouts,
             ),
         )
         self.gpu.device.queue.write_buffer(
@@ -150,7 +169,7 @@ class Engine:
         )
         material.follow(shot.eye)
         if canvas.water and scene.water:
-            canvas.water.follow(shot, scene.terrain, scene.water.level)
+            canvas.water.follow(shot, lod or shot, self.ground, scene.water.level)
         canvas.encode(timeline, shot)
         return Drawing(canvas, pool, settings.detail, pool.encode_report(timeline.encoder))
 

@@ -1,0 +1,62 @@
+// Draws plants that are one leaning quad each. All but the texture is worked out at the corners.
+#import cutouts/drawn
+
+/// The bottom edge follows the slope, a little under the ground.
+fn card_point(copy: Copy, uv: vec2f) -> vec3f {
+    let across = (2.0 * uv.x - 1.0) * flock.radius_m;
+    let rise = dot(unpack2x16float(instances[copy.index].ground_slopes), copy.turn);
+    let lift = clamp(rise, -0.8, 0.8) * across * copy.scales.x - 0.02 * flock.z_range_m.y * copy.scales.z;
+    return placed_point(copy, vec3f(across, 0.0, (1.0 - uv.y) * flock.z_range_m.y)) + vec3f(0.0, 0.0, lift);
+}
+
+fn card_uv(vertex: u32) -> vec2f {
+    return vec2f(f32(vertex & 1u), f32((~vertex >> 1u) & 1u));
+}
+
+fn card_normal(copy: Copy) -> vec3f {
+    return normalize(cross(vec3f(copy.turn, 0.0), vec3f(copy.bend, 1.0)));
+}
+
+#if CASTING
+@vertex
+fn corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) batch: u32) -> Cast {
+    let copy = copy_at(LIST_QUADS, batch * BATCH + (vertex >> 2u));
+    // A card that the sun grazes would shade itself.
+    let bias = 1.0 / max(abs(dot(card_normal(copy), cascades.to_sun)), 0.15) - 1.0;
+    return cast_corner(copy, card_point(copy, card_uv(vertex)), card_uv(vertex), 1.0, bias);
+}
+
+@fragment
+fn main(at: Cast) {
+    if casts_nothing(at, cutout_image, cutout_clamping, 0.5) {
+        discard;
+    }
+}
+#else
+struct Corner {
+    @builtin(position) clip: vec4f,
+    @location(0) uv: vec2f,
+    @location(1) @interpolate(flat) packed: vec4u,  // the surface and the tint
+}
+
+@vertex
+fn corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) batch: u32) -> Corner {
+    let copy = copy_at(LIST_QUADS, batch * BATCH + (vertex >> 2u));
+    // A tuft is lit mostly as the ground is, or a meadow would glitter.
+    let facing = card_normal(copy);
+    let normal = normalize(ground_normal_of(copy) + facing * select(0.4, -0.4, dot(facing, copy.foot) > 0.0));
+    let reaching = exposure_at(copy, 0.6 * flock.z_range_m.y * copy.scales.z);
+    let words = pack_surface(Surface(normal, instances[copy.index].label, reaching.x, reaching.y, KIND_FOLIAGE));
+    let uv = card_uv(vertex);
+    return Corner(clip_position(view, card_point(copy, uv)), uv, vec4u(words, instances[copy.index].looks, 0u));
+}
+
+@fragment
+fn main(at: Corner) -> Covered {
+    let texel = textureSample(cutout_image, cutout_clamping, at.uv);
+    if texel.a < 0.5 {
+        discard;
+    }
+    return covered(at.clip, texel.rgb * 2.0 * unpack4x8unorm(at.packed.z).rgb, at.packed.xy, 0.0);
+}
+#endif

@@ -1,0 +1,76 @@
+// Puts an instance on the lists of what is seen and of what shades it.
+#import lib/view
+#import cutouts/instance
+#import shared/cast_shadows
+#import shared/occlusion
+
+var<uniform> culling: Culling;
+var<storage, read_write> instances: array<Instance>;
+var<storage, read_write> lists: array<u32>;
+var<storage, read_write> list_counts: array<atomic<u32>>;
+
+/// An upright segment, and how far from it the thing reaches.
+struct Capsule {
+    low: vec3f,
+    length_m: f32,
+    radius_m: f32,
+}
+
+fn to_planes(planes: array<vec4f, 4>, v: vec3f) -> vec4f {
+    return vec4f(dot(planes[0].xyz, v), dot(planes[1].xyz, v), dot(planes[2].xyz, v), dot(planes[3].xyz, v));
+}
+
+/// How far the capsule reaches inside each side of a frustum.
+fn depth_inside(planes: array<vec4f, 4>, body: Capsule) -> vec4f {
+    return to_planes(planes, body.low) + max(to_planes(planes, vec3f(0.0, 0.0, body.length_m)), vec4f(0.0)) + body.radius_m;
+}
+
+fn is_hidden(body: Capsule) -> bool {
+    let a = project(view, body.low);
+    let b = project(view, body.low + vec3f(0.0, 0.0, body.length_m));
+    let nearest = min(a.z, b.z) - body.radius_m;
+    let ends = vec4f(a.xy / a.z, b.xy / b.z);
+    let off_axis = max(abs(ends.xy - view.centre_px), abs(ends.zw - view.centre_px));
+    let margin = (view.focal_px + off_axis) * body.radius_m / nearest;
+    let first = vec2i(clamp(min(ends.xy, ends.zw) - margin, vec2f(0.0), view.size_px - 1.0));
+    let last = vec2i(clamp(max(ends.xy, ends.zw) + margin, vec2f(0.0), view.size_px - 1.0));
+    let is_ahead = nearest > NEAR_M && culling.occludes != 0u;
+    return is_ahead && is_occluded(select(vec2i(0), first, is_ahead), select(vec2i(0), last, is_ahead), nearest);
+}
+
+/// One bit for each cascade in which the capsule's shadow may fall on something in view.
+fn cascades_shaded(body: Capsule) -> u32 {
+    let inside = depth_inside(culling.whole, body);
+    let rate = to_planes(culling.whole, -cascades.to_sun);
+    let crossing = -inside / select(rate, vec4f(1e-9), abs(rate) < vec4f(1e-9));
+    let enters = select(vec4f(0.0), crossing, rate > vec4f(-1e-9));
+    let leaves = select(crossing, vec4f(1e9), rate > vec4f(-1e-9));
+    let start = max(max(max(enters.x, enters.y), max(enters.z, enters.w)), 0.0);
+    let end = min(min(min(leaves.x, leaves.y), min(leaves.z, leaves.w)), flock.cast_length * (body.length_m + body.radius_m));
+
+    let middle = body.low + vec3f(0.0, 0.0, 0.5 * body.length_m);
+    let room = 0.5 * body.length_m + body.radius_m;
+    let nearest = length(middle - cascades.to_sun * clamp(dot(middle, cascades.to_sun), start, max(start, end))) - room;
+    let furthest = max(length(middle - cascades.to_sun * start), length(middle - cascades.to_sun * end)) + room;
+    let wanted = (2u << cascade_at(furthest)) - (1u << cascade_at(nearest));
+    return select(0u, wanted & ((1u << cascades.count) - 1u), start <= end && nearest < flock.cast_reach_m);
+}
+
+fn append(list: u32, entry: u32) {
+    lists[list_slot(list, atomicAdd(&list_counts[list], 1u), arrayLength(&lists))] = entry;
+}
+
+/// `index` is the instance's own, and below the flock's capacity.
+fn enlist(index: u32, instance: Instance, body: Capsule, list: u32, casts: bool) {
+    let is_seen = all(depth_inside(culling.seen, body) > vec4f(0.0)) && !is_hidden(body);
+    var shaded = select(0u, cascades_shaded(body), casts);
+    if is_seen || shaded != 0u {
+        instances[index] = instance;
+    }
+    if is_seen {
+        append(list, index);
+    }
+    for (; shaded != 0u; shaded &= shaded - 1u) {
+        append(list + LIST_CASTING, index | (firstTrailingBit(shaded) << CASCADE_SHIFT));
+    }
+}

@@ -1,0 +1,96 @@
+"""The sun's shadow maps near the camera, side by side in one texture. Only cut-outs are drawn into them.
+
+Each covers the view out to a fixed distance. Its size follows from the lens alone and it moves by whole
+texels, so shadows hold still as the camera moves and turns.
+"""
+
+import math
+
+import numpy as np
+import wgpu
+from numpy.typing import NDArray
+
+from wgterrain.gpu import textures
+from wgterrain.gpu.context import DEPTH_FORMAT, Context
+from wgterrain.gpu.shot import Shot
+from wgterrain.gpu.structs import Struct
+
+# These follow wgsl/shared/cast_shadows.wgsl.
+REACHES_M = (16.0, 48.0, 144.0, 432.0, 1296.0)
+_CASCADES = Struct(
+    "Cascades",
+    windows="array<vec4f, 5>",  # the eye's texel, across and down; texels a metre
+    sun_across="vec3f",
+    side_px="f32",
+    sun_down="vec3f",
+    count="u32",  # in use, which is 0 when the sun casts no shadows
+    to_sun="vec3f",
+    cells="f32",  # that the texture has room for
+    woods_cast_m="f32",  # beyond this, the canopy map stands for the trees' shadows
+    woods_end_m="f32",
+    woods_height_m="f32",
+    woods_side_share="f32",  # a tree's outline from the side, over that from above
+    first_label="u32",
+)
+
+_TEXELS_PER_FOCAL_PX = 1.3
+
+
+def count_for(reach_m: float) -> int:
+    return min(sum(reach < reach_m for reach in REACHES_M) + 1, len(REACHES_M))
+
+
+def side_for(gpu: Context, focal_px: float, cells: int) -> int:
+    """A hardware GPU can spare four times the texels."""
+    steps = round(focal_px * _TEXELS_PER_FOCAL_PX * (1 if gpu.capabilities.software else 2) / 256)
+    return min(256 * max(steps, 1), 3072, gpu.capabilities.max_texture_side // cells)
+
+
+class Cascades:
+    def __init__(self, gpu: Context, side: int, cells: int) -> None:
+        self.side, self.cells, self._queue = side, cells, gpu.device.queue
+        usage = "TEXTURE_BINDING|RENDER_ATTACHMENT"
+        self._map = textures.create(gpu, (side * cells, side), DEPTH_FORMAT, usage).create_view()
+        self.resources = {
+            "cascades": gpu.uniform(_CASCADES.dtype.itemsize),
+            "cascade_maps": self._map,
+            "comparing": gpu.device.create_sampler(
+                mag_filter="linear", min_filter="linear", compare="greater-equal"
+            ),
+        }
+
+    def aim(self, shot: Shot, to_sun: NDArray[np.float64], count: int, **woods: float) -> None:
+        level = math.hypot(to_sun[0], to_sun[1])
+        across = np.array([to_sun[1], -to_sun[0], 0]) / level if level > 1e-9 else np.array([1.0, 0, 0])
+        axes = np.array([across, np.cross(to_sun, across)])
+
+        # The smallest ball round the part of the view's cone that is within a distance of 1.
+        cosine = shot.corner_cosine
+        ahead, radius = (0.5 / cosine,) * 2 if cosine**2 > 0.5 else (cosine, math.sqrt(1 - cosine**2))
+        reaches = np.array(REACHES_M)[:, None]
+        per_m = (self.side - 8) / (2 * radius * reaches)
+        eye = axes @ shot.eye * per_m
+        corner = np.floor(eye + axes @ shot.axes[2] * ahead * reaches * per_m - self.side / 2)
+        contents = _CASCADES.pack(
+            windows=np.hstack([eye - corner, per_m, reaches]),
+            sun_across=axes[0],
+            sun_down=axes[1],
+            to_sun=to_sun,
+            side_px=self.side,
+            count=count,
+            cells=self.cells,
+            **woods,
+        )
+        self._queue.write_buffer(self.resources["cascades"], 0, contents)
+
+    def begin(self, encoder: wgpu.GPUCommandEncoder) -> wgpu.GPURenderPassEncoder:
+        """Greater is nearer the sun."""
+        return encoder.begin_render_pass(
+            color_attachments=[],
+            depth_stencil_attachment={
+                "view": self._map,
+                "depth_load_op": "clear",
+                "depth_store_op": "store",
+                "depth_clear_value": 0.0,
+            },
+        )

@@ -1,0 +1,93 @@
+"""A shape's buffers and textures."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import wgpu
+from numpy.typing import NDArray
+
+from wgterrain.assets.cutout_mips import cutout_mips
+from wgterrain.assets.shapes import Shape
+from wgterrain.formats.model import Part
+from wgterrain.gpu import textures
+from wgterrain.gpu.context import Context
+from wgterrain.gpu.structs import Struct
+
+_FINISH = Struct("Finish", cutoff="f32", back_sign="f32")
+_WHITE = np.full((1, 1, 4), 255, np.uint8)
+
+COLOR_FORMAT = "rgba8unorm-srgb"
+VERTEX_LAYOUT: dict[str, Any] = {
+    "array_stride": 48,
+    "attributes": [
+        {"format": f"float32x{count}", "offset": offset, "shader_location": location}
+        for location, (count, offset) in enumerate([(3, 0), (3, 12), (2, 24), (4, 32)])
+    ],
+}
+
+
+def samplers(gpu: Context) -> dict[str, wgpu.GPUSampler]:
+    """Software takes twice as long to blend two levels, and in foliage that hardly shows."""
+    levels = "nearest" if gpu.capabilities.software else "linear"
+    return {
+        f"cutout_{name}": gpu.device.create_sampler(
+            address_mode_u=mode,
+            address_mode_v=mode,
+            mag_filter="linear",
+            min_filter="linear",
+            mipmap_filter=levels,
+        )
+        for name, mode in (("clamping", "clamp-to-edge"), ("repeating", "repeat"))
+    }
+
+
+def upload_levels(gpu: Context, levels: Sequence[NDArray[np.uint8]], format: str) -> wgpu.GPUTexture:
+    texture = textures.create(gpu, levels[0].shape[1::-1], format, levels=len(levels))
+    for level, texels in enumerate(levels):
+        textures.write(gpu, texture, texels, level=level)
+    return texture
+
+
+@dataclass(frozen=True)
+class GpuPart:
+    vertices: wgpu.GPUBuffer
+    indices: wgpu.GPUBuffer
+    resources: dict[str, Any]
+    is_masked: bool
+
+    @property
+    def index_count(self) -> int:
+        return int(self.indices.size) // 4
+
+    def bind(self, drawing: wgpu.GPURenderPassEncoder) -> None:
+        drawing.set_vertex_buffer(0, self.vertices)
+        drawing.set_index_buffer(self.indices, "uint32")
+
+
+class GpuModel:
+    def __init__(self, gpu: Context, shape: Shape) -> None:
+        self.shape, self._gpu = shape, gpu
+        self.parts = [self._upload(part) for part in shape.parts]
+
+    @cached_property
+    def impostor(self) -> Any:
+        from wgterrain.engine.cutouts.impostors import Impostor
+
+        return Impostor(self._gpu, self)
+
+    def _upload(self, part: Part) -> GpuPart:
+        gpu = self._gpu
+        # The vertices' alpha scales the texture's, and so moves the cut-off whose area the mipmaps keep.
+        cutoff = min(part.cutoff / max(float(part.colors[:, 3].max()), 1e-6), 1.0)
+        levels = [_WHITE] if part.texture is None else cutout_mips(part.texture, cutoff)
+        finish = _FINISH.pack(cutoff=part.cutoff, back_sign=1 if self.shape.is_built_in else -1)
+        vertices = np.hstack([part.positions, part.normals, part.uvs, part.colors], dtype=np.float32)
+        return GpuPart(
+            gpu.buffer(vertices.tobytes(), "VERTEX"),
+            gpu.buffer(part.faces.tobytes(), "INDEX"),
+            {"cutout_image": upload_levels(gpu, levels, COLOR_FORMAT), "finish": gpu.uniform(finish)},
+            is_masked=part.cutoff > 0,
+        )
