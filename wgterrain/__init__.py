@@ -11,6 +11,7 @@ from wgterrain.terrain import Terrain
 
 if TYPE_CHECKING:
     from wgterrain.renderer import Renderer
+    from wgterrain.viewer.app import view
 
 __all__ = [
     "Camera",
@@ -26,9 +27,11 @@ __all__ = [
     "Terrain",
     "Vegetation",
     "Water",
+    "view",
 ]
 
-_ON_FIRST_USE = {"Renderer": "renderer"}  # these load wgpu, which heights and queries do without
+# These load wgpu, which heights and queries do without.
+_ON_FIRST_USE = {"Renderer": "renderer", "view": "viewer.app"}
 
 
 def __getattr__(name: str) -> Any:

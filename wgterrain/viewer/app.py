@@ -1,0 +1,256 @@
+"""The window's loop."""
+
+import logging
+import math
+import time
+from contextlib import ExitStack
+from typing import Self
+
+from wgterrain import fields
+from wgterrain.engine.settings import Settings
+from wgterrain.errors import InputError
+from wgterrain.gpu import textures
+from wgterrain.limits import MAX_SUPERSAMPLE
+from wgterrain.renderer import _SIZE, _checked
+from wgterrain.scene import Scene
+from wgterrain.terrain import Terrain
+from wgterrain.viewer.controls import Controls
+from wgterrain.viewer.editor import Editor
+from wgterrain.viewer.hud import draw_hud
+from wgterrain.viewer.overlay import Overlay
+from wgterrain.viewer.pacing import STILL, Pacer, Quality
+from wgterrain.viewer.painter import Painter
+from wgterrain.viewer.panel import Panel
+from wgterrain.viewer.picking import Pixel
+from wgterrain.viewer.presenter import Presenter
+from wgterrain.viewer.window import Event, Window
+
+log = logging.getLogger(__name__)
+
+_HARDWARE_TARGET_S = 1 / 30
+_SOFTWARE_TARGET_S = 1 / 18
+_SOFTWARE_PIXELS = 120_000  # a first guess at what software draws in that time
+_WATCH_S = 0.25  # how often an idle window looks at the scene file, and lets Ctrl-C through
+_LAYOUTS = 3  # that ImGui may need after a change, to size a window and then to fill it
+
+
+def view(
+    scene: Scene,
+    size: tuple[int, int] = (1280, 720),
+    *,
+    backend: str | None = None,
+    adapter: str | None = None,
+    tier: int | str | None = None,
+    pixel_error: float = 1.0,
+    max_error: float | None = None,
+    budget: int | None = None,
+    antialias: bool = True,
+    supersample: int = 1,
+    occlusion: bool = True,
+    pool_mb: float | None = None,
+    view: str = "textured",
+) -> None:
+    """Opens the window, and returns when it is closed. The arguments are those of `Renderer`.
+
+    Sculpting and the panel change `scene` itself.
+    """
+    if not isinstance(scene, Scene):
+        hint = "Scene(terrain)" if isinstance(scene, Terrain) else "Scene.open(path)"
+        raise InputError(f"scene: is a {type(scene).__name__}; give a Scene, as from {hint}")
+    settings = Settings(tier, pixel_error, max_error, budget, antialias, occlusion, pool_mb, view)
+    supersample = _checked("supersample", fields.number(1, MAX_SUPERSAMPLE, whole=True), supersample)
+    with App(scene, _checked("size", _SIZE, size), settings, backend, adapter, supersample) as app:
+        while not app.editor.is_done:
+            app.step()
+
+
+class App:
+    """`presents` counts what reached the screen. `quality` is that of the picture on it."""
+
+    def __init__(
+        self,
+        scene: Scene,
+        size: tuple[int, int],
+        settings: Settings,
+        backend: str | None = None,
+        adapter: str | None = None,
+        supersample: int = 1,
+    ) -> None:
+        with ExitStack() as opened:
+            self.window = window = Window(size, backend, adapter)
+            opened.callback(window.close)
+            self.editor = Editor(scene, settings, window.size)
+            self.controls = Controls(self.editor)
+            self.painter = Painter(window.adapter, self.editor, supersample)
+            self._gpu = gpu = self.painter.engine.gpu
+            self._presenter = Presenter(gpu, window.format)
+            self.overlay = Overlay(gpu.device, window.format)
+            opened.callback(self.overlay.close)
+            self.pacer = Pacer(_HARDWARE_TARGET_S)
+            if gpu.capabilities.software:
+                self.pacer = Pacer(
+                    _SOFTWARE_TARGET_S, math.log2(max(math.prod(window.size) / _SOFTWARE_PIXELS, 1))
+                )
+            self.panel = Panel(self.overlay, self.editor, self.painter, self.pacer)
+            window.set_title(self.editor.title)
+            window.show()
+            self._opened = opened.pop_all()
+        self.presents = 0
+        self.quality: Quality | None = None
+        self._drawn_look: object = None
+        self._is_unfinished = False  # the still picture lacks patches, or the pool has grown since
+        self._pointer: Pixel | None = None
+        self._shown_overlay: int | None = None  # None if the screen needs presenting in any case
+        self._layouts_left = _LAYOUTS
+        self._frame_ms = 0.0
+        self._watched_at = time.monotonic()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        with self._opened:
+            if kind and self.editor.sculptor.is_unsaved:  # nobody can be asked now
+                with self.editor.reporting():
+                    path = self.editor.names.heights()
+                    self.editor.scene.terrain.save(path)
+                    log.warning("the window has stopped; its unsaved edits are in %s", path)
+
+    @property
+    def is_idle(self) -> bool:
+        """Whether the screen is up to date, and nothing is under way."""
+        return self._wait_s() == math.inf
+
+    def step(self) -> None:
+        """Waits for something to do, but not for long, and does it."""
+        editor, window = self.editor, self.window
+        events = window.events(min(self._wait_s(), _WATCH_S))
+        now = time.monotonic()
+        if not (is_hidden := window.is_hidden):
+            editor.size, self.overlay.density = window.size, window.density
+        for event in events:
+            self._route(event)
+        self.controls.advance(now)
+        messages = editor.notice, editor.fault
+        if now - self._watched_at >= _WATCH_S:
+            self._watched_at = now
+            editor.follow_file()
+        if editor.notice and now > editor.notice.until:
+            editor.notice = None
+        if (editor.notice, editor.fault) != messages:
+            self._layouts_left = _LAYOUTS
+        window.set_title(editor.title)
+        if is_hidden or editor.is_done:
+            return
+        if quality := self._plan(now):
+            self._draw(quality, now)
+        elif self._layouts_left or self._shown_overlay is None:
+            self._present(self._lay_out(now))
+
+    def _wait_s(self) -> float:
+        editor = self.editor
+        if self.window.is_hidden:
+            return math.inf
+        if self._layouts_left or self._is_stale or self._is_unfinished or editor.wants_screenshot:
+            return 0.0
+        if self.controls.is_active or self._shown_overlay is None:
+            return 0.01  # held against a limit, or waiting for the window to take a picture
+        return self.pacer.wait_s(time.monotonic())
+
+    @property
+    def _is_stale(self) -> bool:
+        return self.editor.is_on_trial or self._look != self._drawn_look
+
+    @property
+    def _look(self) -> object:
+        return self.editor.look, self.painter.times_passes
+
+    def _route(self, event: Event) -> None:
+        controls, overlay = self.controls, self.overlay
+        self._layouts_left = _LAYOUTS
+        overlay.feed(event)
+        if event.kind == "move":
+            self._pointer = event.value
+        if controls.is_dragging:
+            controls.pointer = self._pointer or controls.pointer
+        else:
+            controls.pointer = (
+                None if self._pointer is None or overlay.covers(self._pointer) else self._pointer
+            )
+        match event:
+            case Event("key", "shift" | "ctrl" as name, down):
+                setattr(controls, name, down)
+            case Event("key", name, False):
+                controls.release(name)
+            case Event("key", name) if not overlay.is_typing:
+                controls.press(name)
+            case Event("button", name, down):
+                (controls.button_down if down else controls.button_up)(name)
+            case Event("wheel", notches):
+                controls.wheel(notches)
+            case Event("expose"):
+                self._shown_overlay = None
+            case Event("close"):
+                self.editor.quit()
+                if self.editor.question and self.window.is_hidden:
+                    self.window.restore()
+
+    def _plan(self, now: float) -> Quality | None:
+        is_stale = self._is_stale
+        if self.editor.wants_screenshot or (self._is_unfinished and not is_stale):
+            return STILL
+        return self.pacer.plan(is_stale, now, self.editor.size)
+
+    def _draw(self, quality: Quality, now: float) -> None:
+        editor, painter = self.editor, self.painter
+        editor.navigator.settle()
+        try:
+            painter.begin(quality)
+        except InputError as error:
+            if not editor.refuse(str(error)):
+                raise
+            self._drawn_look = None
+            return
+        self._drawn_look, self.quality, self._shown_overlay = self._look, quality, None
+        editor.accept()
+        overlay = self._lay_out(now)  # while the GPU draws
+        self._is_unfinished = not painter.finish() and quality.is_still
+        finished_at = time.monotonic()
+        self._present(overlay)
+        ended_at = time.monotonic()
+        # Software presents at a real cost. Hardware only waits for the screen there.
+        seconds = (ended_at if self._gpu.capabilities.software else finished_at) - now
+        self.pacer.note(quality, seconds, ended_at)
+        self._frame_ms = 1e3 * seconds
+        if editor.wants_screenshot and quality.is_still and not self._is_unfinished:
+            editor.keep_screenshot(painter.screenshot())
+
+    def _lay_out(self, now: float) -> int:
+        overlay = self.overlay.build(self.editor.size, lambda: self._widgets(now))
+        is_settling = overlay != self._shown_overlay or self.overlay.has_input
+        self._layouts_left = _LAYOUTS if is_settling else max(self._layouts_left - 1, 0)
+        return overlay
+
+    def _widgets(self, now: float) -> None:
+        editor = self.editor
+        self.panel.draw(self._frame_ms)
+        is_read = editor.shows_panel or editor.sculptor.brush
+        draw_hud(self.overlay, editor, self.controls.reading(now) if is_read else None)
+
+    def _present(self, overlay: int) -> None:
+        picture, size, device = self.painter.picture, self.editor.size, self._gpu.device
+        if overlay == self._shown_overlay or picture is None:
+            return
+        if (target := self.window.target(size)) is None:
+            self._shown_overlay, self._layouts_left = None, 0
+            return
+        encoder = device.create_command_encoder()
+        work = encoder.begin_render_pass(
+            color_attachments=[textures.attach(target.create_view(), clear=True)]
+        )
+        self._presenter.draw(work, picture, size)
+        self.overlay.draw(work)
+        work.end()
+        device.queue.submit([encoder.finish()])
+        self.window.present()
+        self.presents, self._shown_overlay = self.presents + 1, overlay

@@ -1,0 +1,216 @@
+"""What the keys and the mouse do."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+from wgterrain.viewer import picking
+from wgterrain.viewer.editor import Editor
+from wgterrain.viewer.navigation import Point
+from wgterrain.viewer.picking import Pixel
+
+_TAP_S = 0.05  # what a press counts for if it is over before any frame has seen it
+_LONGEST_FRAME_S = 1.0  # a longer stall moves the camera no further
+_ORBIT_A_HEIGHT = math.radians(150)  # for a drag as long as the window is high
+_READING_EVERY_S = 0.25  # while the camera moves
+
+_WAYS = {"d": (0, 1), "a": (0, -1), "w": (1, 1), "s": (1, -1), "e": (2, 1), "q": (2, -1)}
+_WAYS |= {"right": (0, 1), "left": (0, -1), "up": (1, 1), "down": (1, -1)}
+
+
+class Binding(NamedTuple):
+    keys: str  # as F1 lists them
+    meaning: str
+    action: Callable[[Editor], object] | None = None  # for a single key
+
+
+KEYS = {
+    "Move": [
+        Binding("Drag", "Orbit the point under the cursor; flying or walking, look round"),
+        Binding("Right or middle drag", "Pan"),
+        Binding("Wheel", "Zoom to the point under the cursor"),
+        Binding("W A S D, arrows", "Forward, left, back, right"),
+        Binding("Q E", "Down, up"),
+        Binding("Shift", "Faster"),
+        Binding("1", "Orbit mode", lambda editor: editor.set_mode("orbit")),
+        Binding("2", "Fly mode", lambda editor: editor.set_mode("fly")),
+        Binding("3", "Walk mode", lambda editor: editor.set_mode("walk")),
+        Binding("Home", "Back to the first view", Editor.go_home),
+    ],
+    "Inspect": [
+        Binding("V", "Next view", lambda editor: editor.cycle_view(1)),
+        Binding("Shift+V", "Previous view", lambda editor: editor.cycle_view(-1)),
+        Binding("F", "Freeze the mesh, or free it", Editor.toggle_frozen),
+        Binding("T", "Let wind, waves and clouds run", lambda editor: editor.toggle("animates")),
+        Binding("Tab", "Hide or show the panel", lambda editor: editor.toggle("shows_panel")),
+        Binding("F1", "These keys", lambda editor: editor.toggle("shows_keys")),
+    ],
+    "Sculpt": [
+        Binding("5", "Raise", lambda editor: editor.set_brush("raise")),
+        Binding("6", "Lower", lambda editor: editor.set_brush("lower")),
+        Binding("7", "Smooth", lambda editor: editor.set_brush("smooth")),
+        Binding("8", "Flatten", lambda editor: editor.set_brush("flatten")),
+        Binding("0", "No brush", lambda editor: editor.set_brush(None)),
+        Binding("Drag", "Sculpt; with Ctrl, turn the camera"),
+        Binding("[", "Smaller brush; also Ctrl+wheel", lambda editor: editor.sculptor.resize(0.8)),
+        Binding("]", "Larger brush", lambda editor: editor.sculptor.resize(1.25)),
+        Binding("Ctrl+Z", "Undo", lambda editor: editor.sculptor.undo()),
+        Binding("Ctrl+Y", "Redo; also Ctrl+Shift+Z", lambda editor: editor.sculptor.redo()),
+    ],
+    "Keep": [
+        Binding("F12", "Save a screenshot", lambda editor: setattr(editor, "wants_screenshot", True)),
+        Binding("P", "Add the camera to poses.csv", Editor.keep_pose),
+        Binding("Ctrl+S", "Save the scene, its camera and any edits", Editor.save_scene),
+        Binding("Ctrl+Shift+S", "Save the heights alone", Editor.save_heights),
+        Binding("F5", "Open the files again", Editor.reload),
+        Binding("Escape", "Quit", Editor.quit),
+    ],
+}
+_ACTIONS = {one.keys.lower(): one.action for group in KEYS.values() for one in group if one.action}
+_ACTIONS["ctrl+shift+z"] = _ACTIONS["ctrl+y"]
+
+
+class Controls:
+    """Keys and buttons are named in lower case. Pixels are the window's own."""
+
+    def __init__(self, editor: Editor) -> None:
+        self._editor = editor
+        self.pointer: Pixel | None = None  # None when it is off the picture
+        self.shift = self.ctrl = False
+        self._held: set[str] = set()
+        self._unseen: set[str] = set()  # pressed since the last frame
+        self._drag: tuple[str, str, Point | None] | None = None  # the button, what it does, and about where
+        self._dragged_to: Pixel = (0, 0)
+        self._clock: float | None = None  # of the last frame, while something is under way
+        self._reading: tuple[object, float, picking.Reading | None] = None, -math.inf, None
+
+    @property
+    def is_active(self) -> bool:
+        """Whether `advance` has something to do, even with no more input."""
+        editor = self._editor
+        return bool(self._held or self._is_brushing or editor.navigator.is_gliding or editor.animates)
+
+    @property
+    def is_dragging(self) -> bool:
+        return self._drag is not None
+
+    @property
+    def _is_brushing(self) -> bool:
+        return self._drag is not None and self._drag[1] == "brush"
+
+    def press(self, key: str) -> None:
+        editor = self._editor
+        if editor.question:
+            editor.answer(key)
+        elif key in _WAYS and not self.ctrl:
+            self._held.add(key)
+            self._unseen.add(key)
+        else:
+            plain = "ctrl+" * self.ctrl + key
+            shifted = "ctrl+" * self.ctrl + "shift+" * self.shift + key
+            if action := _ACTIONS.get(shifted, _ACTIONS.get(plain)):
+                with editor.reporting():
+                    action(editor)
+
+    def release(self, key: str) -> None:
+        if key in self._unseen:
+            self._editor.navigator.advance(_TAP_S, _way({key}), self.shift)
+        self._held.discard(key)
+        self._unseen.discard(key)
+
+    def button_down(self, button: str) -> None:
+        editor, pixel = self._editor, self.pointer
+        if pixel is None or self._drag or editor.question:
+            return
+        terrain, shot, mode = editor.scene.terrain, editor.shot, editor.navigator.mode
+        self._dragged_to = pixel
+        if button == "left" and editor.sculptor.brush and not self.ctrl:
+            self._drag = button, "brush", None
+            self._brush(_TAP_S)
+        elif mode != "orbit" and button != "middle":
+            self._drag = button, "look", None
+        elif button == "left" and not self.shift:
+            hits = (picking.ground_under(terrain, shot, at) for at in (pixel, shot.centre_px))
+            self._drag = button, "orbit", next((h for h in hits if h is not None), picking.centre_of(terrain))
+        else:
+            self._drag = button, "pan", picking.anchor_under(terrain, shot, pixel)
+
+    def button_up(self, button: str) -> None:
+        if self._drag and self._drag[0] == button:
+            self._follow_drag(0.0)
+            self._drag = None
+            self._editor.sculptor.lift()
+
+    def wheel(self, notches: float) -> None:
+        editor = self._editor
+        if self.pointer is None or editor.question:
+            return
+        if self.ctrl and editor.sculptor.brush:
+            editor.sculptor.resize(1.12**notches)
+        elif editor.navigator.mode == "walk":
+            editor.navigator.advance(min(abs(notches), 4) / 2, (0, 1 if notches > 0 else -1, 0), self.shift)
+        else:
+            editor.navigator.zoom(
+                notches, picking.anchor_under(editor.scene.terrain, editor.shot, self.pointer)
+            )
+
+    def advance(self, now: float) -> None:
+        """Carries out what is held down, for the time since the last call."""
+        editor = self._editor
+        seconds = 0.0 if self._clock is None else min(now - self._clock, _LONGEST_FRAME_S)
+        camera = editor.navigator.camera
+        self._follow_drag(seconds)
+        if editor.navigator.is_gliding and not seconds:
+            editor.navigator.advance(_TAP_S / 2)
+        if seconds:
+            editor.navigator.advance(seconds, _way(self._held - self._unseen), self.shift)
+        self._unseen.clear()
+        if editor.animates or editor.navigator.camera is not camera:
+            editor.time_s += seconds
+        self._clock = (
+            now if self.is_active or (self._drag and editor.navigator.camera is not camera) else None
+        )
+
+    def reading(self, now: float) -> picking.Reading | None:
+        """Of the ground under the pointer. A ray is cast only when that may have changed."""
+        editor = self._editor
+        asked, (last_asked, at, reading) = (self.pointer, editor.look), self._reading
+        may_lag = (self.is_active or self._drag) and not editor.sculptor.brush
+        if asked != last_asked and not (may_lag and now - at < _READING_EVERY_S):
+            hit = self._ground()
+            reading = None if hit is None else picking.read_ground(editor.scene.terrain, hit)
+            self._reading = asked, now, reading
+        return reading
+
+    def _ground(self) -> Point | None:
+        editor = self._editor
+        return (
+            None
+            if self.pointer is None
+            else picking.ground_under(editor.scene.terrain, editor.shot, self.pointer)
+        )
+
+    def _brush(self, seconds: float) -> None:
+        editor = self._editor
+        if editor.sculptor.brush and (hit := self._ground()) is not None:
+            with editor.reporting():
+                editor.sculptor.dab(hit[0], hit[1], seconds)
+
+    def _follow_drag(self, seconds: float) -> None:
+        if self._drag is None or self.pointer is None:
+            return
+        editor, (_, kind, anchor) = self._editor, self._drag
+        right, down = self.pointer[0] - self._dragged_to[0], self.pointer[1] - self._dragged_to[1]
+        self._dragged_to = self.pointer
+        if kind == "brush":
+            self._brush(seconds or _TAP_S * bool(right or down))
+        elif (right or down) and kind == "pan" and anchor is not None:
+            editor.navigator.pan(anchor, picking.ray_through(editor.shot, self.pointer))
+        elif right or down:
+            angle = _ORBIT_A_HEIGHT if kind == "orbit" else 2 * math.radians(editor.navigator.camera.fov)
+            editor.navigator.turn(right * angle / editor.size[1], -down * angle / editor.size[1], anchor)
+
+
+def _way(keys: set[str]) -> tuple[int, int, int]:
+    right, forward, up = (sum({_WAYS[key][1] for key in keys if _WAYS[key][0] == axis}) for axis in range(3))
+    return right, forward, up

@@ -1,0 +1,111 @@
+"""What is written and drawn over the picture, but for the panel."""
+
+import itertools
+
+import numpy as np
+from imgui_bundle import ImVec2, ImVec4, imgui
+
+from wgterrain.gpu.shot import Shot
+from wgterrain.viewer.controls import KEYS
+from wgterrain.viewer.editor import Editor
+from wgterrain.viewer.navigation import Point
+from wgterrain.viewer.overlay import ACCENT, Overlay, printable
+from wgterrain.viewer.picking import Reading, centre_of, ray_through
+
+MARGIN = 10
+_ERROR = ImVec4(1.0, 0.55, 0.5, 1.0)
+
+
+def draw_hud(overlay: Overlay, editor: Editor, reading: Reading | None) -> None:
+    width, height = imgui.get_io().display_size
+    if editor.frozen:
+        _frustum(overlay, editor, editor.frozen)
+    if reading and editor.sculptor.brush and not editor.question:
+        _brush_ring(overlay, editor, reading.position)
+    if reading and editor.shows_panel:
+        with overlay.box("reading", (width - MARGIN, height - MARGIN), (1, 1), solid=False):
+            imgui.text_unformatted(describe(reading))
+    if editor.fault or editor.notice:
+        imgui.set_next_window_size_constraints(ImVec2(0, 0), ImVec2(width, height / 2))
+        with overlay.box("notices", (width - MARGIN, MARGIN), (1, 0), solid=False):
+            if editor.fault:
+                _paragraph(f"{editor.fault}\nThe last good scene is shown.", 0.6 * width, is_error=True)
+            if editor.notice:
+                _paragraph(editor.notice.text, 0.6 * width, editor.notice.is_error)
+    if editor.shows_keys:
+        imgui.set_next_window_size_constraints(ImVec2(0, 0), ImVec2(width, height))
+        imgui.set_next_window_bg_alpha(1)
+        with overlay.box("keys", (width / 2, height / 2), (0.5, 0.5)):
+            _keys(side_by_side=width > 900)
+    if question := editor.question:
+        imgui.set_next_window_focus()
+        imgui.set_next_window_bg_alpha(1)
+        with overlay.box("question", (width / 2, height / 2), (0.5, 0.5)):
+            _paragraph(question.text, min(440, width - 4 * MARGIN))
+            imgui.spacing()
+            for key, label, _ in (*question.answers, ("escape", "Cancel", None)):
+                if imgui.button(f"{label} ({key.capitalize()})"):
+                    editor.answer(key)
+                imgui.same_line()
+
+
+def describe(reading: Reading) -> str:
+    x, y, z = reading.position
+    parts = [f"x {x:,.1f}   y {y:,.1f}   z {z:,.1f}", f"height {reading.height_m:,.1f} m"]
+    parts.append(f"slope {reading.slope_deg:.0f}°")
+    if reading.lonlat:
+        parts.append("lon {:.6f}°   lat {:.6f}°".format(*reading.lonlat))
+    return "      ".join(parts)
+
+
+def _paragraph(text: str, width: float, is_error: bool = False) -> None:
+    imgui.push_text_wrap_pos(max(width, 100))
+    imgui.push_style_color(imgui.Col_.text.value, _ERROR if is_error else ImVec4(1, 1, 1, 1))
+    imgui.text_unformatted(printable(text[:2000]))
+    imgui.pop_style_color()
+    imgui.pop_text_wrap_pos()
+
+
+def _keys(side_by_side: bool) -> None:
+    groups = list(KEYS.items())
+    for column in groups[:2], groups[2:]:
+        imgui.begin_group()
+        for title, bindings in column:
+            imgui.text_disabled(title)
+            for binding in bindings:
+                imgui.text_colored(ImVec4(*ACCENT, 1), binding.keys)
+                imgui.same_line(135)
+                imgui.text_unformatted(binding.meaning)
+            imgui.spacing()
+        imgui.end_group()
+        if side_by_side:
+            imgui.same_line(0, 24)
+
+
+def _lines(overlay: Overlay, shot: Shot, starts: Point, ends: Point) -> None:
+    """Between points of the world. What is behind the eye is cut off."""
+    starts, ends = ((points - shot.eye) @ shot.axes.T for points in (starts, ends))
+    drawing, colour = imgui.get_background_draw_list(), imgui.get_color_u32(ImVec4(*ACCENT, 1))
+    for pair in zip(starts, ends, strict=True):
+        near, far = sorted(pair, key=lambda point: point[2])
+        if np.isfinite(near + far).all() and far[2] > 1e-3:
+            if near[2] < (nearest := 1e-2 * far[2]):
+                near = near + (far - near) * (nearest - near[2]) / (far[2] - near[2])
+            a, b = ((p[:2] / p[2] * shot.focal_px + shot.centre_px) / overlay.density for p in (near, far))
+            drawing.add_line(ImVec2(*a), ImVec2(*b), colour, 1.5)
+
+
+def _brush_ring(overlay: Overlay, editor: Editor, centre: Point) -> None:
+    angles = np.linspace(0, 2 * np.pi, 41)
+    x, y = centre[:2, None] + editor.sculptor.radius_m * np.array([np.cos(angles), np.sin(angles)])
+    ring = np.column_stack([x, y, editor.scene.terrain.height_at(x, y)])
+    _lines(overlay, editor.shot, ring[:-1], ring[1:])
+
+
+def _frustum(overlay: Overlay, editor: Editor, frozen: Shot) -> None:
+    (width, height), eye = frozen.size, np.array(frozen.eye)
+    reach_m = 0.15 * np.linalg.norm(centre_of(editor.scene.terrain)[:2])
+    pixels = (0, 0), (width, 0), (width, height), (0, height), (0, 0)
+    corners = [eye + reach_m * ray_through(frozen, pixel) for pixel in pixels]
+    edges = np.array([*itertools.pairwise(corners), *((eye, corner) for corner in corners[:4])])
+    _lines(overlay, editor.shot, edges[:, 0], edges[:, 1])

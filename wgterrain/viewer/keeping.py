@@ -1,0 +1,55 @@
+"""Names the files that the window writes. They go in the working folder, and replace none but its own."""
+
+import itertools
+import os
+from pathlib import Path
+
+from wgterrain.scene import Scene
+from wgterrain.terrain import Terrain
+
+
+def source_files(terrain: Terrain) -> list[Path]:
+    """The files, or the folder, that the heights came from."""
+    if terrain._source is None:
+        return []
+    where = terrain._source.heights
+    return [where] if isinstance(where, Path) else [Path(tile) for row in where for tile in row if tile]
+
+
+def is_source(path: Path, terrain: Terrain) -> bool:
+    return path.exists() and any(
+        source.exists() and source.samefile(path.parent if source.is_dir() else path)
+        for source in source_files(terrain)
+    )
+
+
+def name_of(scene: Scene) -> str | None:
+    """Of the file that the scene or its terrain was opened from."""
+    return next((path.name for path in [scene._path, *source_files(scene.terrain)] if path), None)
+
+
+class Names:
+    def __init__(self, scene: Scene) -> None:
+        self._folder = Path.cwd()
+        self._stem = Path(name_of(scene) or "wgterrain").stem[:80]
+        self._written: dict[str, Path] = {}
+        self.poses = self._folder / "poses.csv"
+
+    def screenshot(self) -> Path:
+        paths = (self._folder / f"{self._stem}-{number:03}.png" for number in itertools.count(1))
+        return next(path for path in paths if not os.path.lexists(path))
+
+    def scene(self) -> Path:
+        return self._own("view", ".toml")
+
+    def heights(self) -> Path:
+        return self._own("edited", ".tif")
+
+    def note_written(self, path: Path) -> None:
+        """Later saves of that kind go to the same file."""
+        self._written[path.suffix] = path
+
+    def _own(self, word: str, suffix: str) -> Path:
+        endings = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
+        paths = (self._folder / f"{self._stem}-{word}{ending}{suffix}" for ending in endings)
+        return self._written.get(suffix) or next(path for path in paths if not os.path.lexists(path))

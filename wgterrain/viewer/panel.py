@@ -1,0 +1,305 @@
+"""The panel of settings and figures."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from imgui_bundle import ImVec2, ImVec4, imgui
+
+from wgterrain.engine.settings import VIEWS
+from wgterrain.gpu.adapters import describe
+from wgterrain.gpu.capabilities import TIERS
+from wgterrain.material import Layer
+from wgterrain.passes.inspect import label_colour
+from wgterrain.scene import Water
+from wgterrain.viewer.editor import Editor
+from wgterrain.viewer.hud import MARGIN
+from wgterrain.viewer.navigation import MODES
+from wgterrain.viewer.overlay import ACCENT, Overlay, printable
+from wgterrain.viewer.pacing import Pacer
+from wgterrain.viewer.painter import Painter
+from wgterrain.viewer.sculpting import BRUSHES
+
+WIDTH = 264
+_FIELD_WIDTH = 150
+_CLAMPED = imgui.SliderFlags_.clamp_on_input.value
+_LOGARITHMIC = imgui.SliderFlags_.logarithmic.value
+
+
+def _choice(options: Sequence[str], chosen: str | None) -> str | None:
+    """A row of buttons, and the one that was clicked."""
+    width = (imgui.get_content_region_avail().x - 3 * (len(options) - 1)) / len(options)
+    clicked = None
+    for index, option in enumerate(options):
+        if index:
+            imgui.same_line(0, 3)
+        lit = (imgui.Col_.button, imgui.Col_.button_hovered) if option == chosen else ()
+        for part in lit:
+            imgui.push_style_color(part.value, ImVec4(*ACCENT, 0.6))
+        if imgui.button(option.capitalize(), ImVec2(width, 0)):
+            clicked = option
+        imgui.pop_style_color(len(lit))
+    return clicked
+
+
+class Panel:
+    """`places` has the middle of each control, by its label, as it was last laid out."""
+
+    def __init__(self, overlay: Overlay, editor: Editor, painter: Painter, pacer: Pacer) -> None:
+        self._overlay, self._editor, self._painter, self._pacer = overlay, editor, painter, pacer
+        self.places: dict[str, tuple[float, float]] = {}
+        self._sliding: tuple[int, Any] | None = None
+        self._heights_name = editor.names.heights().name
+        self._water: Water | None = None  # while it is switched off
+
+    def draw(self, frame_ms: float) -> None:
+        self._painter.times_passes = False
+        self.places = {}
+        if not self._editor.shows_panel:
+            return
+        sections: dict[str, Callable[[], None]] = {
+            "Sun": self._sun,
+            "Detail": self._detail,
+            "Layers": self._layers,
+            "Water and vegetation": self._nature,
+            "Sculpt": self._sculpt,
+            "Frame time": self._timing,
+        }
+        room = max(imgui.get_io().display_size.y - 2 * MARGIN, 40)
+        imgui.set_next_window_size_constraints(ImVec2(WIDTH, 0), ImVec2(WIDTH, room))
+        with self._overlay.box("panel", (MARGIN, MARGIN)):
+            imgui.push_item_width(_FIELD_WIDTH)
+            self._summary(frame_ms)
+            for title, section in sections.items():
+                is_open = imgui.collapsing_header(title)
+                self._note(title)
+                if is_open:
+                    section()
+            imgui.text_disabled("F1 lists the keys")
+            imgui.pop_item_width()
+
+    def _note(self, label: str) -> None:
+        low, high = imgui.get_item_rect_min(), imgui.get_item_rect_max()
+        self.places[label] = low.x + min(high.x - low.x, _FIELD_WIDTH) / 2, (low.y + high.y) / 2
+
+    def _slider(
+        self,
+        label: str,
+        value: Any,
+        span: tuple[float, float],
+        format: str,
+        change: Callable[[Any], object],
+        live: bool = True,
+    ) -> None:
+        """Of one number or a pair. A wide span is logarithmic. Unless `live`, it acts on release."""
+        key = imgui.get_id(label)
+        if self._sliding and self._sliding[0] == key:
+            value = self._sliding[1]
+        flags = _CLAMPED | (_LOGARITHMIC if 0 < 20 * span[0] < span[1] else 0)
+        if isinstance(value, int | float):
+            changed, value = imgui.slider_float(label, value, *span, format, flags)
+            value = float(f"{value:.6g}")
+        else:
+            changed, value = imgui.slider_float2(label, list(value), *span, format, flags)
+        self._note(label)
+        if not live:
+            if imgui.is_item_active():
+                self._sliding = key, value
+            elif self._sliding and self._sliding[0] == key:
+                self._sliding = None
+            changed = imgui.is_item_deactivated_after_edit()
+        if changed:
+            with self._editor.reporting():
+                change(value)
+
+    def _check(self, label: str, value: bool, change: Callable[[bool], object]) -> None:
+        changed, value = imgui.checkbox(label, value)
+        self._note(label)
+        if changed:
+            with self._editor.reporting():
+                change(value)
+
+    def _button(self, label: str, action: Callable[[], object], enabled: bool = True) -> None:
+        imgui.begin_disabled(not enabled)
+        if imgui.button(label):
+            with self._editor.reporting():
+                action()
+        self._note(label)
+        imgui.end_disabled()
+
+    def _menu(self, label: str, options: Sequence[Any], chosen: Any, change: Callable[[Any], object]) -> None:
+        changed, index = imgui.combo(
+            label, options.index(chosen), [str(one) for one in options], len(options)
+        )
+        self._note(label)
+        if changed:
+            with self._editor.reporting():
+                change(options[index])
+
+    def _setter(self, part: str, field: str) -> Callable[[Any], None]:
+        scene = self._editor.scene
+        return lambda value: setattr(scene, part, replace(getattr(scene, part), **{field: value}))
+
+    def _summary(self, frame_ms: float) -> None:
+        editor, outcome = self._editor, self._painter.outcome
+        if mode := _choice(MODES, editor.navigator.mode):
+            editor.set_mode(mode)
+        self._menu("View", VIEWS, editor.settings.view, lambda view: editor.configure(view=view))
+        self._slider("Exaggeration", editor.scene.terrain.exaggeration, (0.1, 20), "%.2f", editor.exaggerate)
+        if outcome:
+            loading = ", loading" * self._painter.is_loading
+            imgui.text_disabled(f"{frame_ms:.0f} ms, {outcome.triangles:,} triangles{loading}")
+
+    def _sun(self) -> None:
+        sun = self._editor.scene.sun
+        self._slider("Azimuth", sun.azimuth % 360, (0, 360), "%.0f°", self._setter("sun", "azimuth"))
+        self._slider("Elevation", sun.elevation, (-5, 90), "%.0f°", self._setter("sun", "elevation"))
+        self._check("Shadows", sun.shadows, self._setter("sun", "shadows"))
+
+    def _detail(self) -> None:
+        editor, settings, pacer = self._editor, self._editor.settings, self._pacer
+        configure = editor.configure
+        self._slider(
+            "Pixel error", settings.pixel_error, (0.25, 32), "%.2f px", lambda e: configure(pixel_error=e)
+        )
+        self._check(
+            "Limit triangles", bool(settings.budget), lambda on: configure(budget=50_000 if on else None)
+        )
+        if settings.budget:
+            self._slider("Budget", settings.budget, (100, 4e6), "%.0f", lambda n: configure(budget=round(n)))
+        tier = self._painter.engine.gpu.capabilities.tier
+        self._menu("Tier", TIERS, tier, lambda tier: configure(tier=tier))
+        self._slider(
+            "Hold", 1 / pacer.target_s, (5, 90), "%.0f frames/s", lambda n: setattr(pacer, "target_s", 1 / n)
+        )
+        self._check("Antialias", settings.antialias, lambda on: configure(antialias=on))
+        self._check("Freeze the mesh", bool(editor.frozen), lambda _: editor.toggle_frozen())
+
+    def _layers(self) -> None:
+        scene, names = self._editor.scene, self._painter.engine.material.names
+        material = scene.material
+        if material.kind not in ("rules", "splat"):
+            imgui.text_disabled(f"{len(names):,} tiles" if material.kind == "tiles" else "One draped image")
+            return
+        for index, name in enumerate(names):
+            imgui.push_id(index)
+            imgui.color_button(
+                "##key", ImVec4(*label_colour(index + 1), 1), imgui.ColorEditFlags_.no_tooltip.value
+            )
+            imgui.same_line()
+            if index >= len(material.layers):
+                imgui.text_unformatted(printable(name))
+            elif imgui.tree_node("layer", printable(name)):
+                self._layer(index, material.layers[index])
+                imgui.tree_pop()
+            imgui.pop_id()
+        if material.kind == "rules":
+            low, high = scene.terrain._relief
+            span = low - (high - low) - 1, high + (high - low) + 1
+            relief = material.relief or (low, high)
+            self._slider("Relief", relief, span, "%.0f m", self._setter("material", "relief"), live=False)
+        blend = self._setter("material", "blend")
+        self._check(
+            "Blend by height", material.blend == "height", lambda on: blend("height" if on else "linear")
+        )
+        imgui.same_line()
+        self._check("Parallax", material.parallax, self._setter("material", "parallax"))
+
+    def _layer(self, index: int, layer: Layer) -> None:
+        scene, cover = self._editor.scene, self._painter.engine.cover
+
+        def setter(field: str) -> Callable[[Any], None]:
+            layers = scene.material.layers
+            return lambda value: self._setter("material", "layers")(
+                [*layers[:index], replace(layer, **{field: value}), *layers[index + 1 :]]
+            )
+
+        loaded = getattr(cover, "layers")[index]  # noqa: B009
+        self._slider("Repeat", loaded.repeat_m, (0.1, 1000), "%.1f m", setter("repeat"), live=False)
+        self._slider("Specular", loaded.specular, (0, 1), "%.2f", setter("specular"), live=False)
+        if scene.material.kind == "rules":
+            low, high = scene.terrain._relief
+            self._slider("Slope", layer.slope or (0, 90), (0, 90), "%.0f°", setter("slope"), live=False)
+            heights = [min(max(end, low), high) for end in layer.elevation or (low, high)]
+            self._slider("Height", heights, (low, high), "%.0f m", setter("elevation"), live=False)
+        self._check("Cliff projection", layer.cliff_projection, setter("cliff_projection"))
+        self._check("Hide repeats", layer.hide_repeats, setter("hide_repeats"))
+
+    def _nature(self) -> None:
+        editor, scene = self._editor, self._editor.scene
+        low, high = scene.terrain._store.range
+
+        def switch_water(on: bool) -> None:
+            scene.water, self._water = (
+                (self._water or Water(low + 0.15 * (high - low)) if on else None),
+                scene.water,
+            )
+
+        self._check("Water", scene.water is not None, switch_water)
+        if scene.water:
+            self._slider(
+                "Level", scene.water.level, (low - 1, high + 1), "%.1f m", self._setter("water", "level")
+            )
+        for index, kind in enumerate(scene.vegetation):
+            imgui.push_id(index)
+            source = kind.texture if kind.mesh is None else kind.mesh
+            name = (
+                source.stem if isinstance(source, Path) else source if isinstance(source, str) else "plants"
+            )
+            label = printable(kind.name or name.removeprefix("builtin:")).replace("##", "# #")
+            self._check(label, index not in editor.hidden_plants, self._plant_switch(index))
+            if index not in editor.hidden_plants:
+                self._slider(
+                    "Density", kind.per_m2, (1e-4, 50), "%.4f per m²", self._planter(index), live=False
+                )
+            imgui.pop_id()
+        self._check("Keep wind and waves running", editor.animates, lambda _: editor.toggle("animates"))
+
+    def _plant_switch(self, index: int) -> Callable[[bool], None]:
+        return lambda _: self._editor.hidden_plants.symmetric_difference_update({index})
+
+    def _planter(self, index: int) -> Callable[[float], None]:
+        scene, kinds = self._editor.scene, self._editor.scene.vegetation
+        return lambda per_m2: setattr(
+            scene, "vegetation", [*kinds[:index], replace(kinds[index], per_m2=per_m2), *kinds[index + 1 :]]
+        )
+
+    def _sculpt(self) -> None:
+        editor, sculptor = self._editor, self._editor.sculptor
+        if brush := _choice(BRUSHES, sculptor.brush):
+            editor.set_brush(brush)
+        radius = sculptor.radius_m
+        self._slider(
+            "Radius", radius, sculptor.radius_range_m, "%.4g m", lambda m: sculptor.resize(m / radius)
+        )
+        self._slider(
+            "Strength", sculptor.strength, (0.05, 1), "%.2f", lambda s: setattr(sculptor, "strength", s)
+        )
+        self._button("Undo", sculptor.undo, sculptor.can_undo)
+        imgui.same_line()
+        self._button("Redo", sculptor.redo, sculptor.can_redo)
+        _, self._heights_name = imgui.input_text("##file", printable(self._heights_name))
+        self._note("File")
+        imgui.same_line()
+        self._button("Save heights", lambda: editor.save_heights_as(self._heights_name))
+
+    def _timing(self) -> None:
+        painter = self._painter
+        painter.times_passes = True
+        total = sum(painter.passes_ms.values())
+        for name, ms in painter.passes_ms.items():
+            imgui.progress_bar(ms / (total or 1), ImVec2(_FIELD_WIDTH, 0), f"{ms:.1f} ms")
+            imgui.same_line()
+            imgui.text_unformatted(name)
+        imgui.push_text_wrap_pos(0)
+        if (outcome := painter.outcome) and (picture := painter.picture):
+            bound = (
+                f"within {outcome.pixel_error:.2f} px" if math.isfinite(outcome.pixel_error) else "unbounded"
+            )
+            imgui.text_unformatted(
+                f"{outcome.drawn:,} triangles drawn, {bound}, at {picture.width} x {picture.height}"
+            )
+        imgui.text_unformatted(describe(painter.engine.adapter))
+        imgui.pop_text_wrap_pos()

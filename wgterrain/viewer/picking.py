@@ -1,0 +1,65 @@
+"""What lies under a pixel."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from wgterrain.engine.layout import extent_m
+from wgterrain.errors import InputError
+from wgterrain.gpu.shot import Shot
+from wgterrain.terrain import Terrain
+from wgterrain.viewer.navigation import Point
+
+Pixel = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """`position` is in the drawn world. The height and the slope are the true ones."""
+
+    position: Point
+    height_m: float
+    slope_deg: float
+    lonlat: tuple[float, float] | None
+
+
+def ray_through(shot: Shot, pixel: Pixel) -> Point:
+    """Of unit length."""
+    across, down = np.subtract(pixel, shot.centre_px) / shot.focal_px
+    ray: Point = np.array([across, down, 1]) @ shot.axes / math.hypot(across, down, 1)
+    return ray
+
+
+def ground_under(terrain: Terrain, shot: Shot, pixel: Pixel) -> Point | None:
+    hit: Point = terrain.raycast(shot.eye, ray_through(shot, pixel))[0]
+    return None if np.isnan(hit[0]) else hit
+
+
+def anchor_under(terrain: Terrain, shot: Shot, pixel: Pixel) -> Point:
+    """The ground at a pixel or, in the sky, a point as far away as the ground in the picture's middle."""
+    hit = ground_under(terrain, shot, pixel)
+    if hit is not None:
+        return hit
+    middle = ground_under(terrain, shot, shot.centre_px)
+    reach_m = math.dist(shot.eye, centre_of(terrain) if middle is None else middle)
+    return shot.eye + ray_through(shot, pixel) * max(reach_m, 1.0)
+
+
+def centre_of(terrain: Terrain) -> Point:
+    width, depth = extent_m(terrain)
+    return np.array([width / 2, depth / 2, sum(terrain._store.range) / 2 * terrain.exaggeration])
+
+
+def read_ground(terrain: Terrain, point: Point) -> Reading:
+    x, y, z = point
+    from_centre = point[:2] - np.divide(extent_m(terrain), 2)
+    normal = terrain.normal_at(x, y)
+    rise = (2 * terrain._drop_per_m2 * from_centre - normal[:2] / normal[2]) / terrain.exaggeration
+    try:
+        lon, lat = terrain.to_lonlat(x, y)
+        lonlat = float(lon), float(lat)
+    except InputError:
+        lonlat = None
+    height_m = (z + terrain._drop_per_m2 * from_centre @ from_centre) / terrain.exaggeration
+    return Reading(point, float(height_m), math.degrees(math.atan(math.hypot(*rise))), lonlat)
