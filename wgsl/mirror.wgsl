@@ -63,11 +63,12 @@ fn march(at: Fullscreen) -> @location(0) u32 {
             break;
         }
         last = vec2f(along_m, min(gap_m, end_m));
-        // Steps are short only near dry ground, and lengthen so that the last one ends the ray.
+        // Steps are short near dry ground, never so long as to jump a cliff, and enough to end the ray in time.
         let left = f32(STEPS - step);
-        let open_water = select(0.0, 0.03, over_bed_m(vec3f(point.xy, start.z), bed) > 0.0);
-        let safe_m = select(gap_m * 1.3, 0.0, is_void(bed));
-        along_m += max(max(safe_m, (0.008 + open_water) * (before_m + along_m)), (end_m - along_m) / (left * sqrt(left) * 0.5 + 0.5));
+        let seen_m = before_m + along_m;
+        let shortest = select(0.008, 0.04, over_bed_m(vec3f(point.xy, start.z), bed) > 0.0);
+        let wanted_m = clamp(gap_m * 1.3, shortest * seen_m, 0.13 * seen_m + 0.02 * end_m);
+        along_m += max(wanted_m, (end_m - along_m) / (left * sqrt(left) * 0.5 + 0.5));
     }
     return select(bitcast<u32>(depth_m + hit_m / length(ray)), 0u, hit_m < 0.0);
 }
@@ -78,14 +79,21 @@ fn sort(at: Fullscreen) -> @builtin(frag_depth) f32 {
     return f32(bitcast<f32>(textureLoad(g_depth, vec2i(at.pixel.xy), 0).x) > 0.0);
 }
 
-/// Softens the picture. Alpha gets the share of the sight line that lies beyond the water, which is how
-/// far a ripple moves what is seen.
+/// The texel's colour and a weight of 1, or nothing where it sees no water.
+fn wet_color(texel: vec2i) -> vec4f {
+    let inside = clamp(texel, vec2i(0), vec2i(textureDimensions(lit)) - 1);
+    return vec4f(textureLoad(lit, inside, 0).rgb, 1.0) * f32(textureLoad(g_depth, inside, 0).x != DRY);
+}
+
+/// Softens the picture, and spreads it a texel onto the shore. Alpha gets the share of the sight line that
+/// lies beyond the water, which is how far a ripple moves what is seen.
 @fragment
 fn finish(at: Fullscreen) -> @location(0) vec4f {
-    let stored = textureLoad(g_depth, vec2i(at.pixel.xy), 0).x;
+    let texel = vec2i(at.pixel.xy);
+    let stored = textureLoad(g_depth, texel, 0).x;
     let beyond = select(1.0 - water_crossing(eye_ray(at.pixel.xy)) / bitcast<f32>(stored), 1.0, stored == 0u);
-    let size = vec2f(textureDimensions(lit));
-    let color = textureSampleLevel(lit, clamping, (at.pixel.xy + vec2f(0.3, 0.5)) / size, 0.0)
-        + textureSampleLevel(lit, clamping, (at.pixel.xy - vec2f(0.3, 0.5)) / size, 0.0);
-    return vec4f(0.5 * color.rgb, select(max(beyond, 0.045), 0.0, stored == DRY));
+    let sum = 3.0 * wet_color(texel) + wet_color(texel + vec2i(0, 1)) + wet_color(texel - vec2i(0, 1))
+        + 0.6 * (wet_color(texel + vec2i(1, 0)) + wet_color(texel - vec2i(1, 0)));
+    let color = select(textureLoad(lit, texel, 0).rgb, sum.rgb / sum.a, sum.a > 0.0);
+    return vec4f(color, select(max(beyond, 0.045), 0.0, stored == DRY));
 }

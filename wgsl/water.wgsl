@@ -9,6 +9,8 @@ var dry_scene: texture_2d<f32>;
 var dry_depth: texture_2d<u32>;
 var mirror_picture: texture_2d<f32>;  // alpha: the share of the sight line that lies beyond the water
 
+const SILT_TINT = vec3f(1.45, 1.2, 0.8);  // of what settles on the bed
+
 struct Wet {
     @location(0) scene: vec4f,
     @location(1) color: vec4f,  // to be blended: alpha is how much of the bed's colour stays
@@ -56,7 +58,7 @@ fn glint(normal: vec3f, to_eye: vec3f, roughness: f32) -> f32 {
     let tilt = halfway.xy / max(halfway.z, 1e-3) - normal.xy / normal.z;
     let spread = roughness + 8e-5;  // the sun's disc
     let lobe = 1.0 / (1.0 + dot(tilt, tilt) / (3.0 * spread));
-    return fresnel(dot(halfway, to_eye)) * lobe * lobe * lobe * lobe / (4.0 * spread * max(to_eye.z, 0.12));
+    return fresnel(dot(halfway, to_eye)) * lobe * lobe * lobe * lobe / (10.0 * spread * max(to_eye.z, 0.12));
 }
 
 @fragment
@@ -82,24 +84,26 @@ fn from_above(at: Fullscreen) -> Wet {
     let deep_m = over_m / grid.exaggeration;
     let clear = water_clearness(min(behind_m / grid.exaggeration, 1e3) * (2.6 - 0.6 * cosine));
     let lapping_m = 0.012 * ripples.focus + 0.3 * ripples.slopes.x;
-    let wet = smoothstep(0.0, 0.07 + 0.12 * pixel_m, min(over_m, behind_m) - abs(lapping_m));
+    let wet = smoothstep(0.0, 0.06 + 0.03 * pixel_m, min(over_m, behind_m) - abs(lapping_m));
 
     // Of rough water one sees mostly the facets that lean this way. They mirror higher sky, and less of it.
     let lean = sqrt(ripples.roughness);
     let mirrored = reflect(-to_eye, normal);
-    let blur = lean / (lean + 0.035);
+    let blur = lean / (lean + 0.03);
     let high_sky = sky_radiance(normalize(mirrored + vec3f(0.0, 0.0, 5.0 * lean)));
     let turn = (mirrored - reflect(-to_eye, up)) * length(ray);
-    let around = mix(reflection(at.pixel.xy, turn), high_sky, blur * blur * smoothstep(0.0, 0.6, ripples.gust));
+    let around = mix(reflection(at.pixel.xy, turn), high_sky, blur * blur * smoothstep(0.0, 0.6, ripples.gust + 2.0 * cosine));
     let shine = fresnel(dot(to_eye, normal) + 1.2 * lean) * wet;
 
     // The bed and the mirror have their haze already.
     let focused = 1.0 + ripples.focus * sun * smoothstep(0.0, 0.5, deep_m) * saturate(2.0 * light.to_sun.z);
-    let under = from_display(textureLoad(dry_scene, vec2i(at.pixel.xy), 0).rgb);
-    let through = mix(vec3f(1.0), clear * (0.62 * focused), wet);
-    let albedo = water_albedo(deep_m) * (1.0 - clear);
     let air = hazed(vec3f(0.0), point);
-    let body = hazed(albedo * water_light(sun), point) + max(under - air, vec3f(0.0)) * through;
+    let under = max(from_display(textureLoad(dry_scene, vec2i(at.pixel.xy), 0).rgb) - air, vec3f(0.0));
+    let silted = mix(under, dot(under, vec3f(0.3, 0.55, 0.15)) * SILT_TINT, 0.7 * wet * deep_m / (deep_m + 0.06));
+    let through = mix(vec3f(1.0), clear * (0.72 * focused), wet);
+    let foam = wet * (1.0 - wet) * saturate(0.35 + 1.5 * ripples.focus);
+    let albedo = water_albedo(deep_m) * (1.0 - clear) + 0.3 * foam;
+    let body = hazed(albedo * water_light(sun), point) + silted * through;
     let sparkle = light.sun * (glint(normal, to_eye, ripples.roughness) * sun * wet);
     let radiance = mix(body, around, shine) + sparkle;
 

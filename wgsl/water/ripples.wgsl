@@ -31,11 +31,12 @@ fn ripple_layer(placing: vec4f, from_eye: vec2f, level_m: f32) -> vec4f {
 
 /// A pixel covers `across_m` of the water one way, and that over `cosine` the other.
 fn ripples_at(from_eye: vec2f, across_m: f32, cosine: f32) -> Ripples {
-    let level_m = rough_log2(across_m * max(0.45 / max(cosine, 0.01), 1.0));
-    let gust_level = level_m + rough_log2(length(water.ripples[3].zw) * 256.0);
-    let wind = textureSampleLevel(variation_map, repeating, placed(water.ripples[3], from_eye), gust_level);
-    let gust = smoothstep(0.45, 0.95, wind.w);
-    let steepness = mix(vec3f(0.011, 0.008, 0.0045), vec3f(0.045, 0.026, 0.011), gust);
+    let level_m = rough_log2(across_m * max(0.62 / max(cosine, 0.01), 1.0));
+    let gust_level = level_m + rough_log2(length(water.ripples[3].zw) * 512.0);
+    // Gusts are drawn out along the wind.
+    let wind = textureSampleLevel(variation_map, repeating, placed(water.ripples[3], from_eye) * vec2f(1.0, 3.0), gust_level);
+    let gust = smoothstep(0.35, 1.1, 0.75 * wind.w + 0.25 * wind.z);
+    let steepness = mix(vec3f(0.014, 0.008, 0.004), vec3f(0.055, 0.028, 0.011), gust);
     let fine = ripple_layer(water.ripples[0], from_eye, level_m);
     let middle = ripple_layer(water.ripples[1], from_eye, level_m);
     let broad = ripple_layer(water.ripples[2], from_eye, level_m);

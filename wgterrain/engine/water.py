@@ -4,7 +4,9 @@ import math
 from dataclasses import replace
 
 import numpy as np
+import wgpu
 
+from wgterrain.engine.ground import GpuGround
 from wgterrain.engine.layout import extent_m
 from wgterrain.engine.material import GpuMaterial
 from wgterrain.gpu import textures
@@ -18,7 +20,6 @@ from wgterrain.passes.material import MaterialPass
 from wgterrain.passes.mirror import Mirror
 from wgterrain.passes.water import WaterPass
 from wgterrain.procedural.ripples import ripples
-from wgterrain.terrain import Terrain
 
 _WATER = Struct(
     "Water",
@@ -31,9 +32,30 @@ _WATER = Struct(
 )
 
 # Three sizes of ripple, and the gusts: metres a repeat, degrees of turn, and metres a second along the map.
-_PATTERNS = ((3.1, 12, 0.22), (11.7, -21, -0.42), (47.0, 33, 0.9), (2900.0, -8, 1.5))
+_PATTERNS = ((3.1, 12, 0.22), (11.7, -21, -0.42), (47.0, 33, 0.9), (4300.0, -8, 1.5))
 _MIRROR_SCALE = 3  # pixels to a texel
 _MIRROR_MARGIN = 16  # texels round the picture, which is as far as ripples move a reflection
+
+
+class _Reflection:
+    """The passes that fill the mirror's G-buffer, and leave the picture in its `smoothed`."""
+
+    def __init__(self, gpu: Context, small: GBuffer, material: GpuMaterial, overview_level: int) -> None:
+        """With an `overview_level`, it reads no patches."""
+        rays = gpu = gpu.having(**small.resources)
+        if overview_level:
+            no_patches = np.full(gpu.resources["page_table"].size[1::-1], overview_level << 24, np.uint32)
+            rays = gpu.having(page_table=textures.upload(gpu, no_patches, "r32uint"))
+        self._mirror = Mirror(gpu, rays, small)
+        mirrored = rays.having(view=gpu.resources["mirror_view"])
+        self._material = MaterialPass(mirrored, small, material.passes, material.layer_textures)
+        self._lighting = Lighting(mirrored, small, reads_lightmap=not material.passes[-1].lightmap)
+
+    def encode(self, encoder: wgpu.GPUCommandEncoder) -> None:
+        self._mirror.encode_depth(encoder)
+        self._material.encode(encoder)
+        self._lighting.encode(encoder)
+        self._mirror.encode_picture(encoder)
 
 
 class GpuWater:
@@ -50,13 +72,14 @@ class GpuWater:
             ripple_map=textures.mipmapped(gpu, ripples(), "rgba8unorm"),
         ).variant(WATER=True, MIRROR_SCALE=float(_MIRROR_SCALE), MIRROR_MARGIN=float(_MIRROR_MARGIN))
         self._surface = WaterPass(gpu, gbuffer)
-        self._mirror = Mirror(gpu.having(**small.resources), small)
-        mirrored = gpu.having(**small.resources, view=gpu.resources["mirror_view"])
-        self._material = MaterialPass(mirrored, small, material.passes, material.layer_textures)
-        self._lighting = Lighting(mirrored, small, reads_lightmap=not material.passes[-1].lightmap)
-        self._in_sight = self._submerged = False
+        self._material = material
+        self._reflections: dict[bool, _Reflection] = {}
+        self._reflection: _Reflection | None = None
+        self._submerged = False
 
-    def follow(self, shot: Shot, terrain: Terrain, level_m: float) -> None:
+    def follow(self, shot: Shot, whole: Shot, ground: GpuGround, level_m: float) -> None:
+        """`shot` may be a tile of `whole`."""
+        terrain = ground.terrain
         (x, y, z), (width, depth), drop = shot.eye, extent_m(terrain), terrain._drop_per_m2
         east, north = x - width / 2, y - depth / 2
         surface_z = level_m * terrain.exaggeration - drop * (east * east + north * north)
@@ -64,7 +87,10 @@ class GpuWater:
         slopes = -2 * drop * east, -2 * drop * north
         self._submerged = height < 0 and bool(terrain.height_at(x, y) < surface_z)
         looks_down = drop > 0 or _lowest_rise(shot) < 0
-        self._in_sight = self._submerged or (height > 0 and looks_down and level_m > terrain._store.range[0])
+        self._reflection = None
+        if height > 0 and looks_down and level_m > terrain._store.range[0]:
+            is_tile = shot is not whole and not np.allclose(shot.tangents, whole.tangents, 1e-9, 0)
+            self._reflection = self._reflection_for(is_tile, ground.layout.level)
 
         # The mirror's texels lie on one grid over the whole picture, whatever its tiles.
         corner = [at % _MIRROR_SCALE / _MIRROR_SCALE + _MIRROR_MARGIN + 1 for at in shot.origin_px]
@@ -88,19 +114,23 @@ class GpuWater:
         )
         queue, resources = self.gpu.device.queue, self.gpu.resources
         queue.write_buffer(resources["water"], 0, uniform)
-        if self._in_sight:
+        if self._reflection:
             queue.write_buffer(resources["mirror_view"], 0, mirrored.pack(terrain))
 
     def encode(self, timeline: Timeline) -> None:
-        if not self._in_sight:
-            return
-        if not self._submerged:
-            encoder = timeline.stage("mirror")
-            self._mirror.encode_depth(encoder)
-            self._material.encode(encoder)
-            self._lighting.encode(encoder)
-            self._mirror.encode_picture(encoder)
-        self._surface.encode(timeline.stage("water"), self._submerged)
+        if self._reflection:
+            self._reflection.encode(timeline.stage("mirror"))
+        if self._reflection or self._submerged:
+            self._surface.encode(timeline.stage("water"), self._submerged)
+
+    def _reflection_for(self, is_tile: bool, overview_level: int) -> _Reflection:
+        """Each tile has other patches at hand, so tiles agree on what they mirror only if they use none."""
+        if is_tile not in self._reflections:
+            gpu = self.gpu.variant(DRAPE_PAGED=False) if is_tile else self.gpu
+            self._reflections[is_tile] = _Reflection(
+                gpu, self._small, self._material, is_tile * overview_level
+            )
+        return self._reflections[is_tile]
 
 
 def _lowest_rise(shot: Shot) -> float:

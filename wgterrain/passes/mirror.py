@@ -9,11 +9,12 @@ from wgterrain.gpu.gbuffer import GBuffer
 class Mirror:
     """Between `encode_depth` and `encode_picture`, other passes colour and light the G-buffer."""
 
-    def __init__(self, gpu: Context, gbuffer: GBuffer) -> None:
+    def __init__(self, gpu: Context, rays: Context, gbuffer: GBuffer) -> None:
+        """`gpu` has the ground that says where the water is, and `rays` the ground that it mirrors."""
         self._gbuffer = gbuffer
         depth = gbuffer.formats("g_depth")
         self._mark = gpu.render("mirror", depth, fragment="mark", depth="always", write_depth=True)
-        self._march = gpu.render("mirror", depth, fragment="march", depth="less")
+        self._march = rays.render("mirror", depth, fragment="march", depth="less")
         self._sort = gpu.render("mirror", [], fragment="sort", depth="always", write_depth=True)
         self._finish = gpu.render("mirror", gbuffer.formats("smoothed"), fragment="finish", depth="always")
 
