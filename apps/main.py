@@ -3,6 +3,7 @@
 import errno
 import logging
 import os
+import re
 import signal
 import sys
 from collections.abc import Sequence
@@ -43,8 +44,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     log.addHandler(notices)
     log.setLevel(logging.INFO)
     on_term = signal.signal(signal.SIGTERM, signal.default_int_handler)  # ends as cleanly as Ctrl-C
+    typed = list(sys.argv[1:] if arguments is None else arguments)
     try:
-        typed = list(sys.argv[1:] if arguments is None else arguments)
         typer.main.get_command(app).main(join_cell_sizes(typed), "wgterrain")
     except SystemExit as ending:
         if ending.code == 130:  # typer's answer to Ctrl-C
@@ -53,7 +54,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except Exception as error:
         if os.environ.get("WGTERRAIN_TRACEBACK"):
             raise
-        print(f"wgterrain: error: {_explain(error)}", file=sys.stderr)
+        print(f"wgterrain: error: {_explain(error, typed)}", file=sys.stderr)
         return 2 if isinstance(error, InputError) else 1
     finally:
         log.removeHandler(notices)
@@ -62,8 +63,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return 0
 
 
-def _explain(error: Exception) -> str:
+def _explain(error: Exception, typed: list[str]) -> str:
     if isinstance(error, InputError | DeviceError):
+        # The library names a value by its keyword, or by the scene file whose key it replaced.
+        found = re.match(r"(?:.*\.toml: )?(?:settings |camera )?(\w+)(?=:| is )", str(error))
+        option = found and "--" + found[1].replace("_", "-")
+        if found and option in (word.partition("=")[0] for word in typed):
+            return f"{option}{str(error)[found.end() :]}"
         return str(error)
     if isinstance(error, MemoryError):
         return "out of memory; ask for a smaller --size or a larger error, or close other programs"

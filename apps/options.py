@@ -163,7 +163,7 @@ class RendererOptions(DeviceOptions):
     supersample: Annotated[int | None, flag("Draw N x N samples for each pixel.", "N")] = None
     occlusion: Annotated[bool | None, flag("Whether to skip what is hidden; on by default.")] = None
     pool_mb: PoolMb = None
-    view: Annotated[str | None, flag("A debug view in place of the textured one.", "NAME")] = None
+    view: Annotated[str | None, flag("A debug view, such as wireframe or normal.", "NAME")] = None
 
     def settings(self) -> dict[str, Any]:
         return super().settings() | {"size": parse_size(self.size)}

@@ -44,7 +44,8 @@ def connect(job: Job) -> Iterator["Cluster"]:
         raise InputError(f"{name}: a cluster needs an extra; pip install 'wgterrain[cluster]'") from None
 
     brief = Brief(job.recipe.absolute(), job.settings, job.scene._fingerprint(), version("wgterrain"))
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # it logs tracebacks for what it also raises
+    dasks = logging.getLogger("distributed")  # it logs tracebacks for what it also raises
+    dasks.handlers, dasks.propagate = [logging.NullHandler()], False
     try:
         if not job.scheduler:  # Dask would start a cluster of its own
             raise ValueError
