@@ -7,6 +7,8 @@ import wgterrain as wt
 
 BACKENDS = ("vulkan", "opengl")
 on_every_backend = pytest.mark.parametrize("backend", BACKENDS)
+TIERS = ("full", 6, 4, 3, 2)
+on_every_tier = pytest.mark.parametrize("tier", TIERS)
 
 EARTH_RADIUS_M = 6_371_008.8
 NEAR_M = 0.02
@@ -235,3 +237,15 @@ def to_linear(srgb):
 def to_srgb(light):
     """From 0 to 255, and not rounded."""
     return 255 * np.where(light <= 0.0031308, light * 12.92, 1.055 * np.abs(light) ** (1 / 2.4) - 0.055)
+
+
+def filtered(image, places, repeat=False):
+    """Bilinear samples of a north-first image, at `(n, 2)` shares of its sides from the south-west."""
+    size = np.array(image.shape[1::-1])
+    first, rest = np.divmod(places * size - 0.5, 1)
+    total = 0
+    for step in np.ndindex(2, 2):
+        at = first.astype(int) + step
+        x, y = (at % size if repeat else at.clip(0, size - 1)).T
+        total = total + image[::-1][y, x] * np.where(step, rest, 1 - rest).prod(axis=1, keepdims=True)
+    return total

@@ -37,16 +37,14 @@ fn slopes_of(cell: vec2i, middle: vec2f) -> vec4f {
     return vec4f(clamp(curved, vec2f(-6e4), vec2f(6e4)), 0.0, 1.0) * (east.y * north.y);
 }
 
-/// Between the two swept lines that pass the cell's middle.
+/// Between the two swept lines that pass the cell's middle, unless one of them leaves the ground there.
 fn shadow_of(cell: vec2i) -> vec2f {
     let at = sweep_axes(sweep, cell);
     let across = 0.5 - fract(sweep_drift(sweep, f32(at.x) + 0.5));
     let row = at.y + i32(floor(across));
-    return mix(
-        textureLoad(swept, sweep_axes(sweep, vec2i(at.x, row)) + 1, 0).xy,
-        textureLoad(swept, sweep_axes(sweep, vec2i(at.x, row + 1)) + 1, 0).xy,
-        fract(across),
-    );
+    let a = textureLoad(swept, sweep_axes(sweep, vec2i(at.x, row)) + 1, 0);
+    let b = textureLoad(swept, sweep_axes(sweep, vec2i(at.x, row + 1)) + 1, 0);
+    return mix(a.xy, b.xy, select(f32(b.z > a.z), fract(across), a.z == b.z));
 }
 
 @fragment

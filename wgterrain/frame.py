@@ -19,7 +19,7 @@ _SAVE_OPTIONS: dict[str, dict[str, Any]] = {"PNG": {"compress_level": 1}, "JPEG"
 
 @dataclass(frozen=True)
 class Stats:
-    triangles: int  # of ground, as selected
+    triangles: int  # of ground, as selected; a poster without a budget counts those of each of its tiles
     drawn: int  # of those, after occlusion culling
     pixel_error: float  # the bound reached
     tier: int | str

@@ -24,6 +24,7 @@ class OverviewMaps:
             textures.create(gpu, layout.map_size, format, textures.TARGET, layout.map_levels)
             for format in (VOID_SLOPES_FORMAT if overview.has_voids else "rg16float", LIGHT_FORMAT)
         ]
+        self._lit_range = drawn_range(overview.terrain)
         self._swept = textures.create(
             gpu, [side + 3 for side in layout.cells], "rgba8unorm", textures.STORAGE
         )
@@ -57,8 +58,11 @@ class OverviewMaps:
         if sun.shadows:
             maps.encode_shadows(gpu, encoder, sweep, changed)
         rects = [changed.grown(((maps.RELIEF_REACH + 3) << layout.relief_level >> layout.level) + 1)]
+        low, high = drawn_range(terrain)
+        if changed != layout.overview:  # an edit may have taken a peak away, and its long shadow must go too
+            low, high = min(low, self._lit_range[0]), max(high, self._lit_range[1])
+        self._lit_range = low, high
         if sun.shadows and changed != layout.overview:
-            low, high = drawn_range(terrain)
             rects += sweep.shaded_by(changed, high - low, layout.cells)
         # The padding repeats the last cells.
         (columns, rows), (width, height) = layout.cells, layout.map_size

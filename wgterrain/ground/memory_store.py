@@ -16,6 +16,7 @@ class MemoryStore(HeightStore):
         self.range = check_ground(widen_range(NO_RANGE, heights, name), name)
         self.edits = []
         self.shelf = None
+        self._row_ranges: Heights | None = None  # south first; kept from the first edit on
 
     def window(self, rect: Rect, level: int = 0) -> Heights:
         grid = self.north_first[:: -(1 << level), :: 1 << level]
@@ -33,6 +34,14 @@ class MemoryStore(HeightStore):
 
     def write(self, x: int, y: int, block: Heights) -> None:
         rect = Rect(x, y, x + block.shape[1], y + block.shape[0])
-        self.range = widen_range(self.range, block, "block")
-        self.north_first[::-1][rect.y0 : rect.y1, rect.x0 : rect.x1] = block
+        widened = widen_range(self.range, block, "block")
+        heights = self.north_first[::-1]
+        heights[rect.y0 : rect.y1, rect.x0 : rect.x1] = block
+        rows = slice(rect.y0, rect.y1)
+        if self._row_ranges is None:
+            self._row_ranges, rows = np.empty((2, len(heights)), np.float32), slice(None)
+        self._row_ranges[:, rows] = np.fmin.reduce(heights[rows], 1), np.fmax.reduce(heights[rows], 1)
+        # The range narrows too, so that a picture shows no trace of an edit that was undone.
+        exact = widen_range(NO_RANGE, self._row_ranges, "block")
+        self.range = widened if exact == NO_RANGE else exact
         self.edits.append(rect)

@@ -42,7 +42,7 @@ class HeightStore(ABC):
     """Reading is thread-safe."""
 
     shape: tuple[int, int]  # rows, columns
-    range: tuple[float, float]  # lowest and highest; edits only widen it
+    range: tuple[float, float]  # lowest and highest; on disk, edits only widen it
     edits: list[Rect]  # every edit so far, oldest first; a reader remembers how many it has seen
     shelf: Shelf | None  # None for heights in memory
 
