@@ -10,6 +10,7 @@ from collections.abc import Sequence
 
 import typer
 
+from wgterrain.apps.bench import bench
 from wgterrain.apps.export import export
 from wgterrain.apps.info import info
 from wgterrain.apps.options import join_cell_sizes
@@ -27,6 +28,7 @@ app = typer.Typer(
 app.command()(view)
 app.command()(render)
 app.command()(export)
+app.command()(bench)
 app.command()(info)
 
 

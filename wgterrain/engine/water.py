@@ -1,4 +1,4 @@
-"""A canvas's water: where it lies for a camera, the picture that it mirrors, and its passes in their order."""
+"""A canvas's water: where it lies for a camera, the picture that it mirrors, and its passes."""
 
 import math
 from dataclasses import replace
