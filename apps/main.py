@@ -69,7 +69,7 @@ def _explain(error: Exception, typed: list[str]) -> str:
     if isinstance(error, InputError | DeviceError):
         # The library names a value by its keyword, or by the scene file whose key it replaced.
         found = re.match(r"(?:.*\.toml: )?(?:settings |camera )?(\w+)(?=:| is )", str(error))
-        option = found and "--" + found[1].replace("_", "-")
+        option = "--" + found[1].replace("_", "-") if found else ""
         if found and option in (word.partition("=")[0] for word in typed):
             return f"{option}{str(error)[found.end() :]}"
         return str(error)

@@ -144,6 +144,14 @@ def test_a_folder_that_was_made_otherwise_is_refused_and_left_alone(made, copy, 
     assert contents(copy) == before
 
 
+def test_a_run_that_made_no_frame_does_not_bind_the_next(made, copy, tmp_path):
+    for path in copy.glob("0*"):
+        path.unlink()
+    write_poses(tmp_path / "poses.csv", ring(1))
+    succeed(*arguments(tmp_path, copy))
+    assert len(json.loads((copy / "dataset.json").read_text())["frames"]) == 1
+
+
 def test_a_bad_pose_names_its_row_before_anything_is_made(tmp_path):
     write_scene(tmp_path)
     write_poses(tmp_path / "poses.csv", [*ring(3), (1, 2, 3, 1, 2, 3)])

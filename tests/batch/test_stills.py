@@ -6,27 +6,34 @@ from commands import mounds
 
 import wgterrain as wt
 
-SCENE = wt.Scene(wt.Terrain(mounds(65, 81), 5), sun=wt.Sun(250, 15))
+# Rough, so that many silhouettes and shadows cross each border between tiles.
+HEIGHTS = mounds(65, 81) + np.random.default_rng(0).uniform(0, 12, (65, 81))
+MATERIAL = wt.Material(
+    layers=[wt.Layer(albedo=np.random.default_rng(1).integers(90, 200, (16, 16, 3), np.uint8))]
+)
+SCENE = wt.Scene(wt.Terrain(HEIGHTS, 5), MATERIAL, sun=wt.Sun(250, 15))
 EYE, TARGET = (200, -150, 140), (200, 160, 30)
-WIDE, NARROW, HIGH = 4200, 4096, 24  # the first is drawn in tiles, and the second whole
+WIDE, NARROW, HIGH = 4200, 4096, 96  # the first is drawn in tiles, and the second whole
 
 
-def strip(width, **settings):
+def strip(width, factor):
     """Through one lens, so that the narrow strip is the middle of the wide one."""
-    _, rotation, shift = wt.Camera(EYE, TARGET).to_opencv((width, HIGH))
-    lens = [[3000, 0, (width - 1) / 2], [0, 200, (HIGH - 1) / 2], [0, 0, 1]]
-    with wt.Renderer(SCENE, (width, HIGH), max_error=0, **settings) as renderer:
-        return renderer.render(wt.Camera.from_opencv(lens, rotation, shift, (width, HIGH)), gbuffer=True)
+    size = width // factor, HIGH
+    _, rotation, shift = wt.Camera(EYE, TARGET).to_opencv(size)
+    lens = [[3000 / factor, 0, (size[0] - 1) / 2], [0, 200, (HIGH - 1) / 2], [0, 0, 1]]
+    with wt.Renderer(SCENE, size, max_error=0, supersample=factor) as renderer:
+        return renderer.render(wt.Camera.from_opencv(lens, rotation, shift, size), gbuffer=True)
 
 
-def test_a_tiled_picture_is_the_one_drawn_whole():
-    tiled, whole = strip(WIDE), strip(NARROW)
-    margin = (WIDE - NARROW) // 2
+@pytest.mark.parametrize("supersample", [1, 2])
+def test_a_tiled_picture_is_the_one_drawn_whole(supersample):
+    tiled, whole = strip(WIDE, supersample), strip(NARROW, supersample)
+    margin = (WIDE - NARROW) // 2 // supersample
     middle, inner = np.s_[:, margin + 32 : -margin - 32], np.s_[:, 32:-32]
     assert (whole.label > 0).mean() > 0.5
     gap = np.abs(tiled.scene[middle].astype(int) - whole.scene[inner]).max(axis=2)
-    # Rounding may tip one pixel on an edge. A seam is a whole column.
-    assert (gap > 2).sum(axis=0).max() <= 2
+    # Rounding tips a stray pixel on an edge. A seam gathers them in one column.
+    assert (gap > 1).sum(axis=0).max() <= 4
     assert (gap > 2).mean() < 1e-3
     same = np.isclose(tiled.depth[middle], whole.depth[inner], rtol=1e-4, equal_nan=True)
     assert (~same).sum(axis=0).max() <= 1

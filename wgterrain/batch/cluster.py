@@ -40,12 +40,13 @@ def connect(job: Job) -> Iterator["Cluster"]:
     name = f"--scheduler {job.scheduler}"
     try:
         from distributed import Client, KilledWorker
+        from distributed.comm.core import CommClosedError
     except ImportError:
         raise InputError(f"{name}: a cluster needs an extra; pip install 'wgterrain[cluster]'") from None
 
     brief = Brief(job.recipe.absolute(), job.settings, job.scene._fingerprint(), version("wgterrain"))
-    dasks = logging.getLogger("distributed")  # it logs tracebacks for what it also raises
-    dasks.handlers, dasks.propagate = [logging.NullHandler()], False
+    for part in "distributed", "distributed.client":  # they log tracebacks for what is also raised
+        logging.getLogger(part).setLevel(logging.CRITICAL)
     try:
         if not job.scheduler:  # Dask would start a cluster of its own
             raise ValueError
@@ -62,7 +63,7 @@ def connect(job: Job) -> Iterator["Cluster"]:
         except KilledWorker:
             raise DeviceError(f"{name}: workers keep dying on one frame; see their logs, {_AGAIN}") from None
         except Exception as error:
-            if client.status == "running" and not isinstance(error, CancelledError):
+            if client.status == "running" and not isinstance(error, CancelledError | CommClosedError):
                 raise
             raise DeviceError(f"{name}: the scheduler was lost; start it, {_AGAIN}") from None
         with suppress(OSError):

@@ -92,9 +92,11 @@ def _describe(job: Job, takes: Sequence[Take], gbuffer: bool) -> dict[str, Any]:
 
 
 def _read_manifest(folder: Path) -> dict[str, Any] | None:
+    """None if no frame has been made, so that a run that failed at once does not bind the next."""
     path = folder / MANIFEST
+    has_frames = folder.is_dir() and any(_FRAME_FILE.fullmatch(file.name) for file in folder.iterdir())
     if not path.exists():
-        if folder.is_dir() and any(_FRAME_FILE.fullmatch(file.name) for file in folder.iterdir()):
+        if has_frames:
             raise InputError(f"{folder}: has numbered frames and no {MANIFEST}; choose an empty folder")
         return None
     try:
@@ -106,7 +108,7 @@ def _read_manifest(folder: Path) -> dict[str, Any] | None:
         raise InputError(
             f"{path}: is damaged, or is not in wgterrain's format {FORMAT}; choose another folder"
         )
-    return manifest
+    return manifest if has_frames else None
 
 
 def _refuse_mixing(folder: Path, old: dict[str, Any], new: dict[str, Any]) -> None:
