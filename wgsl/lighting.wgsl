@@ -23,9 +23,12 @@ fn surfaces(at: Fullscreen) -> @location(0) vec4f {
     surface.sky = select(surface.sky, ground.sky, surface.kind == KIND_UNLIT_GROUND);
 #endif
 #if CAST_SHADOWS
-    surface = shaded_by_cutouts(surface, point);
-#endif
+    let under = overhung(textureLoad(g_color, pixel, 0), surface, point);
+    let radiance = shade(under.color, under.surface, -normalize(point));
+    surface.sun = under.visible_sun;
+#else
     let radiance = shade(textureLoad(g_color, pixel, 0), surface, -normalize(point));
+#endif
     return vec4f(to_display(hazed(radiance, point)), surface.sun * SUN_IN_ALPHA);
 }
 

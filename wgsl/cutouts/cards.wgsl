@@ -10,7 +10,9 @@ fn card_point(copy: Copy, uv: vec2f) -> vec3f {
 }
 
 fn card_uv(vertex: u32) -> vec2f {
-    return vec2f(f32(vertex & 1u), f32((~vertex >> 1u) & 1u));
+    let is_top = (vertex & 2u) != 0u;
+    let ends = select(finish.outline.xy, finish.outline.zw, is_top);
+    return vec2f(select(ends.x, ends.y, (vertex & 1u) != 0u), select(1.0, finish.outline_top, is_top));
 }
 
 fn card_normal(copy: Copy) -> vec3f {
@@ -28,7 +30,7 @@ fn corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) batch: u3
 
 @fragment
 fn main(at: Cast) {
-    if casts_nothing(at, cutout_image, cutout_clamping, 0.5) {
+    if casts_nothing(at, cutout_image, 0.5) {
         discard;
     }
 }

@@ -11,6 +11,7 @@ var<uniform> finish: Finish;
 var cutout_image: texture_2d<f32>;
 var cutout_clamping: sampler;
 var cutout_repeating: sampler;
+var cutout_nearest: sampler;  // for shadows, which are filtered when they are read
 
 const SPECULAR = 0.03;
 
@@ -70,7 +71,7 @@ fn exposure_at(copy: Copy, height_m: f32) -> vec2f {
     let sun = sun_above(GroundLight(stored.x, stored.y, instances[copy.index].shadow_top_m), height_m);
     let below_tops = saturate(1.0 - height_m / max(cascades.woods_height_m, 1e-3));
     let crowns = 4.0 * stored.z * below_tops * below_tops;
-    return vec2f(sun, stored.y) * light_under(crowns, length(copy.foot), ground_normal_of(copy));
+    return vec2f(sun, stored.y) * light_under(crowns, far_share(length(copy.foot)), ground_normal_of(copy));
 }
 
 #if CASTING
@@ -88,9 +89,9 @@ fn cast_corner(copy: Copy, point_from_eye: vec3f, uv: vec2f, alpha: f32, bias: f
     return Cast(vec4f(clip, at.z, 1.0), vec4f(uv, alpha, share.x));
 }
 
-fn casts_nothing(at: Cast, image: texture_2d<f32>, filtering: sampler, cutoff: f32) -> bool {
+fn casts_nothing(at: Cast, image: texture_2d<f32>, cutoff: f32) -> bool {
     let v = at.uv_alpha_across;
-    return textureSample(image, filtering, v.xy).a * v.z < cutoff || abs(v.w - 0.5) > 0.5;
+    return textureSample(image, cutout_nearest, v.xy).a * v.z < cutoff || abs(v.w - 0.5) > 0.5;
 }
 #endif
 

@@ -34,7 +34,7 @@ fn corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) batch: u3
 
 @fragment
 fn main(at: Cast) {
-    if casts_nothing(at, impostor_colors, cutout_clamping, 0.5) {
+    if casts_nothing(at, impostor_colors, 0.5) {
         discard;
     }
 }

@@ -12,7 +12,7 @@ fn corner(vertex: Vertex, @builtin(instance_index) slot: u32) -> Cast {
 
 @fragment
 fn main(at: Cast) {
-    if casts_nothing(at, cutout_image, cutout_repeating, finish.cutoff) {
+    if casts_nothing(at, cutout_image, finish.cutoff) {
         discard;
     }
 }

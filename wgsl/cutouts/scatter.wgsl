@@ -68,8 +68,10 @@ fn growth(plant: Seedling, distance_m: f32) -> vec2f {
 /// Holds the mesh, its impostor and its lean.
 fn capsule_of(foot: vec3f, scales: vec2f, bend: f32) -> Capsule {
     let z = flock.z_range_m * scales.y;
-    let low = min(z.x, -0.25 * z.y);
-    return Capsule(foot + vec3f(0.0, 0.0, low), 1.25 * z.y - low, 1.5 * flock.radius_m * scales.x + 1.25 * bend * z.y);
+    let spare = (0.5 * species.overshoot - 0.48) * z.y;
+    let low = min(z.x, -spare);
+    let radius_m = max(species.overshoot, 1.29) * flock.radius_m * scales.x + bend * (z.y + spare);
+    return Capsule(foot + vec3f(0.0, 0.0, low), z.y + spare - low, radius_m);
 }
 
 @compute @workgroup_size(GROUP)
@@ -142,7 +144,7 @@ fn grow(@builtin(global_invocation_id) id: vec3u) {
     instance.turn = pack2x16snorm(turn);
     instance.bend = pack2x16float(bend);
     instance.looks = pack4x8unorm(vec4f(0.5 * tint, 0.25 * scales.x / scales.y));
-    instance.exposure = pack4x8unorm(vec4f(ground.sun, ground.sky, 0.25 * crowns_over(plant.foot), 0.0));
+    instance.exposure = pack4x8unorm(vec4f(ground.sun, ground.sky, 0.25 * canopy_over(plant.foot).a, 0.0));
     instance.ground_slopes = pack2x16float(soil.ground_slopes);
     instance.shadow_top_m = ground.shadow_top_m;
     instance.label = species.label;

@@ -32,34 +32,64 @@ fn sun_past_cutouts(point_from_eye: vec3f, lift: vec3f) -> f32 {
     return mix(1.0, clear, f32(cascade < cascades.count) * saturate(8.0 - 8.0 * length(point_from_eye) / window.w + f32(cascade + 1u < cascades.count)));
 }
 
-/// How many crowns a vertical line meets on average, on the sunward side of a place.
-fn crowns_over(point_from_eye: vec3f) -> f32 {
-    let sunward_m = cascades.to_sun.xy * (0.5 * cascades.woods_height_m);
+/// The canopy on the sunward side of a place: its colour, and how many crowns a vertical line meets on average.
+fn canopy_over(point_from_eye: vec3f) -> vec4f {
+    let sunward_m = cascades.to_sun.xy * (0.4 * cascades.woods_height_m);
     let at = vec2f(view.eye_sample) + (point_from_eye.xy + view.eye_rest_m.xy + sunward_m) / grid.cell_m;
-    let crowns = 4.0 * textureSampleLevel(canopy_map, clamping, map_uv(at), 0.0).a;
-    return crowns * saturate(4.0 - 4.0 * length(point_from_eye) / cascades.woods_end_m);
+    let stored = textureSampleLevel(canopy_map, clamping, map_uv(at), 0.0);
+    let crowns = 4.0 * stored.a * saturate(4.0 - 4.0 * length(point_from_eye) / cascades.woods_end_m);
+    return vec4f(stored.rgb / (8.0 * stored.a + 0.02), crowns);
 }
 
-/// The shares of the sun and of the sky that pass that many crowns. Near the eye the maps shade the sun instead.
-fn light_under(crowns: f32, distance_m: f32, ground_normal: vec3f) -> vec2f {
-    let level = length(cascades.to_sun.xy);
-    let outline = max(cascades.to_sun.z, level * cascades.woods_side_share);
-    let slant = outline * ground_normal.z / max(dot(ground_normal, cascades.to_sun), 0.05);
-    let far = saturate(5.0 * distance_m / cascades.woods_cast_m - 3.5) * f32(cascades.count > 0u);
-    let depth = crowns * vec2f(slant * far, 0.8);
+/// How much of the trees' shadows the maps leave to the canopy.
+fn far_share(distance_m: f32) -> f32 {
+    return saturate(5.0 * distance_m / cascades.woods_cast_m - 3.5);
+}
+
+/// How many more crowns a slanting line meets than a vertical one.
+fn slant(direction: vec3f, ground_normal: vec3f) -> f32 {
+    let outline = max(direction.z, length(direction.xy) * cascades.woods_side_share);
+    return outline * ground_normal.z / max(dot(ground_normal, direction), 0.05);
+}
+
+/// The shares of the sun and of the sky that pass that many crowns.
+fn light_under(crowns: f32, far: f32, ground_normal: vec3f) -> vec2f {
+    let depth = crowns * vec2f(slant(cascades.to_sun, ground_normal) * far, 0.5);
     return 1.0 / (1.0 + depth * (1.0 + vec2f(0.7, 0.0) * depth));
 }
 
-fn shaded_by_cutouts(unshaded: Surface, point_from_eye: vec3f) -> Surface {
-    var surface = unshaded;
+struct Overhung {
+    color: vec4f,
+    surface: Surface,  // whose sun includes what shines through leaves
+    visible_sun: f32,
+}
+
+/// Of the sun that is hidden, this much comes through or round the leaves.
+const LEAF_GLOW = vec2f(0.05, 0.12);  // onto solids, and onto other leaves
+
+fn overhung(color: vec4f, surface: Surface, point_from_eye: vec3f) -> Overhung {
+    var out = Overhung(color, surface, surface.sun);
     let is_cutout = surface.label >= cascades.first_label;
+    let distance_m = length(point_from_eye);
+#if MIRRORED
+    // A reflection shows no plants, so the canopy stands for them at every distance.
+    let far = f32(cascades.woods_cast_m < 1e29);
+    let thinned = 1.0;
+#else
     let sunny_side = surface.normal * select(-1.0, 1.0, dot(surface.normal, cascades.to_sun) > 0.0);
-    surface.sun *= sun_past_cutouts(point_from_eye, select(vec3f(0.0), 1.2 * sunny_side + cascades.to_sun, is_cutout));
-#if WOODS
-    let crowns = select(crowns_over(point_from_eye), 0.0, is_cutout);
-    let shares = light_under(crowns, length(point_from_eye), surface.normal);
-    surface.sun *= shares.x;
-    surface.sky *= shares.y;
+    out.visible_sun *= sun_past_cutouts(point_from_eye, select(vec3f(0.0), 1.2 * sunny_side + cascades.to_sun, is_cutout));
+    let far = far_share(distance_m);
+    let thinned = saturate(1.0 - 1.6 * cascades.woods_dense_m / distance_m);
 #endif
-    return surface;
+#if WOODS
+    let canopy = canopy_over(point_from_eye);
+    let crowns = select(canopy.a, 0.0, is_cutout);
+    let shares = light_under(crowns, far, surface.normal);
+    let hidden = 1.0 - 1.0 / (1.0 + 1.5 * thinned * crowns * slant(-point_from_eye / distance_m, surface.normal));
+    out.color = mix(color, vec4f(canopy.rgb, 0.0), hidden);
+    out.visible_sun *= mix(shares.x, 1.0, 0.6 * hidden);
+    out.surface.sky *= mix(shares.y, 1.0, hidden);
+#endif
+    out.surface.sun = mix(out.visible_sun, surface.sun, select(LEAF_GLOW.x, LEAF_GLOW.y, surface.kind == KIND_FOLIAGE));
+    return out;
 }

@@ -41,7 +41,8 @@ class Canvas:
         blocks = textures.create(gpu, [-(-side // 4) for side in size], "r32uint", textures.STORAGE)
         self.gpu = gpu = gpu.having(**gbuffer.resources, farthest_drawn=blocks)
         self._ground = Ground(gpu, gbuffer, settings.occlusion)
-        self.material = MaterialPass(gpu, gbuffer, material.passes, material.layer_textures)
+        self._bare = cutouts.uncovered(gpu, gbuffer) if cutouts else gbuffer
+        self.material = MaterialPass(gpu, self._bare, material.passes, material.layer_textures)
         self._lighting = Lighting(gpu, gbuffer, reads_lightmap=not material.passes[-1].lightmap)
         self.water = GpuWater(gpu, gbuffer, material) if scene.water else None
         self._walls = Walls(self.water.gpu if self.water else gpu, gbuffer, scene.terrain)
@@ -57,9 +58,9 @@ class Canvas:
     def encode(self, timeline: Timeline, shot: Shot) -> None:
         """Follows the selection."""
         self._ground.encode(timeline)
-        self.material.encode(timeline.stage("material"))
         if self._cutouts:
-            self._cutouts.encode(timeline, self.gpu, self.gbuffer, shot)
+            self._cutouts.encode(timeline, self.gpu, self.gbuffer, self._bare, shot)
+        self.material.encode(timeline.stage("material"))
         self._lighting.encode(timeline.stage("lighting"))
         if self.water:
             self.water.encode(timeline)

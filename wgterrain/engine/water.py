@@ -47,7 +47,7 @@ class _Reflection:
             no_patches = np.full(gpu.resources["page_table"].size[1::-1], overview_level << 24, np.uint32)
             rays = gpu.having(page_table=textures.upload(gpu, no_patches, "r32uint"))
         self._mirror = Mirror(gpu, rays, small)
-        mirrored = rays.having(view=gpu.resources["mirror_view"])
+        mirrored = rays.having(view=gpu.resources["mirror_view"]).variant(MIRRORED=True)
         self._material = MaterialPass(mirrored, small, material.passes, material.layer_textures)
         self._lighting = Lighting(mirrored, small, reads_lightmap=not material.passes[-1].lightmap)
 

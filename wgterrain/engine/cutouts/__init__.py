@@ -8,5 +8,6 @@ flock.py      what both fill and draw: instances, lists and indirect draws
 models.py     a shape's buffers and textures
 impostors.py  pictures of a mesh that stand for it far away
 cascades.py   the sun's shadow maps near the camera
+bare_ground.py  which pixels are left for the ground's material
 canopy.py     the shade of woods beyond those maps
 """

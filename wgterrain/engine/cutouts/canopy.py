@@ -28,14 +28,15 @@ class Canopy:
             species.as_canopy(gpu).render("cutouts/canopy", [target]).use(drawing).draw(3)
         drawing.end()
 
-    def woods(self, focal_px: float) -> dict[str, float]:
+    def woods(self, focal_px: float, casts: bool) -> dict[str, float]:
         """As `Cascades.aim` takes them. The species that covers most speaks for all."""
         if not self._trees:
-            return {"woods_cast_m": 1.0, "woods_end_m": 1.0}
+            return {"woods_cast_m": 1.0, "woods_end_m": 1.0, "woods_dense_m": 1.0}
         chief = max(self._trees, key=lambda tree: tree.crowns)
         impostor = chief.model.impostor
         return {
-            "woods_cast_m": chief.cast_reach_m(focal_px),
+            "woods_cast_m": chief.cast_reach_m(focal_px) if casts else 1e30,
+            "woods_dense_m": chief.dense_m(focal_px),
             "woods_end_m": chief.table.distance or 1e9,
             "woods_height_m": chief.height_m,
             "woods_side_share": impostor.side_m2 / max(impostor.top_m2, 1e-9),

@@ -27,6 +27,7 @@ _CASCADES = Struct(
     to_sun="vec3f",
     cells="f32",  # that the texture has room for
     woods_cast_m="f32",  # beyond this, the canopy map stands for the trees' shadows
+    woods_dense_m="f32",  # and beyond this, for the trees that are thinned out
     woods_end_m="f32",
     woods_height_m="f32",
     woods_side_share="f32",  # a tree's outline from the side, over that from above

@@ -39,7 +39,6 @@ class Sight:
     focal_px: float  # that sets the detail, which is not always the picture's own
     to_sun: NDArray[np.float64]
     casts: bool
-    ground_range_m: tuple[float, float]
 
 
 @cache

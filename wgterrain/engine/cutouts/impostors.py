@@ -23,8 +23,8 @@ if TYPE_CHECKING:
 _TURNS, _ROWS, _ROW_RADIANS = 8, 3, 0.6
 _VIEWS = Struct("Views", windows="array<vec4f, 3>", radius_m="f32", half_height_m="f32")
 
-CELL_PX = 96
-_LEVELS = 6  # down to cells of three texels
+ROWS_PX = 128  # of one picture
+_LEVELS = 6  # down to pictures of four rows
 _MARGIN = 1.04
 
 
@@ -36,7 +36,8 @@ class Impostor:
         radius, half_height = max(shape.radius_m, 1e-6), shape.z_range_m[1] / 2
         windows = _windows(np.maximum(shape.points, (-np.inf, -np.inf, 0)) / (radius, radius, half_height))
         views = gpu.uniform(_VIEWS.pack(windows=windows, radius_m=radius, half_height_m=half_height))
-        colors, forms = _photograph(gpu.having(views=views, **samplers(gpu)), model)
+        cell = 32 * min(max(round(4 * radius / half_height), 2), 4), ROWS_PX
+        colors, forms = _photograph(gpu.having(views=views, **samplers(gpu)), model, cell)
 
         covered = colors[..., 3] > 0
         shares = covered.reshape(_ROWS, -1).mean(1) * 2 * windows[:, 0] * (windows[:, 2] - windows[:, 1])
@@ -59,9 +60,9 @@ def _windows(points: NDArray[np.float64]) -> NDArray[np.float64]:
     return windows * _MARGIN
 
 
-def _photograph(gpu: Context, model: "GpuModel") -> list[NDArray[np.uint8]]:
+def _photograph(gpu: Context, model: "GpuModel", cell: tuple[int, int]) -> list[NDArray[np.uint8]]:
     """The atlas of colours, and that of normals and depths."""
-    size = _TURNS * CELL_PX, _ROWS * CELL_PX
+    size = _TURNS * cell[0], _ROWS * cell[1]
     targets = [textures.create(gpu, size, format, textures.TARGET) for format in (COLOR_FORMAT, "rgba8unorm")]
     encoder = gpu.device.create_command_encoder()
     drawing = encoder.begin_render_pass(

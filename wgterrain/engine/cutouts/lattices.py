@@ -1,7 +1,7 @@
 """Which cells of a species' lattices a camera needs.
 
 A species is a stack of square lattices, with one plant at a seeded place in each cell. The first holds three
-quarters of the plants, and each of the others has cells twice as wide as the one before and shows twice as far.
+quarters of the plants. Each of the others has cells twice as wide as the one before, and shows twice as far.
 So plants thin out with distance, never move, and cost the same for each doubling of the distance.
 """
 
@@ -11,13 +11,17 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from wgterrain.engine.layout import extent_m
 from wgterrain.gpu.shot import Shot
+from wgterrain.ground.store import Rect
+from wgterrain.terrain import Terrain
 
 LATTICES = 12  # as in wgsl/cutouts/scatter.wgsl
 WORKGROUP = 64
 
 Array = NDArray[np.float64]
 
+_MOST_SAMPLES, _BLOCK = 256, 16  # how far round the eye heights are read, and in what steps
 _STEPS = 2.0 ** np.arange(LATTICES)[:, None]
 _WAYS = np.array([[-1.0, 0, 0], [0, -1, 0], [1, 0, 0], [0, 1, 0], [0, 0, -1], [0, 0, 1]])
 
@@ -60,6 +64,27 @@ class Cone:
         return np.where(is_empty, np.nan, box)
 
 
+class GroundRange:
+    """The lowest and highest of the drawn ground round the eye, for a terrain that is not being changed."""
+
+    def __init__(self, terrain: Terrain) -> None:
+        self._terrain, self._rect, self._range = terrain, Rect(0, 0, 0, 0), (0.0, 0.0)
+        self._drop_m = terrain._drop_per_m2 * sum(side**2 for side in extent_m(terrain)) / 4
+
+    def within(self, eye: Array, reach_m: float) -> tuple[float, float]:
+        """NaN where there is no ground."""
+        terrain = self._terrain
+        reach, at = reach_m / np.array(terrain.cell_size), eye[:2] / terrain.cell_size
+        low, high = terrain._store.range
+        if reach.max() < _MOST_SAMPLES and abs(at).max() < 1e6:
+            first, last = (((at + way * reach) // _BLOCK + way).astype(int) * _BLOCK for way in (-1, 1))
+            if (rect := Rect(*first.tolist(), *(last + 1).tolist())) != self._rect:
+                heights = terrain._store.window(rect).ravel()
+                self._rect, self._range = rect, (np.fmin.reduce(heights), np.fmax.reduce(heights))
+            low, high = self._range
+        return float(low) * terrain.exaggeration - self._drop_m, float(high) * terrain.exaggeration
+
+
 def unit(vectors: Array) -> Array:
     return np.asarray(vectors / np.maximum(np.sqrt((vectors * vectors).sum(-1, keepdims=True)), 1e-30))
 
@@ -70,10 +95,10 @@ def reaches_m(dense_m: float, distance_m: float) -> Array:
 
 
 def cells_in(
-    box: Array, eye: Array, sides_m: Array, extent_m: Array
+    box: Array, eye: Array, sides_m: Array, size_m: Array
 ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """For each lattice, the first cell that is in its box and on the terrain, and how many across and up."""
-    low, high = np.maximum(eye - box[:, :2], 0), np.minimum(eye + box[:, 2:], extent_m)
+    low, high = np.maximum(eye - box[:, :2], 0), np.minimum(eye + box[:, 2:], size_m)
     is_there = (low <= high).all(1, keepdims=True)
     first, last = (np.where(is_there, end // sides_m, 0).astype(np.int64) for end in (low, high))
     return first, (last - first + 1) * is_there

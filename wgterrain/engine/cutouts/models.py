@@ -16,7 +16,13 @@ from wgterrain.gpu import textures
 from wgterrain.gpu.context import Context
 from wgterrain.gpu.structs import Struct
 
-_FINISH = Struct("Finish", cutoff="f32", back_sign="f32")
+_FINISH = Struct(
+    "Finish",
+    outline="vec4f",  # of a card's solid texels: the left and right u at the bottom, and at the top
+    outline_top="f32",
+    cutoff="f32",
+    back_sign="f32",
+)
 _WHITE = np.full((1, 1, 4), 255, np.uint8)
 
 COLOR_FORMAT = "rgba8unorm-srgb"
@@ -32,7 +38,7 @@ VERTEX_LAYOUT: dict[str, Any] = {
 def samplers(gpu: Context) -> dict[str, wgpu.GPUSampler]:
     """Software takes twice as long to blend two levels, and in foliage that hardly shows."""
     levels = "nearest" if gpu.capabilities.software else "linear"
-    return {
+    return {"cutout_nearest": gpu.device.create_sampler(address_mode_u="repeat", address_mode_v="repeat")} | {
         f"cutout_{name}": gpu.device.create_sampler(
             address_mode_u=mode,
             address_mode_v=mode,
@@ -49,6 +55,22 @@ def upload_levels(gpu: Context, levels: Sequence[NDArray[np.uint8]], format: str
     for level, texels in enumerate(levels):
         textures.write(gpu, texture, texels, level=level)
     return texture
+
+
+def _outline(solid: NDArray[np.bool_]) -> dict[str, Any]:
+    """A tight trapezium round the solid texels, so that few clear ones are drawn only to be discarded."""
+    rows, cols = solid.shape
+    used = np.flatnonzero(solid.any(1))
+    top = max(used[0] - 1, 0) / rows
+    rise = np.clip((1 - np.array([used, used + 1]) / rows) / (1 - top), 0, 1)
+    ends = np.mgrid[0:1:33j, 0:1:33j].reshape(2, -1).T
+    edges = (ends[:, 0, None, None] * (1 - rise) + ends[:, 1, None, None] * rise).max(1)
+    insets = []
+    for side in (solid[used], solid[used, ::-1]):
+        fits = (edges <= np.maximum(side.argmax(1) - 1, 0) / cols).all(1)
+        insets.append(ends[(ends.sum(1) * fits).argmax()])
+    left, right = insets
+    return {"outline": (left[0], 1 - right[0], left[1], 1 - right[1]), "outline_top": top}
 
 
 @dataclass(frozen=True)
@@ -83,7 +105,8 @@ class GpuModel:
         # The vertices' alpha scales the texture's, and so moves the cut-off whose area the mipmaps keep.
         cutoff = min(part.cutoff / max(float(part.colors[:, 3].max()), 1e-6), 1.0)
         levels = [_WHITE] if part.texture is None else cutout_mips(part.texture, cutoff)
-        finish = _FINISH.pack(cutoff=part.cutoff, back_sign=1 if self.shape.is_built_in else -1)
+        outline = _outline(levels[0][..., 3] >= 128) if self.shape.is_card else {}
+        finish = _FINISH.pack(cutoff=part.cutoff, back_sign=1 if self.shape.is_built_in else -1, **outline)
         vertices = np.hstack([part.positions, part.normals, part.uvs, part.colors], dtype=np.float32)
         return GpuPart(
             gpu.buffer(vertices.tobytes(), "VERTEX"),

@@ -11,7 +11,7 @@ from wgterrain.assets.shapes import source_of
 from wgterrain.engine.cutouts import lattices
 from wgterrain.engine.cutouts.cascades import REACHES_M
 from wgterrain.engine.cutouts.flock import Flock, Sight
-from wgterrain.engine.cutouts.impostors import CELL_PX
+from wgterrain.engine.cutouts.impostors import ROWS_PX
 from wgterrain.engine.cutouts.lattices import LATTICES, WORKGROUP
 from wgterrain.engine.cutouts.models import GpuModel
 from wgterrain.engine.layout import extent_m
@@ -41,6 +41,7 @@ _SPECIES = Struct(
     dense_m="f32",
     distance_m="f32",
     water_level_m="f32",
+    overshoot="f32",  # of an impostor's quad, past the mesh
     sway="f32",
     lean="f32",
     most_growth="vec2f",  # in width and in height, of the plants that outlast their neighbours
@@ -80,9 +81,9 @@ class Species(Flock):
         return self.table.distance or self.size_m * focal_px / (1 if self.is_tree else 3)
 
     def cast_reach_m(self, focal_px: float) -> float:
-        return min(self.size_m * focal_px / 12, self.distance_m(focal_px), REACHES_M[-1])
+        return min(self.size_m * focal_px / (18 if self.model.shape.is_card else 11), self.distance_m(focal_px), REACHES_M[-1])
 
-    def _dense_m(self, focal_px: float) -> float:
+    def dense_m(self, focal_px: float) -> float:
         """Plants thin out once they are both small and close together on screen."""
         size_px, spacing_px = (14, 8) if self.model.shape.is_card else (8, 3)
         return focal_px * max(self.size_m / size_px, self.table.per_m2**-0.5 / spacing_px)
@@ -96,32 +97,35 @@ class Species(Flock):
             math.sqrt(triangles / (0.7 * self.table.per_m2 * self.model.shape.triangles))
             for triangles in _MESH_TRIANGLES
         )
-        near, far = (self.size_m * focal_px / px for px in (1.15 * CELL_PX, 12))
+        near, far = (self.size_m * focal_px / px for px in (ROWS_PX, 12))
         return min(max(near, min(cheap * detail, far)), dear * max(detail, 1))
 
     def settle_on(self, terrain: Terrain, water_level_m: float | None) -> None:
-        self._terrain, self._extent_m = terrain, np.array(extent_m(terrain))
+        self._ground, self._extent_m = lattices.GroundRange(terrain), np.array(extent_m(terrain))
         self._water_level_m = -1e30 if water_level_m is None else water_level_m
         if not self._peak_per_m2:
             return
-        near_m = min(self._dense_m(USUAL_FOCAL_PX), self.distance_m(USUAL_FOCAL_PX))
+        near_m = min(self.dense_m(USUAL_FOCAL_PX), self.distance_m(USUAL_FOCAL_PX))
         count = self.table.per_m2 * min(math.pi * near_m**2, self._extent_m.prod())
         if count > MAX_INSTANCES:
             raise InputError(
-                f"a density of per_m2 = {self.table.per_m2:g} puts {count:,.0f} plants within {near_m:.3g} m of "
-                f"the camera, and the limit is {MAX_INSTANCES:,}; lower per_m2 or distance"
+                f"a density of per_m2 = {self.table.per_m2:g} puts {count:,.0f} plants within {near_m:.3g} m "
+                f"of the camera, and the limit is {MAX_INSTANCES:,}; lower per_m2 or distance"
             )
 
     def prepare(self, gpu: Context, sight: Sight, cells: int) -> bool:
         if not self._peak_per_m2:
             return False
         focal_px, eye = sight.focal_px, np.array(sight.lod.eye)
-        dense_m, distance_m = self._dense_m(focal_px), self.distance_m(focal_px)
+        dense_m, distance_m = self.dense_m(focal_px), self.distance_m(focal_px)
         cast_reach_m = self.cast_reach_m(focal_px) * sight.casts
         cast_length = min(1.5 / max(sight.to_sun[2], 1e-3), 16.0)
         sides_m = lattices.cell_sides_m(self.table.per_m2)
+        low, high = (z - eye[2] for z in self._ground.within(eye, distance_m))
+        if not max(low, -high, 0) < distance_m:
+            return False
         while True:
-            box = self._box(sight, lattices.reaches_m(dense_m, distance_m), cast_reach_m, cast_length)
+            box = self._box(sight, lattices.reaches_m(dense_m, distance_m), (low, high), cast_reach_m, cast_length)
             first, shape = lattices.cells_in(box, eye[:2], sides_m, self._extent_m)
             if shape.prod(1, float).sum() <= _MOST_CANDIDATES:
                 break
@@ -158,11 +162,11 @@ class Species(Flock):
         return True
 
     def _box(
-        self, sight: Sight, reaches_m: lattices.Array, cast_reach_m: float, cast_length: float
+        self, sight: Sight, reaches_m: lattices.Array, heights_m: tuple[float, float], cast_reach_m: float, cast_length: float
     ) -> lattices.Array:
         """Round the feet of the plants that may show, or may shade what does."""
         room_m = 2.0 * self.size_m + 4 * self.model.shape.radius_m * self.scale
-        low, high = (z - sight.lod.eye[2] for z in sight.ground_range_m)
+        low, high = heights_m
         box = sight.cone.box(reaches_m + room_m, (low - room_m, high + room_m)) + room_m
         if cast_reach_m:
             sunward = sight.to_sun * cast_length * 1.3 * self.height_m
@@ -182,6 +186,7 @@ class Species(Flock):
             layer=self.layer,
             follows_tint=shape.is_card and shape.is_built_in and source_of(self.table).endswith("grass"),
             scale=self.scale,
+            overshoot=1 if shape.is_card else 1.42,
             water_level_m=self._water_level_m,
             sway=0 if shape.is_rigid else 0.16 / math.sqrt(1 + 2 * self.height_m),
             lean=0.4 if shape.is_card else 0.05,
@@ -200,7 +205,7 @@ class Species(Flock):
 
     def as_canopy(self, gpu: Context) -> Context:
         """With what canopy.wgsl binds."""
-        habitat = self._pack(crown=np.append(self.model.impostor.color, 0.25) * self.crowns)
+        habitat = self._pack(crown=np.append(2 * self.model.impostor.color, 0.25) * self.crowns)
         return gpu.having(species=gpu.uniform(habitat), density_map=self._own["density_map"])
 
 

@@ -60,8 +60,8 @@ class Props(Flock):
             where = f"the terrain, which spans x 0 to {width:g} and y 0 to {depth:g}"
             cause = "over a void or a hole" if 0 <= x <= width and 0 <= y <= depth else f"outside {where}"
             raise InputError(
-                f"prop {self._numbers[index]} ({name_of(self._props[index])}): position [{x:g}, {y:g}] is off "
-                f"the ground, {cause}; move it, or give [x, y, z]"
+                f"prop {self._numbers[index]} ({name_of(self._props[index])}): position [{x:g}, {y:g}] "
+                f"is off the ground, {cause}; move it, or give [x, y, z]"
             )
         samples = np.clip(np.round(xy / terrain.cell_size), 0, last)
         self._placed["sample"], self._placed["rest_m"] = samples, xy - samples * terrain.cell_size

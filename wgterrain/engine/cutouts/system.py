@@ -9,6 +9,7 @@ import numpy as np
 from wgterrain.assets.ground import Ground, LayeredGround
 from wgterrain.assets.shapes import load_shape, name_of, shape_key
 from wgterrain.engine.cutouts import cascades
+from wgterrain.engine.cutouts.bare_ground import BareGround
 from wgterrain.engine.cutouts.canopy import Canopy
 from wgterrain.engine.cutouts.cascades import Cascades
 from wgterrain.engine.cutouts.flock import Flock, Sight
@@ -16,7 +17,6 @@ from wgterrain.engine.cutouts.lattices import Cone, unit
 from wgterrain.engine.cutouts.models import GpuModel, samplers
 from wgterrain.engine.cutouts.plants import USUAL_FOCAL_PX, Species, layer_index
 from wgterrain.engine.cutouts.props import Props
-from wgterrain.engine.layout import extent_m
 from wgterrain.engine.light import to_sun
 from wgterrain.engine.settings import Settings
 from wgterrain.errors import InputError
@@ -153,45 +153,51 @@ class Cutouts:
         gpu = gpu.having(**own, **self._samplers)
         return gpu.variant(CAST_SHADOWS=True, WOODS=woods, ON_MESH=self.stands_on_mesh(self._settings))
 
-    def encode(self, timeline: Timeline, gpu: Context, gbuffer: GBuffer, shot: Shot) -> None:
-        """Follows the material pass. `gpu` is from `added_to`."""
-        assert self._cascades
-        lod, settings = self._lod, self._settings
-        sight = self._sight(lod, settings)
+    def uncovered(self, gpu: Context, gbuffer: GBuffer) -> GBuffer:
+        """What the material pass is to draw into. `gpu` is from `added_to`, with the G-buffer's resources."""
+        return BareGround(gpu, gbuffer)
+
+    def encode(self, timeline: Timeline, gpu: Context, gbuffer: GBuffer, bare: GBuffer, shot: Shot) -> None:
+        """Comes between the ground's depth and its material. `bare` is from `uncovered`."""
+        assert self._cascades and isinstance(bare, BareGround)
         if self._canopy_is_stale:
             self._canopy.encode(gpu, timeline.stage("lightmap"))
             self._canopy_is_stale = False
-        seen, whole = (np.pad(unit(view.planes), ((0, 0), (0, 1))) for view in (shot, lod))
-        culling = _CULLING.pack(seen=seen, whole=whole, occludes=settings.occlusion)
-        gpu.device.queue.write_buffer(self._culling, 0, culling)
-        flocks = [flock for flock in self._flocks if flock.prepare(gpu, sight, self._cascades.cells)]
-        reach_m = max((flock.cast_reach_m(sight.focal_px) for flock in flocks), default=0) * sight.casts
-        count = cascades.count_for(reach_m) if reach_m else 0
-        woods = self._canopy.woods(sight.focal_px)
-        self._cascades.aim(lod, sight.to_sun, count, first_label=self._first_label, **woods)
-        if not flocks:
-            return
-
+        flocks, casts = self._prepare(gpu, self._cascades, shot)
         work = timeline.stage("scatter").begin_compute_pass()
         for flock in flocks:
             flock.fill(work)
             flock.settle(work)
         work.end()
-        if count:
+        if casts:
             drawing = self._cascades.begin(timeline.stage("cast shadows"))
             for flock in flocks:
                 flock.draw(drawing, [])
             drawing.end()
-        drawing, formats = gbuffer.begin(timeline.stage("cut-outs"), *_TARGETS), gbuffer.formats(*_TARGETS)
+        encoder, formats = timeline.stage("cut-outs"), gbuffer.formats(*_TARGETS)
+        gbuffer.begin(encoder, "g_surface", clear=True).end()
+        drawing = gbuffer.begin(encoder, *_TARGETS)
         for flock in flocks:
             flock.draw(drawing, formats)
         drawing.end()
+        bare.encode(encoder)
+
+    def _prepare(self, gpu: Context, maps: Cascades, shot: Shot) -> tuple[list[Flock], bool]:
+        """Writes the frame's uniforms. Returns the flocks that may show, and whether they cast shadows."""
+        lod, settings = self._lod, self._settings
+        sight = self._sight(lod, settings)
+        planes = np.zeros((2, 4, 4))
+        planes[..., :3] = unit(np.array([shot.planes, lod.planes]))
+        culling = _CULLING.pack(seen=planes[0], whole=planes[1], occludes=settings.occlusion)
+        gpu.device.queue.write_buffer(self._culling, 0, culling)
+        flocks = [flock for flock in self._flocks if flock.prepare(gpu, sight, maps.cells)]
+        reach_m = max((flock.cast_reach_m(sight.focal_px) for flock in flocks), default=0) * sight.casts
+        count = cascades.count_for(reach_m) if reach_m else 0
+        woods = self._canopy.woods(sight.focal_px, sight.casts)
+        maps.aim(lod, sight.to_sun, count, first_label=self._first_label, **woods)
+        return flocks, count > 0
 
     def _sight(self, lod: Shot, settings: Settings) -> Sight:
-        scene, terrain = self._scene, self._scene.terrain
-        low, high = (height * terrain.exaggeration for height in terrain._store.range)
-        drop_m = terrain._drop_per_m2 * sum(side**2 for side in extent_m(terrain)) / 4
-        casts = scene.sun.shadows and scene.sun.elevation > 0
-        return Sight(
-            lod, Cone.of(lod), detail_px(lod, settings), np.array(to_sun(scene)), casts, (low - drop_m, high)
-        )
+        sun, towards = self._scene.sun, np.array(to_sun(self._scene))
+        casts = sun.shadows and sun.elevation > 0
+        return Sight(lod, Cone.of(lod), detail_px(lod, settings), towards, casts)
