@@ -19,12 +19,21 @@ fn projections(normal: vec3f) -> vec3f {
     return weights / dot(weights, vec3f(1.0));
 }
 
+/// A small image lies several times over in its layer of an array.
+fn in_array(at: Footprint, scale: vec2f) -> Footprint {
+#if MIXED_SIZES
+    return Footprint(at.uv * scale, at.dx * scale, at.dy * scale);
+#else
+    return at;
+#endif
+}
+
 fn add_sample(sum: Blend, layer: u32, at: Footprint, right: vec3f, up: vec3f, weight: f32) -> Blend {
     var blend = sum;
-    blend.color += sample_layers(layer_colors, layer, at) * weight;
+    blend.color += sample_layers(layer_colors, layer, in_array(at, layers.scales[layer].xy)) * weight;
 #if NORMAL_MAPS
     // 127 and 128 both stand for no tilt.
-    let stored = sample_layers(layer_normals, layer, at).xyz * 2.0 - 1.0;
+    let stored = sample_layers(layer_normals, layer, in_array(at, layers.scales[layer].zw)).xyz * 2.0 - 1.0;
     let normal = stored - clamp(stored, vec3f(-1.0 / 255.0), vec3f(1.0 / 255.0));
     blend.tilt += vec4f(right * normal.x + up * normal.y, normal.z) * weight;
 #endif

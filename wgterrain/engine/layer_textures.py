@@ -1,16 +1,22 @@
 """Layers and their coverage as textures."""
 
+import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import wgpu
+from numpy.typing import NDArray
 
 from wgterrain.assets.ground import CoverageTable, LayerImages, Pixels
+from wgterrain.formats.srgb import to_srgb
 from wgterrain.gpu import textures
 from wgterrain.gpu.context import Context
 
 COLOR_FORMAT = "rgba8unorm-srgb"
 _LEVEL_NORMAL = np.array([[[128, 128, 255]]], np.uint8)
+_ENCODED = to_srgb(np.arange(256) / 255)
+_SMALL_SIDE = 1024  # an array may be made this large, so that its images all fit a whole number of times
 
 
 def _resized(image: Pixels, shape: Sequence[int]) -> Pixels:
@@ -35,26 +41,45 @@ def normal_texels(layer: LayerImages) -> Pixels:
 
 
 def coverage_maps(gpu: Context, coverage: Pixels | CoverageTable) -> wgpu.GPUTexture:
-    """Four layers to each layer of an array."""
+    """Four layers to each layer of an array.
+
+    Painted weights are stored as sRGB, which is decoded before it is filtered. Plain bytes may be filtered
+    to whole steps, and one step of a bright layer over a dark one is 13 steps of the picture.
+    """
     is_table = isinstance(coverage, CoverageTable)
     weights = (
         (coverage.table * 255 + 0.5).astype(np.uint8) if isinstance(coverage, CoverageTable) else coverage
     )
     rows, columns, count = weights.shape
     levels = 1 if is_table else max(rows, columns).bit_length()
-    maps = textures.create(gpu, (columns, rows), "rgba8unorm", levels=levels, layers=-(-count // 4))
+    format = "rgba8unorm" if is_table else COLOR_FORMAT
+    maps = textures.create(gpu, (columns, rows), format, levels=levels, layers=-(-count // 4))
     for first in range(0, count, 4):
         four = weights[..., first : first + 4]
         if four.shape[2] < 4:
             four = np.pad(four, ((0, 0), (0, 0), (0, 4 - four.shape[2])))
+        if not is_table:
+            four = textures.rgba(_ENCODED[four[..., :3]], four[..., 3])
         textures.fill_layer(gpu, maps, first // 4, four)
     return maps
 
 
-def array_of(gpu: Context, images: Sequence[Pixels], format: str) -> wgpu.GPUTexture:
-    """Repeating images, each stretched to the largest width and height among them."""
-    size = max(image.shape[1] for image in images), max(image.shape[0] for image in images)
-    array = textures.create(gpu, size, format, levels=max(size).bit_length(), layers=len(images))
+def _common_side(sides: Sequence[int]) -> int:
+    multiple = math.lcm(*sides)
+    return multiple if multiple <= _SMALL_SIDE else max(sides)
+
+
+def array_of(gpu: Context, images: Sequence[Pixels], format: str) -> tuple[wgpu.GPUTexture, NDArray[Any]]:
+    """Repeating images in one array, and the share of its width and height that one repeat of each takes.
+
+    A smaller image is repeated to fill its layer, because stretching would blur it. Only what is left over
+    from a whole number of copies is made up by stretching.
+    """
+    shapes = np.array([image.shape[:2] for image in images])
+    height, width = (_common_side(sides) for sides in shapes.T.tolist())
+    copies = np.where(shapes.max(axis=1, keepdims=True) > 1, (height, width) // shapes, 1)
+    levels = max(width, height).bit_length()
+    array = textures.create(gpu, (width, height), format, levels=levels, layers=len(images))
     for layer, image in enumerate(images):
-        textures.fill_layer(gpu, array, layer, image)
-    return array
+        textures.fill_layer(gpu, array, layer, np.tile(image, (*copies[layer], 1)))
+    return array, 1 / copies[:, ::-1]

@@ -74,12 +74,16 @@ class GpuMaterial:
         colors = (
             layer_textures.color_texels(layer, ground.height_blend or ground.parallax) for layer in layers
         )
-        gpu = gpu.having(layer_colors=layer_textures.array_of(gpu, list(colors), COLOR_FORMAT))
+        scales = uniform["scales"][: len(layers)]
+        array, scales[:, :2] = layer_textures.array_of(gpu, list(colors), COLOR_FORMAT)
+        gpu, scales[:, 2:] = gpu.having(layer_colors=array), 1
         if any(layer.normal is not None for layer in layers):
             normals = [layer_textures.normal_texels(layer) for layer in layers]
-            gpu = gpu.having(layer_normals=layer_textures.array_of(gpu, normals, "rgba8unorm"))
+            array, scales[:, 2:] = layer_textures.array_of(gpu, normals, "rgba8unorm")
+            gpu = gpu.having(layer_normals=array)
         self.gpu = gpu.variant(
             ARRAYS=True,
+            MIXED_SIZES=bool(scales.min() < 1),
             NORMAL_MAPS="layer_normals" in gpu.resources,
             CLIFFS=bool(uniform["cliff_bits"]),
             HIDE_REPEATS=bool(uniform["hide_bits"]),

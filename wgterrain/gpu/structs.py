@@ -115,6 +115,7 @@ LAYERS = Struct(
     "Layers",
     placement=f"array<vec4f, {MAX_LAYERS}>",  # the eye in repeats, modulo 256; repeats a metre
     specular=f"array<vec4f, {MAX_LAYERS}>",
+    scales=f"array<vec4f, {MAX_LAYERS}>",  # a repeat's share of the array of colours, and of that of normals
     elevation_m="vec2f",
     cliff_bits="u32",
     hide_bits="u32",

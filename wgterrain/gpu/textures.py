@@ -107,7 +107,9 @@ def mipmapped(
     else:
         _resample(gpu, encoder, "stretch", upload(gpu, texels, format).create_view(), texture, 0)
     for level in range(1, texture.mip_level_count):
-        _resample(gpu, encoder, "halve", level_view(texture, level - 1), texture, level)
+        is_odd = any(side > 1 and side % 2 for side in (int(side) >> (level - 1) for side in size))
+        entry = "halve_odd" if is_odd else "halve"
+        _resample(gpu, encoder, entry, level_view(texture, level - 1), texture, level)
     gpu.device.queue.submit([encoder.finish()])
     return texture
 
