@@ -39,12 +39,12 @@ fn light_under(shadow: vec2f, ends: vec2f) -> vec2f {
     return vec2f(0.5 + 1.02 * middle / max(max(abs(clearance.y - clearance.x), penumbra), 1e-6), middle);
 }
 
-/// The shadow that the ground beyond a patch's sheet casts on the line's first column. It reads only the rings
+/// The shadows that the ground beyond a patch's sheet casts on the line's first column. It reads only the rings
 /// of ever coarser patches that the patch needs anyway, so the result does not depend on what else is loaded.
-fn far_shadow(line: i32, column: i32, floor_z: f32) -> vec2f {
-    var shadow = vec2f(VOID);
+fn far_shadow(line: i32, column: i32, floor_z: f32) -> vec4f {
+    var shadows = vec4f(VOID);  // the longest, and the one that is highest for the sun's centre
     let reach = select(1e5, (grid.z_range_m.y - floor_z) / sweep.drop_m.x, sweep.drop_m.x > 0.0);
-    for (var back = 1.0; back < min(reach, 1e5); back += max(0.03 * back, 1.5)) {
+    for (var back = 1.0; back < min(reach, 1e5); back += max(0.02 * back, 1.5)) {
         let at = line_place(line, f32(column) - f32(sweep.step) * back);
         if any(at < vec2f(-2.0)) || any(at > vec2f(grid.last) + 2.0) {
             break;
@@ -52,9 +52,10 @@ fn far_shadow(line: i32, column: i32, floor_z: f32) -> vec2f {
         let ring = firstLeadingBit(2u * ((u32(back) + u32(SUNWARD)) >> grid.patch_bits) + 1u);
         let inside = clamp(at, vec2f(0.0), vec2f(grid.last) - 0.01);
         let z = coarse_ground_z(vec2i(inside), fract(inside), sheet.level + 1u + ring);
-        shadow = max(shadow, select(z, VOID, is_hole(at)) - sweep.drop_m * back);
+        let here = select(z, VOID, is_hole(at)) - sweep.drop_m * back;
+        shadows = select(shadows, here.xyxy, (vec2f(here.x, here.x + here.y) > vec2f(shadows.x, shadows.z + shadows.w)).xxyy);
     }
-    return shadow;
+    return shadows;
 }
 
 @compute @workgroup_size(64)
@@ -76,7 +77,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     var nearer = longest;
 #if FAR_SHADOWS
     let far = far_shadow(line, column, max(longest.x, grid.z_range_m.x));
-    longest = select(longest, far, far.x > longest.x);
+    longest = select(longest, far.xy, far.x > longest.x);
+    nearer = select(nearer, far.zw, far.z + far.w > nearer.x + nearer.y);
 #endif
     for (var steps = east - west; steps > 0; steps--) {
         let cell = min(column, column + sweep.step);

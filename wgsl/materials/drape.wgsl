@@ -12,8 +12,9 @@ fn drape_level(texel: vec2f, level: u32, overview: vec3f) -> vec3f {
     let side = f32(DRAPE_PATCH_PX);
     let rows = i32(textureDimensions(drape_table).y) / DRAPE_LEVELS;
     let entry = page_entry(drape_table, vec2i(texel / side) >> vec2u(level), level, u32(DRAPE_LEVELS), rows);
-    let at = vec2f(entry.slot) * (side + 2.0) + 1.0 + side * fract(texel / (side * f32(1u << entry.level)));
-    let color = textureSampleLevel(drape_patches, clamping, at / vec2f(textureDimensions(drape_patches)), 0.0).rgb;
+    let within = side * fract(texel / (side * f32(1u << entry.level)));
+    let uv = atlas_uv(entry.slot * (DRAPE_PATCH_PX + 2) + 1, within, vec2f(textureDimensions(drape_patches)));
+    let color = textureSampleLevel(drape_patches, clamping, uv, 0.0).rgb;
     return select(color, overview, entry.level == u32(DRAPE_LEVELS));
 }
 

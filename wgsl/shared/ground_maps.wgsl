@@ -40,7 +40,7 @@ fn place_of(point_from_eye: vec3f) -> Place {
 #if PAGED
 fn patch_uv(page: Page, from_sample: vec2f) -> vec2f {
     let cells = (vec2f(view.eye_sample - (page.first << vec2u(page.level))) + from_sample) / f32(1u << page.level);
-    return (vec2f(page.slot + 1) + clamp(cells, vec2f(0.0), vec2f(f32(1u << grid.patch_bits)))) / grid.atlas_px;
+    return atlas_uv(page.slot + 1, clamp(cells, vec2f(0.0), vec2f(f32(1u << grid.patch_bits))), grid.atlas_px);
 }
 
 fn with_patches(overview: vec4f, patches: texture_2d<f32>, place: Place) -> vec4f {

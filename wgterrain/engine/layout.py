@@ -30,7 +30,7 @@ class Layout:
 
     @classmethod
     def of(cls, shape: Size, pool_bytes: float, max_side: int) -> "Layout":
-        """Resident if it fits. Otherwise with patches as large as leave the pool its usual number of slots."""
+        """Resident if it fits, or else with the largest patches that leave the usual number of slots."""
         resident = cls((shape[1] - 1, shape[0] - 1))
         if math.prod(shape) * _OVERVIEW_BYTES <= pool_bytes and max(resident.map_size) + 3 <= max_side:
             return resident
@@ -49,8 +49,8 @@ class Layout:
             raise InputError(
                 f"pool_mb: is too small for this terrain; give at least {math.ceil(least / 2**20 * 100) / 100:g}"
             )
-        count = min(count, 2 * math.prod(layout.patches(0)) + 4 * layout.level)
-        return replace(layout, slots=slot_grid(count, (max_side - layout.overview.y1) // layout.slot_side))
+        count = min(count, 2 * sum(math.prod(layout.patches(level)) for level in range(layout.level)))
+        return replace(layout, slots=slot_grid(count, layout.slot_side, max_side - layout.overview.y1))
 
     @property
     def root_side(self) -> int:
@@ -101,12 +101,13 @@ class Layout:
 
     @property
     def atlas_size(self) -> Size:
-        return self.slots[0] * self.slot_side, self.slots[1] * self.slot_side
+        return atlas_side(self.slots[0], self.slot_side), atlas_side(self.slots[1], self.slot_side)
 
     @property
     def store_size(self) -> Size:
         """Of the textures of heights and of bounds: the overview, and the patches' slots after it."""
-        return max(self.overview.x1, self.atlas_size[0]), self.overview.y1 + self.atlas_size[1]
+        width, height = (count * self.slot_side for count in self.slots)
+        return max(self.overview.x1, width), self.overview.y1 + height
 
     def patches(self, level: int) -> Size:
         """How many cover the terrain at a level: columns and rows."""
@@ -155,14 +156,25 @@ class Layout:
             patch_bits=self.patch_bits,
             table_rows=self.patches(0)[1],
             atlas_top=self.overview.y1,
-            atlas_px=self.atlas_size,
+            atlas_px=self.atlas_size if self.level else (1, 1),
         )
 
 
-def slot_grid(count: int, most_a_side: int) -> Size:
-    """Columns and rows, for nearly `count` slots."""
-    columns = max(min(math.isqrt(count), most_a_side), 1)
-    return columns, max(min(count // columns, most_a_side), 1)
+def atlas_side(slots: int, slot_side: int) -> int:
+    """A sum of two powers of two. Dividing by one and multiplying again is exact in floating point
+    (Goldberg 1991, theorem 7), so a patch filters to the same bits in whichever slot it lies.
+    """
+    texels = slots * slot_side
+    power = 1 << (texels.bit_length() - 1)
+    return texels if texels == power else power + (1 << (texels - power - 1).bit_length())
+
+
+def slot_grid(count: int, slot_side: int, max_side: int) -> Size:
+    """The columns and rows that hold the most slots in an atlas no larger than `count` of them."""
+    fitting = [n for n in range(1, 2 * math.isqrt(count) + 2) if atlas_side(n, slot_side) <= max_side]
+    sides = {atlas_side(n, slot_side): n for n in fitting}
+    grids = [(sides[x], sides[y]) for x, y in product(sides, sides) if x * y <= count * slot_side**2]
+    return max(grids, key=math.prod, default=(1, 1))
 
 
 def extent_m(terrain: Terrain) -> tuple[float, float]:

@@ -94,15 +94,12 @@ class PagedBounds:
     def _cores(self, samples: Rect) -> list[Rect]:
         """Squares that cover `samples`, row by row from the south. Neighbours share their borders."""
         x0, y0, x1, y1 = overlap(samples, self._all)
-        step = self._step
-        xs, ys = (
-            [
-                (at, min(at + _WINDOW, end - 1 + -(end - 1) % step) + 1)
-                for at in range(start - start % step, end - 1, _WINDOW)
-            ]
-            for start, end in ((x0, x1), (y0, y1))
-        )
-        return [overlap(Rect(x[0], y[0], x[1], y[1]), self._all) for y, x in product(ys, xs)]
+        side = max(_WINDOW // self._step, 1) * self._step
+        x0, y0 = x0 - x0 % self._step, y0 - y0 % self._step
+        x1, y1 = x1 + (1 - x1) % self._step, y1 + (1 - y1) % self._step
+        corners = product(range(y0, y1 - 1, side), range(x0, x1 - 1, side))
+        whole = overlap(Rect(x0, y0, x1, y1), self._all)
+        return [overlap(Rect(x, y, x + side + 1, y + side + 1), whole) for y, x in corners]
 
     def _build(self, samples: Rect) -> Iterator[tuple[Rect, Words, Heights]]:
         """Each core with its words and heights. The GPU works on one while the caller has the one before."""

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from wgterrain.assets.ground import DrapedGround, Pixels
 from wgterrain.engine.layer_textures import COLOR_FORMAT
-from wgterrain.engine.layout import extent_m, slot_grid
+from wgterrain.engine.layout import atlas_side, extent_m, slot_grid
 from wgterrain.engine.paging.pool import PatchPool
 from wgterrain.engine.paging.tree import Boxes, Patch, Places, descend, parent
 from wgterrain.gpu import textures
@@ -32,12 +32,10 @@ class DrapePatches:
         self._counts = [
             tuple((-(-self._size // (self.side << level))).tolist()) for level in range(self.levels)
         ]
-        slots = slot_grid(
-            int(pool_bytes) // (4 * (self.side + 2) ** 2),
-            gpu.capabilities.max_texture_side // (self.side + 2),
-        )
+        slot_side = self.side + 2
+        slots = slot_grid(int(pool_bytes) // (4 * slot_side**2), slot_side, gpu.capabilities.max_texture_side)
         self.pool = PatchPool(gpu, self._counts, slots, parent)
-        self._atlas = textures.create(gpu, [count * (self.side + 2) for count in slots], COLOR_FORMAT)
+        self._atlas = textures.create(gpu, [atlas_side(count, slot_side) for count in slots], COLOR_FORMAT)
         self.resources = {"drape_table": self.pool.table, "drape_patches": self._atlas}
         self._edits_seen = -1
 

@@ -1,0 +1,38 @@
+import numpy as np
+from drawing import SIZE, draw, hills, on_every_backend
+from PIL import Image
+
+import wgterrain as wt
+
+
+def picture(shape):
+    return np.dstack([hills(shape, seed, 255, 1.3) for seed in range(3)]).astype(np.uint8)
+
+
+@on_every_backend
+def test_a_paged_drape_looks_like_the_whole_image_near_and_far(backend):
+    terrain = wt.Terrain(hills((33, 45), 0, 20, 2.5), 10)
+    scene = wt.Scene(terrain, wt.Material("drape", image=picture((768, 1024))))
+    renderer = wt.Renderer(scene, SIZE, pool_mb=4, backend=backend)
+    assert renderer._engine.material.patches.levels >= 2
+    for camera, tolerance in (
+        (wt.Camera((200, 150, 45), (200, 150, 0)), 0.5),
+        (wt.Camera((435, 5, 45), (435, 5, 0)), 0.5),
+        (wt.Camera((30, 20, 60), (200, 150, 0)), 2),
+        (wt.Camera((220, 160, 900), (220, 160, 0)), 2),
+    ):
+        frame, whole = renderer.render(camera, gbuffer=True), draw(scene, camera, backend=backend)
+        ground = whole.label > 0
+        assert whole.color[ground].std() > 10
+        assert abs(frame.color.astype(int) - whole.color)[ground].mean() < tolerance
+
+
+def test_a_drape_wider_than_any_texture_keeps_its_pixels(tmp_path):
+    image = np.zeros((40, 20_000, 3), np.uint8)
+    image[:, 0::4] = image[:, 1::4] = 255
+    Image.fromarray(image).save(tmp_path / "wide.tif")
+    scene = wt.Scene(wt.Terrain(np.zeros((2, 501)), 40), wt.Material("drape", image=tmp_path / "wide.tif"))
+    frame = draw(scene, wt.Camera((19_000, 20, 12), (19_000, 20, 0)))
+    phase = frame.position[..., 0] % 4
+    assert frame.color[abs(phase - 1) < 0.45].min() == 255
+    assert frame.color[abs(phase - 3) < 0.45].max() == 0
