@@ -54,16 +54,19 @@ def several_windows(monkeypatch):
 def test_a_paged_terrain_looks_like_the_resident_one(backend):
     scene = wt.Scene(landscape(), sun=wt.Sun(250, 8))
     whole = draw(scene, LOW, backend=backend)
-    frame = paged(scene, pool_mb=5, backend=backend).render(LOW, gbuffer=True)
+    renderer = paged(scene, pool_mb=5, backend=backend)
+    frame = renderer.render(LOW, gbuffer=True)
     both = np.isfinite(frame.depth) & np.isfinite(whole.depth)
     assert (np.isnan(frame.depth) != np.isnan(whole.depth)).mean() < 0.002
     assert 0.2 < whole.shadow[both].mean() < 0.8
     assert np.quantile(abs(frame.depth / whole.depth - 1)[both], 0.95) < 0.01
     assert abs(frame.normal - whole.normal)[both].mean() < 0.02
-    assert abs(frame.scene.astype(int) - whole.scene).mean() < 2
     # Further away, patches lack the shadows of bumps that are smaller than a pixel.
     near = whole.depth < 2.0 * LOW.to_opencv(SIZE)[0][1, 1]
     assert near.mean() > 0.25 and abs(frame.shadow - whole.shadow)[near].mean() < 0.03
+    assert abs(frame.scene.astype(int) - whole.scene)[near].mean() < 2
+    scene.sun = wt.Sun(250, 40)
+    assert abs(renderer.render(LOW).scene.astype(int) - draw(scene, LOW, backend=backend).scene).mean() < 1
 
 
 @pytest.mark.parametrize(("backend", "settings"), [("vulkan", {}), ("opengl", {"exaggeration": 2.5})])

@@ -46,9 +46,8 @@ class Layout:
                 break
         if count < _LEAST_SLOTS:
             least = min(overview_bytes + _LEAST_SLOTS * slot_bytes, math.prod(shape) * _OVERVIEW_BYTES)
-            raise InputError(
-                f"pool_mb: is too small for this terrain; give at least {math.ceil(least / 2**20 * 100) / 100:g}"
-            )
+            least_mb = math.ceil(least / 2**20 * 100) / 100
+            raise InputError(f"pool_mb: is too small for this terrain; give at least {least_mb:g}")
         count = min(count, 2 * sum(math.prod(layout.patches(level)) for level in range(layout.level)))
         return replace(layout, slots=slot_grid(count, layout.slot_side, max_side - layout.overview.y1))
 
