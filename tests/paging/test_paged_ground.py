@@ -63,7 +63,7 @@ def test_a_paged_terrain_looks_like_the_resident_one(backend):
     assert abs(frame.normal - whole.normal)[both].mean() < 0.02
     # Further away, patches lack the shadows of bumps that are smaller than a pixel.
     near = whole.depth < 2.0 * LOW.to_opencv(SIZE)[0][1, 1]
-    assert near.mean() > 0.25 and abs(frame.shadow - whole.shadow)[near].mean() < 0.03
+    assert near.sum() > 3000 and abs(frame.shadow - whole.shadow)[near].mean() < 0.03
     assert abs(frame.scene.astype(int) - whole.scene)[near].mean() < 2
     scene.sun = wt.Sun(250, 40)
     assert abs(renderer.render(LOW).scene.astype(int) - draw(scene, LOW, backend=backend).scene).mean() < 1
