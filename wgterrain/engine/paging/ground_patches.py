@@ -44,7 +44,7 @@ class GroundPatches:
             "light_patches": self._maps[1],
         }
 
-        self._sunward = (1 << layout.patch_bits) // 4
+        self._sunward = max((1 << layout.patch_bits) // 4, 32)
         self._side = side = (1 << layout.patch_bits) + self._sunward + 2 * _MARGIN + 1
         self._scratch = {
             "sheet": gpu.uniform(SHEET.dtype.itemsize),
