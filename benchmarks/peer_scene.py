@@ -101,9 +101,13 @@ def flight(frames=FRAMES):
 
 def scene(samples, splat=True):
     """The peer scene, or its landscape and sun with wgterrain's default material."""
+    return scene_of(np.load(landscape_path(samples), mmap_mode="r"), cell_m(samples), splat)
+
+
+def scene_of(heights, cell, splat=True, shares=None):
     import wgterrain as wt
 
-    terrain = wt.Terrain(np.load(landscape_path(samples), mmap_mode="r"), cell_m(samples))
+    terrain = wt.Terrain(heights, cell)
     sun = wt.Sun(math.degrees(math.atan2(*TO_SUN[:2])) % 360, math.degrees(math.asin(TO_SUN[2])))
     if not splat:
         return wt.Scene(terrain, sun=sun)
@@ -111,7 +115,7 @@ def scene(samples, splat=True):
         wt.Layer(name, albedo=texture[::-1], repeat=REPEAT_M)
         for name, texture in zip(COLORS, layer_textures(), strict=True)
     ]
-    material = wt.Material("splat", layers, weights(terrain.heights, cell_m(samples)))
+    material = wt.Material("splat", layers, weights(terrain.heights, cell) if shares is None else shares)
     return wt.Scene(terrain, material, sun)
 
 

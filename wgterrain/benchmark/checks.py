@@ -30,8 +30,9 @@ def fault_in(frame: Frame, camera: Camera, scene: Scene, ground_labels: int) -> 
     labels, terrain = frame.label[rows, columns], scene.terrain
 
     hits = terrain.raycast(np.broadcast_to(camera.eye, rays.shape), rays)
-    # A tile map has holes of its own, which a ray cast does not know.
-    missing = np.isfinite(hits[:, 2]) & (labels == 0) & (scene.material.kind != "tiles")
+    # Sky is right in a tile map's holes, which a ray cast does not know, and over a very coarse ridge.
+    expects_ground = scene.material.kind != "tiles" and frame.stats.pixel_error < _MOST_ASTRAY * height
+    missing = np.isfinite(hits[:, 2]) & (labels == 0) & expects_ground
 
     drawn = (labels > 0) & (labels <= ground_labels)
     true = frame.position[rows, columns][drawn].astype(float)

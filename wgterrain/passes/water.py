@@ -22,7 +22,7 @@ class WaterPass:
     def __init__(self, gpu: Context, gbuffer: GBuffer) -> None:
         self._gbuffer = gbuffer
         self._dry = {
-            name: textures.create(gpu, gbuffer.size, *gbuffer.formats(name)) for name in ("lit", "g_depth")
+            name: textures.create(gpu, gbuffer.size, gbuffer.formats(name)[0]) for name in ("lit", "g_depth")
         }
         self._gpu = gpu = gpu.having(dry_scene=self._dry["lit"], dry_depth=self._dry["g_depth"])
         self._mask = textures.create(gpu, gbuffer.size, DEPTH_FORMAT, "RENDER_ATTACHMENT").create_view()
@@ -50,7 +50,7 @@ class WaterPass:
 
     def _surface(self, entry: str) -> Program:
         scene, color, *exact = self._gbuffer.formats(*_TARGETS)
-        targets = scene, {"format": color, "blend": _OVER_BED}, *exact
+        targets: list[Any] = [scene, {"format": color, "blend": _OVER_BED}, *exact]
         return self._gpu.render("water", targets, fragment=entry, depth="less")
 
     def _draw(self, encoder: wgpu.GPUCommandEncoder, program: Program, *names: str) -> None:
