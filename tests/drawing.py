@@ -158,19 +158,21 @@ def rasterise(mesh, terrain, offset=(0, 0)):
 
 def rounding_m(terrain):
     """How far float32 arithmetic may move a drawn height."""
-    return 4e-7 * np.nanmax(np.abs(drawn_samples(terrain)[..., 2])) + 1e-9
+    raised = np.asarray(terrain.heights[:], float)[::-1] * terrain.exaggeration
+    return 4e-7 * np.nanmax(np.abs(raised) + 2 * (raised - drawn_samples(terrain)[..., 2])) + 1e-9
 
 
 def worst_errors(mesh, terrain, camera, size):
-    """Over every sample whose drawn point is in view: the largest error in pixels, and in metres."""
+    """The largest error in pixels, of samples whose drawn or true point is in view; and in metres, of all."""
     true = drawn_samples(terrain)
     drawn = np.dstack([true[..., :2], rasterise(mesh, terrain)[0]])
-    shown = in_view(camera, size, drawn) & np.isfinite(true[..., 2])
-    drawn, true, rounding = drawn[shown], true[shown], rounding_m(terrain)
+    covered = np.isfinite(drawn[..., 2] + true[..., 2])
+    drawn, true, rounding = drawn[covered], true[covered], rounding_m(terrain)
     true[:, 2] += np.clip(drawn[:, 2] - true[:, 2], -rounding, rounding)
-    (here, _), (there, depth) = project(camera, size, drawn), project(camera, size, true)
-    pixels = np.where(depth > 0, np.linalg.norm(here - there, axis=1), np.inf)
-    return pixels.max(initial=0), np.abs(drawn - true).max(initial=0)
+    (here, depth), (there, true_depth) = project(camera, size, drawn), project(camera, size, true)
+    pixels = np.where(np.minimum(depth, true_depth) > 0, np.linalg.norm(here - there, axis=1), np.inf)
+    shown = in_view(camera, size, drawn) | in_view(camera, size, true)
+    return pixels[shown].max(initial=0), np.abs(drawn - true).max(initial=0)
 
 
 def assert_no_cracks(mesh, terrain):

@@ -109,7 +109,7 @@ class Renderer:
             samples[..., 1] << 20 | samples[..., 0], return_index=True, return_inverse=True
         )
         vertices = np.column_stack(
-            [samples.reshape(-1, 2)[first] * engine.scene.terrain.cell_size, z.flat[first]]
+            [samples.reshape(-1, 2)[first] * engine.ground.terrain.cell_size, z.flat[first]]
         )
         faces = faces.reshape(-1, 3)
         return trimesh.Trimesh(vertices, faces[np.lexsort(faces.T)], process=False)
