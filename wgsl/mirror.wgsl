@@ -8,8 +8,9 @@ var g_depth: texture_2d<u32>;
 var lit: texture_2d<f32>;
 
 const STEPS = 56;
-/// Stored for a texel that sees no water. Others have metres along the axis, or 0 for the sky.
-const DRY = 0xbf800000u;
+/// In place of a depth: a texel that sees no water, and one that mirrors the sky.
+const DRY = 0u;
+const SKY = 0xbf800000u;  // -1 as a float
 
 struct Hit {
     @location(0) depth: u32,
@@ -70,7 +71,7 @@ fn march(at: Fullscreen) -> @location(0) u32 {
         let wanted_m = clamp(gap_m * 1.3, shortest * seen_m, 0.13 * seen_m + 0.02 * end_m);
         along_m += max(wanted_m, (end_m - along_m) / (left * sqrt(left) * 0.5 + 0.5));
     }
-    return select(bitcast<u32>(depth_m + hit_m / length(ray)), 0u, hit_m < 0.0);
+    return select(bitcast<u32>(depth_m + hit_m / length(ray)), SKY, hit_m < 0.0);
 }
 
 /// Tells the ground from the sky, as the z-buffer does after the ground pass.
@@ -91,7 +92,7 @@ fn wet_color(texel: vec2i) -> vec4f {
 fn finish(at: Fullscreen) -> @location(0) vec4f {
     let texel = vec2i(at.pixel.xy);
     let stored = textureLoad(g_depth, texel, 0).x;
-    let beyond = select(1.0 - water_crossing(eye_ray(at.pixel.xy)) / bitcast<f32>(stored), 1.0, stored == 0u);
+    let beyond = select(1.0 - water_crossing(eye_ray(at.pixel.xy)) / bitcast<f32>(stored), 1.0, stored == SKY);
     let sum = 3.0 * wet_color(texel) + wet_color(texel + vec2i(0, 1)) + wet_color(texel - vec2i(0, 1))
         + 0.6 * (wet_color(texel + vec2i(1, 0)) + wet_color(texel - vec2i(1, 0)));
     let color = select(textureLoad(lit, texel, 0).rgb, sum.rgb / sum.a, sum.a > 0.0);

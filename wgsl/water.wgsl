@@ -4,6 +4,9 @@
 #import shared/ground_maps
 #import water/bed
 #import water/ripples
+#if CAST_SHADOWS
+#import shared/cast_shadows
+#endif
 
 var dry_scene: texture_2d<f32>;
 var dry_depth: texture_2d<u32>;
@@ -31,6 +34,15 @@ fn mark(at: Fullscreen) -> @builtin(frag_depth) f32 {
     let place = vec2f(view.eye_sample) + (ray.xy * depth_m + view.eye_rest_m.xy) / grid.cell_m;
     let inside = all(place >= vec2f(-1.0)) && all(place <= vec2f(grid.last + 1));
     return f32(depth_m > 0.0 && depth_m < dry_depth_m(at.pixel.xy) && inside);
+}
+
+/// The visible share of the sun on the surface, `over_m` above the bed.
+fn sun_on_water(point_from_eye: vec3f, over_m: f32) -> f32 {
+    var sun = sun_above(light_at(place_of(point_from_eye)), over_m);
+#if CAST_SHADOWS
+    sun *= sun_past_cutouts(point_from_eye, vec3f(0.0));
+#endif
+    return sun;
 }
 
 /// Schlick's, for water.
@@ -77,7 +89,7 @@ fn from_above(at: Fullscreen) -> Wet {
     let pixel_m = depth_m * view.metres_per_pixel;
     let ripples = ripples_at(point.xy, pixel_m, cosine);
     let normal = normalize(up - vec3f(ripples.slopes, 0.0));
-    let sun = sun_above(light_at(place_of(point)), over_m);
+    let sun = sun_on_water(point, over_m);
 
     // Refraction steepens the sight line, so what lies behind is dimmed by its depth, not by its distance.
     let behind_m = (dry_depth_m(at.pixel.xy) - depth_m) * length(ray) * cosine;
@@ -150,7 +162,7 @@ fn from_below(at: Fullscreen) -> Wet {
     let direction = normalize(ray);
     let ripples = ripples_at(point.xy, depth_m * view.metres_per_pixel, direction.z);
     let normal = normalize(vec3f(water_slopes(point) + 3.0 * ripples.slopes, -1.0));
-    let sun = sun_above(light_at(place_of(point)), over_m);
+    let sun = sun_on_water(point, over_m);
     let leaving = refract(direction, normal, 1.33);
     let outside = cloudy_sky(normalize(leaving + vec3f(0.0, 0.0, 1e-3)));
     let deep = murky(vec3f(0.0), reflect(direction, normal), 1e3) * (1.6 + ripples.focus);

@@ -102,6 +102,35 @@ def test_water_changes_only_its_own_pixels_and_a_scene_without_it_has_no_such_st
         np.testing.assert_array_equal(getattr(wet, name)[land], getattr(dry, name)[land])
 
 
+def test_water_out_of_view_costs_no_stage_and_an_edit_may_dig_a_pond():
+    scene, timelines = lake(level=-25), []
+    camera = wt.Camera((60, 60, 160), (60, 60, 0))
+    with wt.Renderer(scene, SIZE) as renderer:
+        renderer._timeline = lambda device: timelines.append(TimedSubmissions(device)) or timelines[-1]
+        renderer.render(camera)
+        assert not {"water", "mirror"} & set(timelines[-1].ms)
+        scene.terrain.edit(55, 3, np.full((7, 7), -30.0))
+        frame = renderer.render(camera, gbuffer=True)
+    assert frame.label[at(frame, camera, (60, 60, -25))] == WATER
+    assert_same_frame(frame, draw(scene, camera))
+
+
+def test_a_prop_is_hidden_below_the_surface_and_casts_its_shadow_on_it():
+    import trimesh
+
+    scene = lake(np.full((65, 65), -40.0), sun=wt.Sun(90, 45))
+    box = trimesh.creation.box((6, 6, 6))
+    scene.props = [wt.Prop(box, place, name="crate") for place in ((320, 320, 0), (335, 330, -31))]
+    camera = wt.Camera((320, 295, 20), (320, 320, 0))
+    frame = draw(scene, camera)
+    crate = frame.label == {name: label for label, name in frame.legend.items()}["crate"]
+    assert crate.any() and frame.position[crate, 2].min() > -0.01
+    sunk = at(frame, camera, (335, 330, -31))
+    assert frame.label[sunk] == WATER and frame.scene[sunk][2] > 1.5 * frame.scene[sunk][0]
+    shaded, lit = (at(frame, camera, (x, 320, 0)) for x in (315.5, 308))
+    assert frame.label[shaded] == WATER and frame.shadow[shaded] < 0.1 and frame.shadow[lit] == 1
+
+
 def test_the_bed_shows_in_the_shallows_and_the_shore_is_soft():
     ramp = np.tile(np.interp(np.arange(65), [0, 8, 32, 64], [0.5, 0, -0.5, -80]), (65, 1))
     terrain = wt.Terrain(ramp, 0.5)

@@ -35,7 +35,7 @@ fn ripples_at(from_eye: vec2f, across_m: f32, cosine: f32) -> Ripples {
     let gust_level = level_m + rough_log2(length(water.ripples[3].zw) * 512.0);
     // Gusts are drawn out along the wind.
     let wind = textureSampleLevel(variation_map, repeating, placed(water.ripples[3], from_eye) * vec2f(1.0, 3.0), gust_level);
-    let gust = smoothstep(0.35, 1.1, 0.75 * wind.w + 0.25 * wind.z);
+    let gust = smoothstep(0.46, 1.1, 0.75 * wind.w + 0.25 * wind.z);
     let steepness = mix(vec3f(0.014, 0.008, 0.004), vec3f(0.055, 0.028, 0.011), gust);
     let fine = ripple_layer(water.ripples[0], from_eye, level_m);
     let middle = ripple_layer(water.ripples[1], from_eye, level_m);

@@ -44,7 +44,7 @@ class Canvas:
         self._bare = cutouts.uncovered(gpu, gbuffer) if cutouts else gbuffer
         self.material = MaterialPass(gpu, self._bare, material.passes, material.layer_textures)
         self._lighting = Lighting(gpu, gbuffer, reads_lightmap=not material.passes[-1].lightmap)
-        self.water = GpuWater(gpu, gbuffer, material) if scene.water else None
+        self.water = GpuWater(gpu, gbuffer, material, scene.terrain) if scene.water else None
         self._walls = Walls(self.water.gpu if self.water else gpu, gbuffer, scene.terrain)
         view = settings.view
         self._inspect = None if view == "textured" else Inspect(gpu, gbuffer, view, len(material.names))

@@ -1,6 +1,7 @@
 """A canvas's water: where it lies for a camera, the picture that it mirrors, and its passes."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,6 +10,7 @@ import wgpu
 from wgterrain.engine.ground import GpuGround
 from wgterrain.engine.layout import extent_m
 from wgterrain.engine.material import GpuMaterial
+from wgterrain.engine.shoreline import Bounds, Shoreline
 from wgterrain.gpu import textures
 from wgterrain.gpu.context import Context
 from wgterrain.gpu.gbuffer import GBuffer
@@ -20,6 +22,7 @@ from wgterrain.passes.material import MaterialPass
 from wgterrain.passes.mirror import Mirror
 from wgterrain.passes.water import WaterPass
 from wgterrain.procedural.ripples import ripples
+from wgterrain.terrain import Terrain
 
 _WATER = Struct(
     "Water",
@@ -51,17 +54,18 @@ class _Reflection:
         self._material = MaterialPass(mirrored, small, material.passes, material.layer_textures)
         self._lighting = Lighting(mirrored, small, reads_lightmap=not material.passes[-1].lightmap)
 
-    def encode(self, encoder: wgpu.GPUCommandEncoder) -> None:
-        self._mirror.encode_depth(encoder)
+    def encode(self, encoder: wgpu.GPUCommandEncoder, scissor: tuple[int, ...]) -> None:
+        self._mirror.encode_depth(encoder, scissor)
         self._material.encode(encoder)
         self._lighting.encode(encoder)
-        self._mirror.encode_picture(encoder)
+        self._mirror.encode_picture(encoder, scissor)
 
 
 class GpuWater:
     """`gpu` adds what shared/water.wgsl binds. A frame is `follow`, and `encode` after the lighting."""
 
-    def __init__(self, gpu: Context, gbuffer: GBuffer, material: GpuMaterial) -> None:
+    def __init__(self, gpu: Context, gbuffer: GBuffer, material: GpuMaterial, terrain: Terrain) -> None:
+        self._shoreline = Shoreline(terrain)
         self._label = len(material.names) + 1
         width, height = (side // _MIRROR_SCALE + 2 * _MIRROR_MARGIN + 4 for side in gbuffer.size)
         self._small = small = GBuffer(gpu, (width, height), *gbuffer.formats("g_color"))
@@ -76,6 +80,8 @@ class GpuWater:
         self._reflections: dict[bool, _Reflection] = {}
         self._reflection: _Reflection | None = None
         self._submerged = False
+        self._scissor: tuple[int, ...] = ()
+        self._mirror_scissor: tuple[int, ...] = ()
 
     def follow(self, shot: Shot, whole: Shot, ground: GpuGround, level_m: float) -> None:
         """`shot` may be a tile of `whole`."""
@@ -86,14 +92,16 @@ class GpuWater:
         height = math.copysign(max(abs(z - surface_z), 1e-3), z - surface_z)
         slopes = -2 * drop * east, -2 * drop * north
         self._submerged = height < 0 and bool(terrain.height_at(x, y) < surface_z)
-        looks_down = drop > 0 or _lowest_rise(shot) < 0
-        self._reflection = None
-        if height > 0 and looks_down and level_m > terrain._store.range[0]:
-            is_tile = shot is not whole and not np.allclose(shot.tangents, whole.tangents, 1e-9, 0)
-            self._reflection = self._reflection_for(is_tile, ground.layout.level)
 
         # The mirror's texels lie on one grid over the whole picture, whatever its tiles.
         corner = [at % _MIRROR_SCALE / _MIRROR_SCALE + _MIRROR_MARGIN + 1 for at in shot.origin_px]
+        self._reflection, self._scissor = None, (0, 0, *shot.size)
+        if height > 0 and (bounds := self._shoreline.bounds(shot, level_m)):
+            self._scissor = _scissor(bounds, shot.size)
+            self._mirror_scissor = _scissor(bounds, self._small.size, _MIRROR_SCALE, corner)
+            if min(self._scissor[2:]) > 0:
+                is_tile = shot is not whole and not np.allclose(shot.tangents, whole.tangents, 1e-9, 0)
+                self._reflection = self._reflection_for(is_tile, ground.layout.level)
         (fx, fy), (cx, cy), (left, top) = shot.focal_px, shot.centre_px, shot.origin_px
         mirrored = replace(
             shot,
@@ -119,9 +127,9 @@ class GpuWater:
 
     def encode(self, timeline: Timeline) -> None:
         if self._reflection:
-            self._reflection.encode(timeline.stage("mirror"))
+            self._reflection.encode(timeline.stage("mirror"), self._mirror_scissor)
         if self._reflection or self._submerged:
-            self._surface.encode(timeline.stage("water"), self._submerged)
+            self._surface.encode(timeline.stage("water"), self._scissor, self._submerged)
 
     def _reflection_for(self, is_tile: bool, overview_level: int) -> _Reflection:
         """Each tile has other patches at hand, so tiles agree on what they mirror only if they use none."""
@@ -133,10 +141,15 @@ class GpuWater:
         return self._reflections[is_tile]
 
 
-def _lowest_rise(shot: Shot) -> float:
-    """Of the rays through the picture's corners."""
-    (left, right, top, bottom), (x, y, z) = shot.tangents, shot.axes[:, 2].tolist()
-    return float(z + min(x * left, x * right) + min(y * top, y * bottom))
+def _scissor(
+    bounds: Bounds, size: tuple[int, int], scale: int = 1, corner: Sequence[float] = (0, 0)
+) -> tuple[int, ...]:
+    """The x, y, width and height of `bounds` in a target, with the texels to spare that filtering reads."""
+    left, top, right, bottom = (
+        int(min(max(at / scale + corner[side % 2] + (-4 if side < 2 else 5), 0), size[side % 2]))
+        for side, at in enumerate(bounds)
+    )
+    return left, top, right - left, bottom - top
 
 
 def _placing(shot: Shot, repeat_m: float, turn: float, speed: float) -> tuple[float, float, float, float]:

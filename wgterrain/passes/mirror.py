@@ -2,7 +2,7 @@
 
 import wgpu
 
-from wgterrain.gpu.context import Context
+from wgterrain.gpu.context import Context, Program
 from wgterrain.gpu.gbuffer import GBuffer
 
 
@@ -18,16 +18,21 @@ class Mirror:
         self._sort = gpu.render("mirror", [], fragment="sort", depth="always", write_depth=True)
         self._finish = gpu.render("mirror", gbuffer.formats("smoothed"), fragment="finish", depth="always")
 
-    def encode_depth(self, encoder: wgpu.GPUCommandEncoder) -> None:
-        work = self._gbuffer.begin(encoder, "g_depth")
-        self._mark.use(work).draw(3)
-        self._march.use(work).draw(3)
-        work.end()
-        work = self._gbuffer.begin(encoder)
-        self._sort.use(work).draw(3)
-        work.end()
+    def encode_depth(self, encoder: wgpu.GPUCommandEncoder, scissor: tuple[int, ...]) -> None:
+        self._draw(
+            self._gbuffer.begin(encoder, "g_depth", clear=True, clear_z=True),
+            scissor,
+            self._mark,
+            self._march,
+        )
+        self._draw(self._gbuffer.begin(encoder), scissor, self._sort)
 
-    def encode_picture(self, encoder: wgpu.GPUCommandEncoder) -> None:
-        work = self._gbuffer.begin(encoder, "smoothed")
-        self._finish.use(work).draw(3)
+    def encode_picture(self, encoder: wgpu.GPUCommandEncoder, scissor: tuple[int, ...]) -> None:
+        self._draw(self._gbuffer.begin(encoder, "smoothed", clear=True), scissor, self._finish)
+
+    @staticmethod
+    def _draw(work: wgpu.GPURenderPassEncoder, scissor: tuple[int, ...], *programs: Program) -> None:
+        work.set_scissor_rect(*scissor)
+        for program in programs:
+            program.use(work).draw(3)
         work.end()

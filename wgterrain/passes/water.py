@@ -28,13 +28,13 @@ class WaterPass:
         self._mask = textures.create(gpu, gbuffer.size, DEPTH_FORMAT, "RENDER_ATTACHMENT").create_view()
         self._mark = gpu.render("water", [], fragment="mark", depth="always", write_depth=True)
 
-    def encode(self, encoder: wgpu.GPUCommandEncoder, submerged: bool) -> None:
+    def encode(self, encoder: wgpu.GPUCommandEncoder, scissor: tuple[int, ...], submerged: bool) -> None:
         for name, copy in self._dry.items():
             textures.copy(encoder, self._gbuffer.textures[name], copy)
-        self._draw(encoder, self._mark)
+        self._draw(encoder, scissor, self._mark)
         if submerged:
-            self._draw(encoder, self._murk, "lit")
-        self._draw(encoder, self._from_below if submerged else self._from_above, *_TARGETS)
+            self._draw(encoder, scissor, self._murk, "lit")
+        self._draw(encoder, scissor, self._from_below if submerged else self._from_above, *_TARGETS)
 
     @cached_property
     def _from_above(self) -> Program:
@@ -53,11 +53,14 @@ class WaterPass:
         targets: list[Any] = [scene, {"format": color, "blend": _OVER_BED}, *exact]
         return self._gpu.render("water", targets, fragment=entry, depth="less")
 
-    def _draw(self, encoder: wgpu.GPUCommandEncoder, program: Program, *names: str) -> None:
+    def _draw(
+        self, encoder: wgpu.GPUCommandEncoder, scissor: tuple[int, ...], program: Program, *names: str
+    ) -> None:
         mask: dict[str, Any] = {"view": self._mask, "depth_load_op": "load", "depth_store_op": "store"}
         work = encoder.begin_render_pass(
             color_attachments=[textures.attach(self._gbuffer.resources[name]) for name in names],
             depth_stencil_attachment=mask,
         )
+        work.set_scissor_rect(*scissor)
         program.use(work).draw(3)
         work.end()
