@@ -5,6 +5,7 @@ which other work on the machine disturbs less than it does the clock.
 """
 
 import argparse
+import itertools
 import statistics
 import time
 
@@ -13,6 +14,7 @@ import numpy as np
 import wgterrain as wt
 
 CARDS = 50_000
+DISTANCE_M = 150
 CELL_M = 2.0
 
 
@@ -33,14 +35,30 @@ def cards_drawn(renderer):
     return renderer._engine.cutouts.species[0].counts()["quads"]
 
 
-def fill_view(renderer, scene, camera):
-    """Raises the density until the GPU draws that many cards, after its thinning and culling."""
+def grass(per_m2):
+    return [wt.Vegetation("builtin:grass", per_m2=per_m2, height=0.6, distance=DISTANCE_M)]
+
+
+def density_in_view(renderer, scene, camera, size):
+    """That puts CARDS of them in the frustum and within the distance, before any are thinned out."""
+    x, y = (
+        np.mgrid[-DISTANCE_M:DISTANCE_M, -DISTANCE_M:DISTANCE_M].reshape(2, -1) + np.array([camera.eye[:2]]).T
+    )
+    feet = np.column_stack([x, y, scene.terrain.height_at(x, y)])
+    lens, rotation, shift = camera.to_opencv(size)
+    seen = (feet @ rotation.T + shift) @ lens.T
+    in_frustum = ((seen[:, :2] > 0) & (seen[:, :2] < seen[:, 2:] * size)).all(1)
+    return CARDS / np.sum(in_frustum & (np.linalg.norm(feet - camera.eye, axis=1) < DISTANCE_M))
+
+
+def density_drawn(renderer, scene, camera, size):
+    """That leaves CARDS of them for the GPU to draw, after its thinning and culling."""
     per_m2 = 4.0
     while True:
-        scene.vegetation = [wt.Vegetation("builtin:grass", per_m2=per_m2, height=0.6, distance=150)]
+        scene.vegetation = grass(per_m2)
         renderer.render(camera)
         if cards_drawn(renderer) >= CARDS:
-            return scene.vegetation
+            return per_m2
         per_m2 *= max(CARDS / cards_drawn(renderer), 1.02)
 
 
@@ -56,9 +74,11 @@ def main():
 
     scenes = {"bare": scene_of(513, ()), "meadow": scene_of(513, ()), "large": scene_of(2049, ())}
     renderers = {name: wt.Renderer(scene, size, backend=options.backend) for name, scene in scenes.items()}
-    for view, height_m, pitch in (("walking", 1.7, 5), ("from 12 m", 12, 20)):
+    views = ("walking", 1.7, 5), ("from 12 m", 12, 20)
+    for (view, height_m, pitch), density in itertools.product(views, (density_in_view, density_drawn)):
         cameras = {name: camera_over(scene, height_m, pitch) for name, scene in scenes.items()}
-        scenes["large"].vegetation = fill_view(renderers["meadow"], scenes["meadow"], cameras["meadow"])
+        per_m2 = density(renderers["meadow"], scenes["meadow"], cameras["meadow"], size)
+        scenes["meadow"].vegetation = scenes["large"].vegetation = grass(per_m2)
         times = {name: [] for name in scenes}
         for frame in range(options.frames + 1):
             for name, renderer in renderers.items():
@@ -66,8 +86,8 @@ def main():
                 renderer.render(cameras[name], time=frame / 30)
                 times[name].append(1e3 * (clock() - start))
         bare, meadow, large = (statistics.median(times[name][1:]) for name in scenes)
-        per_m2 = scenes["meadow"].vegetation[0].per_m2
-        print(f"{view}: {cards_drawn(renderers['meadow']):,} cards drawn, at {per_m2:.1f} a square metre")
+        in_view = CARDS * per_m2 / density_in_view(None, scenes["meadow"], cameras["meadow"], size)
+        print(f"{view}: {in_view:,.0f} cards in view, {cards_drawn(renderers['meadow']):,} of them drawn")
         print(f"  bare {bare:.1f} ms, meadow {meadow:.1f} ms: adds {meadow / bare - 1:.2f}x (at most 1.5x)")
         print(f"  16 times the area {large:.1f} ms: {large / meadow:.2f}x the meadow's (at most 1.2x)")
 

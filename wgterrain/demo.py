@@ -2,7 +2,7 @@
 
 from wgterrain.camera import Camera
 from wgterrain.procedural.landscape import landscape
-from wgterrain.scene import Scene, Water
+from wgterrain.scene import Scene, Vegetation, Water
 from wgterrain.terrain import Terrain
 
 
@@ -11,5 +11,15 @@ def demo_scene() -> Scene:
     return Scene(
         Terrain(land.heights, land.cell_m),
         water=Water(land.water_level),
+        vegetation=[
+            Vegetation(mesh="builtin:fir", density=land.forest, per_m2=0.015, height=21),
+            Vegetation(mesh="builtin:broadleaf", density=land.groves, per_m2=0.007, height=15),
+            Vegetation(mesh="builtin:bush", density=land.scrub, per_m2=0.015, height=1.8),
+            Vegetation(mesh="builtin:rock", density=land.boulders, per_m2=0.006, height=0.8, name="boulders"),
+            Vegetation(
+                "builtin:grass", density=land.meadow, layer="grass", per_m2=11, height=0.52, name="meadow"
+            ),
+            Vegetation("builtin:flowers", density=land.flowers, layer="grass", per_m2=1.5, height=0.6),
+        ],
         camera=Camera((3900, 300, 2700), (3050, 4200, 2300)),
     )

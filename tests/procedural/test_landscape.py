@@ -43,8 +43,9 @@ def test_slopes_face_the_grid_no_more_than_other_ways(land):
 def test_nothing_grows_in_water_on_cliffs_or_on_summits(land):
     above = land.heights - land.water_level
     barren = (above < 0.5) | (slope_degrees(land) > 45) | (above > 700)
+    for density in (land.forest, land.groves, land.scrub, land.meadow, land.flowers):
+        assert density.any() and not density[barren].any()
     for density in (land.forest, land.meadow):
-        assert not density[barren].any()
         assert np.mean(density > 128) > 0.1
 
 

@@ -6,7 +6,8 @@ fn card_point(copy: Copy, uv: vec2f) -> vec3f {
     let across = (2.0 * uv.x - 1.0) * flock.radius_m;
     let rise = dot(unpack2x16float(instances[copy.index].ground_slopes), copy.turn);
     let lift = clamp(rise, -0.8, 0.8) * across * copy.scales.x - 0.02 * flock.z_range_m.y * copy.scales.z;
-    return placed_point(copy, vec3f(across, 0.0, (1.0 - uv.y) * flock.z_range_m.y)) + vec3f(0.0, 0.0, lift);
+    let up = (1.0 - uv.y) * flock.z_range_m.y * copy.scales.z;
+    return copy.foot + vec3f(copy.turn * (across * copy.scales.x) + copy.bend * up, up + lift);
 }
 
 fn card_uv(vertex: u32) -> vec2f {
@@ -23,9 +24,7 @@ fn card_normal(copy: Copy) -> vec3f {
 @vertex
 fn corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) batch: u32) -> Cast {
     let copy = copy_at(LIST_QUADS, batch * BATCH + (vertex >> 2u));
-    // A card that the sun grazes would shade itself.
-    let bias = 1.0 / max(abs(dot(card_normal(copy), cascades.to_sun)), 0.15) - 1.0;
-    return cast_corner(copy, card_point(copy, card_uv(vertex)), card_uv(vertex), 1.0, bias);
+    return cast_corner(copy, card_point(copy, card_uv(vertex)), card_uv(vertex), 1.0, grazing_bias(card_normal(copy)));
 }
 
 @fragment
@@ -55,7 +54,7 @@ fn corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) batch: u3
 
 @fragment
 fn main(at: Corner) -> Covered {
-    let texel = textureSample(cutout_image, cutout_clamping, at.uv);
+    let texel = textureSampleBias(cutout_image, cutout_clamping, at.uv, SHARPER);
     if texel.a < 0.5 {
         discard;
     }

@@ -15,6 +15,9 @@ var cutout_nearest: sampler;  // for shadows, which are filtered when they are r
 
 const SPECULAR = 0.03;
 
+/// Most cards are seen at a slant, and the level that suits their short side would turn blades into blots.
+const SHARPER = -1.0;
+
 struct Copy {
     index: u32,
     cascade: u32,
@@ -78,6 +81,11 @@ fn exposure_at(copy: Copy, height_m: f32) -> vec2f {
 struct Cast {
     @builtin(position) clip: vec4f,
     @location(0) uv_alpha_across: vec4f,  // the last runs from 0 to 1 over the cascade's cell
+}
+
+/// A surface that the sun grazes would shade itself.
+fn grazing_bias(normal: vec3f) -> f32 {
+    return 1.0 / max(abs(dot(normal, cascades.to_sun)), 0.2) - 1.0;
 }
 
 /// The caster is moved `bias` texels away from the sun.

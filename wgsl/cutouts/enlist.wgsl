@@ -46,7 +46,7 @@ fn cascades_shaded(body: Capsule) -> u32 {
     let enters = select(vec4f(0.0), crossing, rate > vec4f(-1e-9));
     let leaves = select(crossing, vec4f(1e9), rate > vec4f(-1e-9));
     let start = max(max(max(enters.x, enters.y), max(enters.z, enters.w)), 0.0);
-    let end = min(min(min(leaves.x, leaves.y), min(leaves.z, leaves.w)), flock.cast_length * (body.length_m + body.radius_m));
+    let end = min(min(min(leaves.x, leaves.y), min(leaves.z, leaves.w)), flock.cast_length * max(body.length_m, body.radius_m));
 
     let middle = body.low + vec3f(0.0, 0.0, 0.5 * body.length_m);
     let room = 0.5 * body.length_m + body.radius_m;
@@ -54,6 +54,13 @@ fn cascades_shaded(body: Capsule) -> u32 {
     let furthest = max(length(middle - cascades.to_sun * start), length(middle - cascades.to_sun * end)) + room;
     let wanted = (2u << cascade_at(furthest)) - (1u << cascade_at(nearest));
     return select(0u, wanted & ((1u << cascades.count) - 1u), start <= end && nearest < flock.cast_reach_m);
+}
+
+fn is_in_window(window: vec4f, body: Capsule) -> bool {
+    let a = in_cascade(window, body.low).xy;
+    let b = in_cascade(window, body.low + vec3f(0.0, 0.0, body.length_m)).xy;
+    let radius = body.radius_m * window.z;
+    return all(max(a, b) + radius > vec2f(0.0)) && all(min(a, b) - radius < vec2f(cascades.side_px));
 }
 
 fn append(list: u32, entry: u32) {
@@ -71,6 +78,9 @@ fn enlist(index: u32, instance: Instance, body: Capsule, list: u32, casts: bool)
         append(list, index);
     }
     for (; shaded != 0u; shaded &= shaded - 1u) {
-        append(list + LIST_CASTING, index | (firstTrailingBit(shaded) << CASCADE_SHIFT));
+        let cascade = firstTrailingBit(shaded);
+        if is_in_window(cascades.windows[min(cascade, 4u)], body) {
+            append(list + LIST_CASTING, index | (cascade << CASCADE_SHIFT));
+        }
     }
 }

@@ -61,7 +61,7 @@ fn corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) batch: u3
 
 @fragment
 fn main(at: Corner) -> Covered {
-    let texel = textureSample(impostor_colors, cutout_clamping, at.uv_sun_sky.xy);
+    let texel = textureSampleBias(impostor_colors, cutout_clamping, at.uv_sun_sky.xy, 0.5 * SHARPER);
     let form = 2.0 * textureSample(impostor_forms, cutout_clamping, at.uv_sun_sky.xy) - 1.0;
     if texel.a < 0.5 {
         discard;

@@ -7,7 +7,7 @@
 @vertex
 fn corner(vertex: Vertex, @builtin(instance_index) slot: u32) -> Cast {
     let copy = copy_at(LIST_MESHES, slot);
-    return cast_corner(copy, placed_point(copy, vertex.point), vertex.uv, vertex.color.a, 0.0);
+    return cast_corner(copy, placed_point(copy, vertex.point), vertex.uv, vertex.color.a, grazing_bias(turned(copy.turn, vertex.normal)));
 }
 
 @fragment
@@ -50,13 +50,14 @@ fn prop_exposure(point_from_eye: vec3f) -> vec2f {
 
 @fragment
 fn main(at: Corner, @builtin(front_facing) is_front: bool) -> Covered {
-    let color = textureSample(cutout_image, cutout_repeating, at.uv_sun_sky.xy) * at.color;
 #if MASKED
+    let color = textureSampleBias(cutout_image, cutout_repeating, at.uv_sun_sky.xy, SHARPER) * at.color;
     if color.a < finish.cutoff {
         discard;
     }
     let kind = KIND_FOLIAGE;
 #else
+    let color = textureSample(cutout_image, cutout_repeating, at.uv_sun_sky.xy) * at.color;
     let kind = KIND_SOLID;
 #endif
 #if PROP

@@ -32,7 +32,7 @@ fn corner(vertex: Vertex, @builtin(instance_index) index: u32) -> Corner {
 
 @fragment
 fn main(at: Corner, @builtin(front_facing) is_front: bool) -> Photograph {
-    let color = textureSample(cutout_image, cutout_repeating, at.uv_height.xy) * at.color;
+    let color = textureSampleBias(cutout_image, cutout_repeating, at.uv_height.xy, -1.0) * at.color;
     if color.a < finish.cutoff || at.uv_height.z < 0.0 {
         discard;
     }

@@ -54,7 +54,7 @@ fn slant(direction: vec3f, ground_normal: vec3f) -> f32 {
 
 /// The shares of the sun and of the sky that pass that many crowns.
 fn light_under(crowns: f32, far: f32, ground_normal: vec3f) -> vec2f {
-    let depth = crowns * vec2f(slant(cascades.to_sun, ground_normal) * far, 0.5);
+    let depth = crowns * vec2f(slant(cascades.to_sun, ground_normal) * far, 0.33);
     return 1.0 / (1.0 + depth * (1.0 + vec2f(0.7, 0.0) * depth));
 }
 
@@ -66,6 +66,9 @@ struct Overhung {
 
 /// Of the sun that is hidden, this much comes through or round the leaves.
 const LEAF_GLOW = vec2f(0.05, 0.12);  // onto solids, and onto other leaves
+
+/// A leaf takes the sky's light on both sides. The lighting squares this.
+const LEAF_SKY = 1.3;
 
 fn overhung(color: vec4f, surface: Surface, point_from_eye: vec3f) -> Overhung {
     var out = Overhung(color, surface, surface.sun);
@@ -79,17 +82,20 @@ fn overhung(color: vec4f, surface: Surface, point_from_eye: vec3f) -> Overhung {
     let sunny_side = surface.normal * select(-1.0, 1.0, dot(surface.normal, cascades.to_sun) > 0.0);
     out.visible_sun *= sun_past_cutouts(point_from_eye, select(vec3f(0.0), 1.2 * sunny_side + cascades.to_sun, is_cutout));
     let far = far_share(distance_m);
-    let thinned = saturate(1.0 - 1.6 * cascades.woods_dense_m / distance_m);
+    let thinned = saturate(1.0 - 1.2 * cascades.woods_dense_m / distance_m);
 #endif
 #if WOODS
     let canopy = canopy_over(point_from_eye);
     let crowns = select(canopy.a, 0.0, is_cutout);
     let shares = light_under(crowns, far, surface.normal);
-    let hidden = 1.0 - 1.0 / (1.0 + 1.5 * thinned * crowns * slant(-point_from_eye / distance_m, surface.normal));
-    out.color = mix(color, vec4f(canopy.rgb, 0.0), hidden);
-    out.visible_sun *= mix(shares.x, 1.0, 0.6 * hidden);
-    out.surface.sky *= mix(shares.y, 1.0, hidden);
+    let hidden = 1.0 - 1.0 / (1.0 + 3.0 * thinned * crowns * slant(-point_from_eye / distance_m, surface.normal));
+    // Under distant trees, saplings and brush that are too small to draw hide some of the ground too.
+    let brush = saturate(1.5 * crowns) * 0.6 * saturate(distance_m / (25.0 * cascades.woods_height_m));
+    out.color = mix(color, vec4f(canopy.rgb, 0.0), max(hidden, brush));
+    out.visible_sun *= mix(shares.x, 1.0, 0.4 * hidden);
+    out.surface.sky *= mix(shares.y, 1.0, 0.5 * hidden);
 #endif
+    out.surface.sky *= select(1.0, LEAF_SKY, surface.kind == KIND_FOLIAGE);
     out.surface.sun = mix(out.visible_sun, surface.sun, select(LEAF_GLOW.x, LEAF_GLOW.y, surface.kind == KIND_FOLIAGE));
     return out;
 }

@@ -84,7 +84,7 @@ class Engine:
         self.light.update(scene)
         self.cutouts = keep("cutouts", (scene.vegetation, scene.props, self.cover), self._load_cutouts)
         if self.cutouts:
-            self.cutouts.update(scene)
+            self.cutouts.update(scene, self.ground.layout.level)
         self.ground.update(timeline, scene.sun, self.material.holes)
 
     def _load_cutouts(self) -> "Cutouts | None":

@@ -60,25 +60,27 @@ class _Canvas:
 
 
 def tuft(flowers: bool) -> NDArray[np.uint8]:
-    """Fine blades that rise from the bottom edge, dark at the root and light at the tip."""
-    rng, canvas = random.Random(3 + flowers), _Canvas(256)
+    """Fine blades that fan out from the bottom edge, dark at the root and light at the tip."""
+    rng, canvas = random.Random(3 + flowers), _Canvas(512)
     if flowers:
-        _blades(rng, canvas, 50, 0.75)
+        _blades(rng, canvas, 26, 0.7)
         _flowers(rng, canvas)
-        _blades(rng, canvas, 40, 0.5)
+        _blades(rng, canvas, 22, 0.45)
     else:
-        _blades(rng, canvas, 150, 0.97)
+        _seed_heads(rng, canvas)
+        _blades(rng, canvas, 100, 0.92)
     return canvas.pixels()
 
 
 def _stem(rng: random.Random, height: float, lean: float) -> list[complex]:
-    """A parabola from the ground, which stays inside the picture."""
-    root = rng.triangular(0.06, 0.94)
-    tip = min(max(root + height * (0.5 * (root - 0.5) + rng.gauss(0, lean)), 0.05), 0.95)
-    sag = min(1.6 * abs(tip - root), 0.5)
+    """An arc from the ground, which stays inside the picture and droops the more it leans."""
+    root = rng.triangular(0.08, 0.92)
+    spread = 0.38 + 0.15 * height
+    tip = 0.5 + min(spread, 0.47) * math.tanh((root - 0.5 + height * (root - 0.5 + rng.gauss(0, lean))) / 0.4)
+    sag = min(3.2 * abs(tip - root), 1.25) * rng.uniform(0.4, 1)
     steps = [step / 8 for step in range(9)]
     return [
-        complex(root + (tip - root) * t * (0.3 + 0.7 * t), 1 - height * t * (1 + sag - sag * t))
+        complex(root + (tip - root) * t * (0.35 + 0.65 * t), 1 - height * t * (1 + sag - sag * t))
         for t in steps
     ]
 
@@ -86,14 +88,28 @@ def _stem(rng: random.Random, height: float, lean: float) -> list[complex]:
 def _blades(rng: random.Random, canvas: _Canvas, count: int, tallest: float) -> None:
     red, green, blue = GRASS_ALBEDO
     for index in range(count):
-        spine = _stem(rng, tallest * rng.uniform(0.3, 1) * (1 - 0.35 * index / count), 0.2)
-        width, tone, warmth = rng.uniform(0.008, 0.016), rng.uniform(0.78, 1.25), rng.uniform(0.72, 1.1)
-        dry = rng.random() < 0.07
+        front = index / count
+        spine = _stem(rng, tallest * rng.uniform(0.3, 1) * (1 - 0.35 * front), 0.38)
+        width, warmth = rng.uniform(0.009, 0.021), rng.uniform(0.68, 1.08)
+        tone, dry = rng.uniform(0.42, 1.25) + 0.35 * front, rng.random() < 0.06
         for step in range(8):
             up = 1 - spine[step + 1].imag
-            color = (0.19, 0.17, 0.075) if dry else (red * (warmth + 0.25 * up), green * 1.04, blue * 0.92)
-            widths = (width * (1 - (step / 8) ** 2), width * (1 - ((step + 1) / 8) ** 2))
-            canvas.stroke(spine[step], spine[step + 1], widths, color, tone * (0.58 + 1.25 * up**0.8))
+            color = (0.2, 0.175, 0.08) if dry else (red * (warmth + 0.3 * up), green * 1.04, blue * 0.85)
+            widths = (width * (1 - (step / 8) ** 2.5), width * (1 - ((step + 1) / 8) ** 2.5))
+            shade = tone * (0.36 + 0.85 * up**0.7 + 0.03 * step)
+            canvas.stroke(spine[step], spine[step + 1], widths, color, shade)
+
+
+def _seed_heads(rng: random.Random, canvas: _Canvas) -> None:
+    for _ in range(6):
+        spine = _stem(rng, rng.uniform(0.75, 0.95), 0.1)
+        for step in range(8):
+            canvas.stroke(spine[step], spine[step + 1], (0.005, 0.004), (0.13, 0.15, 0.05), 0.6 + 0.09 * step)
+        along = spine[-1] - spine[-2]
+        for grain in range(14):
+            reach = along / abs(along) * rect(0.022, rng.uniform(0.2, 0.6) * (1 if grain % 2 else -1))
+            stalk = spine[-1] - along / abs(along) * 0.007 * grain
+            canvas.leaf(stalk, reach, 0.35, (0.17, 0.16, 0.07), rng.uniform(0.7, 1.15))
 
 
 def _flowers(rng: random.Random, canvas: _Canvas) -> None:
@@ -108,7 +124,7 @@ def _flowers(rng: random.Random, canvas: _Canvas) -> None:
             for step in range(22):
                 floret = rect(0.014 + 0.001 * step, rng.uniform(-3.4, 0.3))
                 stalk = head + (spine[-3] - head) * step / 24
-                canvas.leaf(stalk, floret, 0.7, (0.2, 0.11, 0.45), rng.uniform(0.6, 1.3))
+                canvas.leaf(stalk, floret, 0.7, (0.13, 0.085, 0.3), rng.uniform(0.6, 1.3))
             continue
         petals, radius, width, color = (
             (5, 0.027, 1.0, yellow) if index % 2 else (13, 0.042, 0.4, (0.72, 0.72, 0.66))
@@ -125,23 +141,23 @@ def fir_atlas() -> NDArray[np.uint8]:
     rng, canvas = random.Random(5), _Canvas(448)
 
     def shoot(start: complex, reach: complex, shade: float) -> None:
-        canvas.stroke(start, start + reach, (0.014, 0.006), (0.03, 0.056, 0.026), shade)
+        canvas.stroke(start, start + reach, (0.009, 0.004), (0.03, 0.05, 0.024), 0.8 * shade)
         count = int(abs(reach) / 0.006) + 1
         for index in range(count):
             t, side = index / count, 1 if index % 2 else -1
-            needle = reach / abs(reach) * rect(0.02, side * rng.uniform(0.45, 0.95))
-            color = (0.034 + 0.022 * t, 0.066 + 0.026 * t, 0.03)
+            needle = reach / abs(reach) * rect(0.017, side * rng.uniform(0.45, 0.95))
+            color = (0.042 + 0.032 * t, 0.078 + 0.038 * t, 0.038)
             canvas.stroke(
                 start + reach * t,
                 start + reach * t + needle,
                 (0.004, 0.001),
                 color,
-                shade * rng.uniform(0.8, 1.3),
+                shade * rng.uniform(0.65, 1.45),
             )
 
     canvas.stroke(0.5j, 0.9 + 0.5j, (0.022, 0.006), (0.05, 0.035, 0.022))
-    for index in range(30):
-        u, side = 0.03 + 0.028 * index + rng.uniform(-0.012, 0.012), 1 if index % 2 else -1
+    for index in range(28):
+        u, side = 0.035 + 0.03 * index + rng.uniform(-0.012, 0.012), 1 if index % 2 else -1
         direction = rect(1, side * rng.uniform(0.72, 0.95))
         # The distance at which this twig would meet the kite's near edge, and its far edge.
         across, near, far = abs(direction.imag), 0.5 / BOUGH_WIDEST_U, 0.5 / (1 - BOUGH_WIDEST_U)
@@ -149,7 +165,7 @@ def fir_atlas() -> NDArray[np.uint8]:
             near * u / max(across - near * direction.real, 1e-3),
             far * (1 - u) / (across + far * direction.real),
         )
-        reach = direction * (room - 0.035) * rng.uniform(0.78, 1)
+        reach = direction * (room - 0.035) * rng.uniform(0.72, 1)
         forks = int(abs(reach) / 0.026)
         for fork in range(forks - 1):
             t = fork / forks
@@ -157,28 +173,28 @@ def fir_atlas() -> NDArray[np.uint8]:
             shoot(u + 0.5j + reach * t, twig, rng.uniform(0.55, 1.05) + 0.35 * t)
         shoot(u + 0.5j, reach, rng.uniform(0.9, 1.35))
     shoot(0.7 + 0.5j, 0.27, 1.3)
-    return _with_bark(canvas.pixels(), (0.1, 0.07, 0.05))
+    return _with_bark(canvas.pixels(), (0.08, 0.062, 0.044))
 
 
 def leaf_atlas(color: Color, leaf_size: float, seed: int) -> NDArray[np.uint8]:
-    """A rounded cluster of leafy twigs, darker behind."""
+    """Leafy twigs that spread from the middle, darker behind, with sky between them."""
     rng, canvas = random.Random(seed), _Canvas(448)
-    twigs = int(0.42 / leaf_size**2)
+    twigs, centre = int(0.22 / leaf_size**2) + 22, 0.5 + 0.5j
     for index in range(twigs):
-        outwards = rect(1, 2.4 * index)
+        outwards = rect(1, 2.4 * index + rng.uniform(-0.3, 0.3))
         to_rim = (outwards.real**4 + outwards.imag**4) ** -0.25  # a rounded square wastes less of the card
-        tip = outwards * to_rim * (0.5 - leaf_size) * (1 - index / twigs) ** 0.4 * rng.uniform(0.8, 1)
-        reach = outwards * rect(2.4 * leaf_size, rng.uniform(-0.7, 0.7))
-        tip, shade = tip + 0.5 + 0.5j, rng.uniform(0.6, 1.25) + 0.25 * index / twigs
-        canvas.stroke(tip - 1.3 * reach, tip, (0.006, 0.003), (0.045, 0.035, 0.022))
-        for leaf in range(8):
-            turn = (1 if leaf % 2 else -1) * rng.uniform(0.4, 1.1) * (leaf > 0)
-            blade = reach / 2.4 * rect(rng.uniform(0.7, 1), turn)
-            tint = (color[0] * rng.uniform(0.82, 1.22), color[1], color[2])
-            canvas.leaf(
-                tip - reach * leaf / 8, blade, rng.uniform(0.45, 0.7), tint, shade * rng.uniform(0.85, 1.15)
-            )
-    return _with_bark(canvas.pixels(), (0.13, 0.11, 0.085))
+        tip = outwards * to_rim * (0.5 - leaf_size) * (1 - index / twigs) ** 0.48 * rng.uniform(0.78, 1)
+        reach = outwards * rect(2.6 * leaf_size, rng.uniform(-0.7, 0.7))
+        tip, shade = centre + tip, rng.uniform(0.5, 1.25) + 0.3 * index / twigs
+        canvas.stroke(tip - reach, tip, (0.005, 0.003), (0.04, 0.034, 0.02))
+        canvas.stroke((centre + tip - reach) / 2, tip - reach, (0.006, 0.005), (0.04, 0.034, 0.02))
+        for leaf in range(9):
+            turn = (1 if leaf % 2 else -1) * rng.uniform(0.4, 1.2) * (leaf > 0)
+            blade = reach / 2.6 * rect(rng.uniform(0.7, 1), turn)
+            tint = (color[0] * rng.uniform(0.8, 1.25), color[1], color[2])
+            width = rng.uniform(0.4, 0.75)
+            canvas.leaf(tip - reach * leaf / 9, blade, width, tint, shade * rng.uniform(0.7, 1.35))
+    return _with_bark(canvas.pixels(), (0.085, 0.078, 0.058))
 
 
 def boulder_atlas() -> NDArray[np.uint8]:

@@ -54,7 +54,11 @@ class Landscape:
     cell_m: float
     water_level: float
     forest: NDArray[np.uint8]
+    groves: NDArray[np.uint8]  # of broadleaves, low down
+    scrub: NDArray[np.uint8]
     meadow: NDArray[np.uint8]
+    flowers: NDArray[np.uint8]
+    boulders: NDArray[np.uint8]
 
 
 def landscape(seed: int = 0) -> Landscape:
@@ -67,8 +71,8 @@ def landscape(seed: int = 0) -> Landscape:
             heights = _with_horns(heights)
     heights = _with_crags(rng, heights)
     heights = _with_lowlands(rng, heights * (_PEAK_M / heights.max()), shore_m)
-    forest, meadow = _plant_cover(rng, heights)
-    return Landscape(heights + np.float32(_WATER_LEVEL_M), _CELL_M, _WATER_LEVEL_M, forest, meadow)
+    cover = _plant_cover(rng, heights)
+    return Landscape(heights + np.float32(_WATER_LEVEL_M), _CELL_M, _WATER_LEVEL_M, **cover)
 
 
 def _noise(rng: np.random.Generator, side: int, low: float, high: float, falloff: float = 1.5) -> Field:
@@ -154,13 +158,25 @@ def _with_lowlands(rng: np.random.Generator, heights: Field, shore_m: Field) -> 
     return np.asarray(floor + np.where(rise < 36, rise * rise / 72, rise - 18), np.float32)
 
 
-def _plant_cover(rng: np.random.Generator, heights: Field) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
-    """The densities of forest and of meadow."""
+def _plant_cover(rng: np.random.Generator, heights: Field) -> dict[str, NDArray[np.uint8]]:
+    """The densities, by their names in a `Landscape`."""
     slope = slopes(heights, _CELL_M)
     stands, ragged = _noise(rng, _SIDE, 7, 40, 1.3), _noise(rng, _SIDE, 40, 150, 1.0)
-    suited = stands + 0.4 * ragged + 1.7 * smoothstep(0.06, 0.3, slope) - 0.85
+    suited = stands + 0.4 * ragged + 1.7 * smoothstep(0.06, 0.3, slope) - 0.7
     suited -= 3.5 * smoothstep(0.5 * _TREE_LINE_M, 1.2 * _TREE_LINE_M, heights)
-    forest = smoothstep(-0.35, 0.45, suited) * smoothstep(0.9, 0.7, slope) * smoothstep(2, 4, heights)
-    forest *= smoothstep(1.15 * _TREE_LINE_M, 0.85 * _TREE_LINE_M, heights)
-    meadow = smoothstep(0.65, 0.35, slope) * smoothstep(0.6, 1.8, heights) * smoothstep(620, 420, heights)
-    return to_bytes(forest), to_bytes(meadow * (1 - 0.75 * forest) * (0.9 + 0.1 * ragged))
+    firm = smoothstep(0.88, 0.66, slope) * smoothstep(1.5, 3.5, heights)
+    firm *= smoothstep(1.15 * _TREE_LINE_M, 0.85 * _TREE_LINE_M, heights)
+    woods = smoothstep(-0.3, 0.45, suited)
+    margins = smoothstep(-1.3, -0.1, suited) * (1 - woods)
+    mild = smoothstep(130, 20, heights) * smoothstep(-0.2, 1.0, -ragged)
+    meadow = smoothstep(0.75, 0.45, slope) * smoothstep(0.5, 1.3, heights) * smoothstep(700, 500, heights)
+    meadow *= 1 - 0.7 * woods * firm
+    densities = {
+        "forest": firm * (woods * (1 - 0.7 * mild) + 0.025 * margins),
+        "groves": firm * mild * (woods + 0.25 * margins + 0.02),
+        "scrub": firm * (margins * smoothstep(-0.5, 1.0, ragged) + 0.3 * woods + 0.02),
+        "meadow": meadow,
+        "flowers": meadow * (1 - woods) * (0.15 + 0.85 * smoothstep(-0.6, 0.9, ragged[::-1])),
+        "boulders": smoothstep(0.9, 0.6, slope) * (0.2 + 0.8 * smoothstep(0.2, 1.4, ragged.T)),
+    }
+    return {name: to_bytes(density) for name, density in densities.items()}

@@ -26,7 +26,7 @@ _GOLDEN_ANGLE = np.pi * (3 - 5**0.5)
 
 @cache
 def plant_texture(name: str) -> NDArray[np.uint8]:
-    """The card of "grass" or "flowers": (256, 256, 4), sRGB with straight alpha, read-only."""
+    """The card of "grass" or "flowers": (512, 512, 4), sRGB with straight alpha, read-only."""
     if name not in PLANT_TEXTURES:
         raise InputError(f"{name!r} is no built-in plant texture; choose from {', '.join(PLANT_TEXTURES)}")
     image = foliage.tuft(flowers=name == "flowers")
@@ -47,70 +47,89 @@ def plant_model(name: str) -> Model:
 
 
 def _fir(rng: np.random.Generator) -> Part:
-    """A spiral of boughs, each a kite folded down along its spine."""
-    height, boughs = 18.0, 132
-    patches = [_limb(np.array([[0, 0, -0.5], [0, 0, 3], [0, 0, height - 0.6]]), [0.3, 0.21, 0.01], 5)]
-    uvs = np.array([[0, 0.5], [foliage.BOUGH_WIDEST_U, 0], [1, 0.5], [foliage.BOUGH_WIDEST_U, 1]])
+    """A spiral of boughs that sag more the lower they are. The long ones are a fan of sprays."""
+    height, boughs = 18.0, 108
+    patches = [_limb(np.array([[0, 0, -0.5], [0, 0, 0.6], [0, 0, height - 0.6]]), [0.4, 0.25, 0.01], 6)]
     for index in range(boughs):
-        up = index / (boughs - 1)
-        angle = index * _GOLDEN_ANGLE + rng.uniform(-0.3, 0.3)
-        out, side = np.array([np.cos(angle), np.sin(angle), 0]), np.array([-np.sin(angle), np.cos(angle), 0])
-        length = (0.8 + 3.3 * (1 - up) ** 0.85) * rng.uniform(0.78, 1.12) * min(1, 0.78 + 3 * up)
-        root = _UP * (3.2 + (height - 4.1) * up**0.92)
-        reach = length * _unit(out + _UP * (-0.5 + 0.15 * up**2 + rng.uniform(-0.15, 0.15)))
-        if index >= boughs - 2:  # the leader: two crossed sprays
-            reach, side = 1.3 * _UP, 0.6 * np.eye(3)[index % 2]
-            root = height * _UP - reach
-        roll = rng.uniform(-0.1, 0.1)
-        wings = [root + 0.56 * reach + length * (0.3 * s * side + (s * roll - 0.28) * _UP) for s in (-1, 1)]
-        positions = np.array([root, wings[0], root + reach, wings[1]])
-        normals = _unit(positions * [1, 1, 0] / length + 0.35 * out + 0.65 * _UP)
-        shade = np.array([0.35 + 0.5 * up, 0.8, 1.1, 0.8]) * (0.75 + 0.2 * up) * rng.uniform(0.85, 1)
-        patches.append(_card(positions, normals, uvs, shade, rng.uniform(0.85, 1)))
+        up = (index / (boughs - 1)) ** 0.76
+        angle = index * _GOLDEN_ANGLE + rng.uniform(-0.35, 0.35)
+        length = (0.55 + 3.5 * (1 - up) ** 0.85) * rng.uniform(0.72, 1.15) * min(1, 0.75 + 3 * up)
+        root, sag = _UP * (2.3 + (height - 2.85) * up), -0.45 - 0.15 * up + rng.uniform(-0.12, 0.12)
+        along, tone = _heading(angle, sag), (0.8 + 0.2 * up) * rng.uniform(0.8, 1.05)
+        # Where a spray starts and how long it is, as shares of the bough; its turn; its extra sag.
+        fan = [(0.0, 1.0, 0.0, 0.0)]
+        if length > 1.3:
+            fan = [(0.0, 0.7, 0.0, -0.25), (0.38, 0.62, 0.0, 0.12)]
+        if length > 2.0:
+            fan += [(0.3, 0.55, -0.65, -0.3), (0.3, 0.55, 0.65, -0.3)]
+        for start, share, turn, extra in fan:
+            way = _heading(angle + turn + rng.uniform(-0.15, 0.15), sag + extra + rng.uniform(-0.15, 0.15))
+            patches.append(
+                _spray(
+                    rng, root + along * start * length, way * share * length, length, tone, 0.36 + 0.1 * up**3
+                )
+            )
+    for angle in (0, np.pi / 2):
+        patches.append(_spray(rng, height * _UP, 1.6 * _heading(angle, -40), 0.3, 1, 0.17))
     return _part(patches, foliage.fir_atlas(), 0.5)
 
 
+def _heading(angle: float, rise: float) -> Field:
+    return np.array([np.cos(angle), np.sin(angle), rise]) / np.hypot(1, rise)
+
+
+def _spray(
+    rng: np.random.Generator, root: Field, reach: Field, crown_radius: float, tone: float, width: float = 0.36
+) -> Part:
+    """A kite that is folded down along its spine, and darker towards the trunk."""
+    uvs = np.array([[0, 0.5], [foliage.BOUGH_WIDEST_U, 0], [1, 0.5], [foliage.BOUGH_WIDEST_U, 1]])
+    side, length = _unit(reach[[1, 0, 2]] * [-1, 1, 0]), np.linalg.norm(reach)
+    droops = width * rng.uniform(0.35, 1.15, 2)
+    wings = [
+        root + 0.56 * reach + length * (width * s * side - d * _UP)
+        for s, d in zip((-1, 1), droops, strict=True)
+    ]
+    positions = np.array([root, wings[0], root + reach, wings[1]])
+    out = positions * [1, 1, 0] / crown_radius
+    normals = _unit(out + 0.3 * reach / length + 0.7 * _UP + 0.4 * np.outer([0, -1, 0, 1], side))
+    shade = tone * (0.55 + 0.6 * np.hypot(out[:, 0], out[:, 1]))
+    return _card(positions, normals, uvs, shade, rng.uniform(0.82, 1))
+
+
 def _broadleaf(rng: np.random.Generator) -> Part:
-    """A forked trunk that carries a ring of leafy lobes, and more on top."""
-    fork, centre = np.array([0.12, 0.05, 3.2]), np.array([0, 0, 7.0])
-    patches = [
-        _limb(np.array([[0, 0, -0.5], [0, 0, 0.7], fork, [-0.1, 0.1, 10]]), [0.55, 0.34, 0.28, 0.03], 5)
-    ]
-    rings = [
-        (2.5, 5.0),
-        (2.6, 5.6),
-        (2.7, 5.4),
-        (2.6, 6.6),
-        (2.4, 7.1),
-        (2.3, 7.7),
-        (1.9, 8.4),
-        (1.6, 9.0),
-        (0.5, 10.2),
-    ]
-    for index, (radius, z) in enumerate(rings):
-        lobe = np.array([radius * np.cos(index * _GOLDEN_ANGLE), radius * np.sin(index * _GOLDEN_ANGLE), z])
-        if index < 5:
-            patches.append(_limb(np.array([fork + _UP * (0.3 * index - 0.6), lobe]), [0.18, 0.04], 3))
-        patches += _lobe(rng, lobe, 1.45, centre, 4.8, 11, 1.2)
-    return _part(patches, foliage.leaf_atlas((0.07, 0.122, 0.03), 0.062, 1), 0.5)
+    """A forked trunk that carries a spiral of leafy lobes."""
+    fork, centre, lobes = np.array([0.12, 0.05, 2.4]), np.array([0, 0, 6.2]), 22
+    spine = np.array([[0, 0, -0.5], [0, 0, 0.6], fork, [-0.1, 0.1, 10]])
+    patches = [_limb(spine, [0.5, 0.3, 0.25, 0.03], 6)]
+    for index in range(lobes):
+        up = index / (lobes - 1)
+        radius = 3.4 * np.sqrt(1.01 - (1.55 * up - 0.55) ** 2) * rng.uniform(0.62, 1.1)
+        lobe = radius * _heading(index * _GOLDEN_ANGLE, 0) + _UP * (3.7 + 6.9 * up)
+        if index < 14 and index % 3 < 2:
+            patches.append(_limb(np.array([fork + _UP * (5 * up - 0.3), lobe]), [0.12, 0.03], 3))
+        patches += _lobe(rng, lobe, 1.0, centre, 5.0, 11, 0.85)
+    return _part(patches, foliage.leaf_atlas((0.085, 0.135, 0.034), 0.062, 1), 0.5)
 
 
 def _bush(rng: np.random.Generator) -> Part:
     patches = []
-    for lobe in np.array([[0.45, 0.1, 0.42], [-0.3, 0.4, 0.45], [-0.2, -0.42, 0.38], [0, 0, 0.85]]):
-        patches += _lobe(rng, lobe, 0.34, 0.25 * _UP, 0.95, 8, 0.37)
-    return _part(patches, foliage.leaf_atlas((0.06, 0.105, 0.034), 0.085, 2), 0.5)
+    for index, (radius, z) in enumerate(
+        [(0.6, 0.3), (0.55, 0.35), (0.6, 0.4), (0.45, 0.5), (0.4, 0.7), (0.1, 0.9)]
+    ):
+        lobe = radius * _heading(index * _GOLDEN_ANGLE, 0) + _UP * z
+        patches += _lobe(rng, lobe, 0.3, 0.25 * _UP, 0.95, 10, 0.3)
+    return _part(patches, foliage.leaf_atlas((0.085, 0.13, 0.036), 0.064, 2), 0.5)
 
 
 def _rock(rng: np.random.Generator) -> Part:
     """A cube's six grids, pushed onto a solid that random planes have chipped."""
-    planes = _unit(rng.normal(size=(22, 3))) / rng.uniform(0.62, 0.95, (22, 1))
+    planes = _unit(rng.normal(size=(22, 3))) / rng.uniform(0.52, 0.92, (22, 1))
 
     def solid(directions: Field) -> tuple[Field, Field]:
         nearness = np.maximum(directions @ planes.T, 0)
         scale = np.array([1.25, 0.95, 0.85])
         surface = directions / ((nearness**24).sum(1, keepdims=True) + 1) ** (1 / 24)
-        return surface * scale + 0.25 * _UP, _unit(_unit(nearness**14 @ planes) / scale)
+        return surface * scale + 0.25 * _UP, _unit(_unit(nearness**24 @ planes) / scale)
 
     uvs = np.array(list(product(np.linspace(0, 1, 5), repeat=2)))
     patches = []
@@ -140,10 +159,10 @@ def _lobe(
         z, angle = 1 - 1.7 * (index + 0.5) / cards, index * _GOLDEN_ANGLE + 9 * warmth
         out = np.array([np.cos(angle), np.sin(angle), 0]) * np.sqrt(1 - z * z) + z * _UP
         out = _unit(out + 0.5 * (at - crown) / crown_radius)
-        facing = _unit(out + 0.3 * rng.normal(size=3))
+        facing = _unit(out + 0.45 * rng.normal(size=3))
         across = _unit(np.cross(facing, rng.normal(size=3)))
         axes = np.array([across, np.cross(facing, across)]) * half * rng.uniform(0.8, 1.1)
-        positions = at + radius * out * rng.uniform(0.7, 1.1) * [1, 1, 0.8] + (2 * uvs - 1) @ axes
+        positions = at + radius * out * rng.uniform(0.55, 1.15) * [1, 1, 0.7] + (2 * uvs - 1) @ axes
         offsets = (positions - crown) / crown_radius
         normals = _unit(offsets + 0.55 * _unit(positions - at) + 0.45 * _UP)
         shade = (

@@ -9,6 +9,7 @@ from wgterrain.engine.cutouts.plants import Species
 from wgterrain.engine.layout import extent_m
 from wgterrain.gpu import textures
 from wgterrain.gpu.context import ADD, Context
+from wgterrain.gpu.structs import VIEW
 from wgterrain.terrain import Terrain
 
 _TEXEL_M = 10.0
@@ -21,7 +22,12 @@ class Canopy:
         size = np.clip(np.divide(extent_m(terrain), _TEXEL_M), 64, 2048) if trees else (1, 1)
         self.map = textures.create(gpu, tuple(size), _FORMAT, textures.TARGET).create_view()
 
-    def encode(self, gpu: Context, encoder: wgpu.GPUCommandEncoder) -> None:
+    def encode(self, gpu: Context, encoder: wgpu.GPUCommandEncoder, overview_level: int) -> None:
+        """With no camera and no patches, so that the map does not depend on which frame made it."""
+        gpu = gpu.having(view=gpu.uniform(VIEW.dtype.itemsize))
+        if overview_level:
+            no_patches = np.full(gpu.resources["page_table"].size[1::-1], overview_level << 24, np.uint32)
+            gpu = gpu.having(page_table=textures.upload(gpu, no_patches, "r32uint"))
         drawing = encoder.begin_render_pass(color_attachments=[textures.attach(self.map, clear=True)])
         for species in self._trees:
             target = {"format": _FORMAT, "blend": ADD}

@@ -15,6 +15,8 @@ from wgterrain.gpu.context import Context, Program
 from wgterrain.gpu.shot import Shot
 from wgterrain.gpu.structs import Struct
 
+MOST_COPIES = 2_000_000  # that a frame considers; their records then fit the smallest storage binding
+
 # These follow wgsl/cutouts/instance.wgsl.
 _INSTANCE_BYTES = 48
 _BATCH = 128
@@ -62,8 +64,8 @@ class Flock:
             "list_counts": gpu.buffer(16, "STORAGE"),
             "flock_draws": gpu.buffer(draws.tobytes(), "STORAGE|INDIRECT"),
         }
-        if quads:
-            self._own |= model.parts[0].resources if model.shape.is_card else model.impostor.resources
+        if model.shape.is_card:
+            self._own |= model.parts[0].resources
         self._room = 0, 0
         self._scene: Context | None = None
         self._programs: dict[object, Program] = {}
@@ -89,6 +91,8 @@ class Flock:
             self._own["lists"] = gpu.buffer(4 * capacity * (1 + cells), "STORAGE")
         if gpu is not self._scene:
             self._scene, self._programs = gpu, {}
+            if self._quads and self._meshes:
+                self._own |= self.model.impostor.resources
             self._gpu = gpu.having(**self._own).variant(**self._defines)
         shape = self.model.shape
         contents = _FLOCK.pack(

@@ -10,7 +10,7 @@ from wgterrain import fields
 from wgterrain.assets.shapes import source_of
 from wgterrain.engine.cutouts import lattices
 from wgterrain.engine.cutouts.cascades import REACHES_M
-from wgterrain.engine.cutouts.flock import Flock, Sight
+from wgterrain.engine.cutouts.flock import MOST_COPIES, Flock, Sight
 from wgterrain.engine.cutouts.impostors import ROWS_PX
 from wgterrain.engine.cutouts.lattices import LATTICES, WORKGROUP
 from wgterrain.engine.cutouts.models import GpuModel
@@ -49,7 +49,6 @@ _SPECIES = Struct(
 
 USUAL_FOCAL_PX = 772.0  # a field of view of 50 degrees over 720 rows
 _TREE_M = 3.0  # a mesh this tall shades the ground under it
-_MOST_CANDIDATES = 2_000_000  # in one frame; a larger picture thins its plants sooner
 _MESH_TRIANGLES = 30_000, 3_000_000  # in view, that meshes may always have, and may never pass
 
 
@@ -77,11 +76,15 @@ class Species(Flock):
         self._groups = 0
 
     def distance_m(self, focal_px: float) -> float:
-        """Unless it is given, where a card is three pixels tall, and a tree one."""
-        return self.table.distance or self.size_m * focal_px / (1 if self.is_tree else 3)
+        """Unless it is given, where a plant is two pixels tall, and a tree one."""
+        return self.table.distance or self.size_m * focal_px / (1 if self.is_tree else 2)
 
     def cast_reach_m(self, focal_px: float) -> float:
-        return min(self.size_m * focal_px / (18 if self.model.shape.is_card else 11), self.distance_m(focal_px), REACHES_M[-1])
+        return min(
+            self.size_m * focal_px / (18 if self.model.shape.is_card else 11),
+            self.distance_m(focal_px),
+            REACHES_M[-1],
+        )
 
     def dense_m(self, focal_px: float) -> float:
         """Plants thin out once they are both small and close together on screen."""
@@ -125,11 +128,13 @@ class Species(Flock):
         if not max(low, -high, 0) < distance_m:
             return False
         while True:
-            box = self._box(sight, lattices.reaches_m(dense_m, distance_m), (low, high), cast_reach_m, cast_length)
+            box = self._box(
+                sight, lattices.reaches_m(dense_m, distance_m), (low, high), cast_reach_m, cast_length
+            )
             first, shape = lattices.cells_in(box, eye[:2], sides_m, self._extent_m)
-            if shape.prod(1, float).sum() <= _MOST_CANDIDATES:
+            if shape.prod(1, float).sum() <= MOST_COPIES:
                 break
-            dense_m *= 0.9
+            dense_m *= 0.9  # a very large picture thins its plants sooner
         groups = -(-shape.prod(1) // WORKGROUP)
         self._groups = int(groups.sum())
         if not self._groups:
@@ -162,7 +167,12 @@ class Species(Flock):
         return True
 
     def _box(
-        self, sight: Sight, reaches_m: lattices.Array, heights_m: tuple[float, float], cast_reach_m: float, cast_length: float
+        self,
+        sight: Sight,
+        reaches_m: lattices.Array,
+        heights_m: tuple[float, float],
+        cast_reach_m: float,
+        cast_length: float,
     ) -> lattices.Array:
         """Round the feet of the plants that may show, or may shade what does."""
         room_m = 2.0 * self.size_m + 4 * self.model.shape.radius_m * self.scale
@@ -190,7 +200,7 @@ class Species(Flock):
             water_level_m=self._water_level_m,
             sway=0 if shape.is_rigid else 0.16 / math.sqrt(1 + 2 * self.height_m),
             lean=0.4 if shape.is_card else 0.05,
-            most_growth=(2.5, 1.0) if shape.is_card else (1.8, 1.2),
+            most_growth=(2.5, 1.0) if shape.is_card else (1.35, 1.05),
             **frame,
         )
 
@@ -206,7 +216,8 @@ class Species(Flock):
     def as_canopy(self, gpu: Context) -> Context:
         """With what canopy.wgsl binds."""
         habitat = self._pack(crown=np.append(2 * self.model.impostor.color, 0.25) * self.crowns)
-        return gpu.having(species=gpu.uniform(habitat), density_map=self._own["density_map"])
+        gpu = gpu.having(species=gpu.uniform(habitat), density_map=self._own["density_map"])
+        return gpu.variant(LAYERED=self.layer >= 0)
 
 
 def layer_index(name: str | None, names: Sequence[str] | None) -> int:

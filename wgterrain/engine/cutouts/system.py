@@ -1,5 +1,6 @@
 """A scene's plants and props on the GPU, and their part of a frame."""
 
+import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
@@ -12,7 +13,7 @@ from wgterrain.engine.cutouts import cascades
 from wgterrain.engine.cutouts.bare_ground import BareGround
 from wgterrain.engine.cutouts.canopy import Canopy
 from wgterrain.engine.cutouts.cascades import Cascades
-from wgterrain.engine.cutouts.flock import Flock, Sight
+from wgterrain.engine.cutouts.flock import MOST_COPIES, Flock, Sight
 from wgterrain.engine.cutouts.lattices import Cone, unit
 from wgterrain.engine.cutouts.models import GpuModel, samplers
 from wgterrain.engine.cutouts.plants import USUAL_FOCAL_PX, Species, layer_index
@@ -42,8 +43,9 @@ def detail_px(lod: Shot, settings: Settings) -> float:
 
     A small picture has the plants of one of the usual size, unless a coarser `pixel_error` asks for speed.
     """
-    coarseness = max(settings.pixel_error, 1)
-    return float(max(*lod.focal_px, USUAL_FOCAL_PX / coarseness**2) / coarseness**0.5)
+    # In steps, or the plants would shimmer as a window's pacing moves the error.
+    coarseness = 2 ** (round(2 * math.log2(max(settings.pixel_error, 1))) / 2)
+    return float(max(*lod.focal_px, USUAL_FOCAL_PX / coarseness**3) / max(coarseness / 2, 1) ** 0.5)
 
 
 @contextmanager
@@ -64,7 +66,8 @@ class Cutouts:
         self, gpu: Context, scene: Scene, cover: Ground, names: Sequence[str], before: "Cutouts | None"
     ) -> None:
         self._gpu, self._tables = gpu, (scene.vegetation, scene.props)
-        self._first_label, self._taken = len(names) + 2, {*names, "sky", "water"}
+        self._first_label, self._ground_names = len(names) + 2, {*names, "sky", "water"}
+        self._taken = self._ground_names | {table.name for table in (*scene.vegetation, *scene.props)}
         self._models: dict[Hashable, GpuModel] = {}
         self._spare = before._models if before else {}
         self.legend: dict[int, str] = {}
@@ -76,7 +79,7 @@ class Cutouts:
                     (s.table.seed, s.table.per_m2) == (table.seed, table.per_m2) for s in self.species
                 )
                 species = Species(gpu, table, self._model(table), layer, twins)
-            species.label = self._label(table, "plants")
+            species.label = self._label(table)
             self.species.append(species)
         self._props = self._flocks_of(scene.props)
         self._spare = {}
@@ -94,11 +97,13 @@ class Cutouts:
             self._models[key] = self._spare.get(key) or GpuModel(self._gpu, load_shape(table))
         return self._models[key]
 
-    def _label(self, table: Vegetation | Prop, kind: str) -> int:
+    def _label(self, table: Vegetation | Prop) -> int:
         """A name that the renderer chooses is never another's."""
         name, copies = name_of(table), 1
+        if not table.name and name in self._ground_names:
+            name += " plants" if isinstance(table, Vegetation) else " prop"
         while not table.name and name in self._taken:
-            name, copies = f"{name_of(table)} {kind} {copies}".removesuffix(" 1"), copies + 1
+            name, copies = f"{name_of(table)} {copies + 1}", copies + 1
         label = self._first_label + len(self.legend)
         if label > _LAST_LABEL:
             raise InputError(f"{name}: would have a label past {_LAST_LABEL:,}; give fewer different names")
@@ -108,20 +113,25 @@ class Cutouts:
 
     def _flocks_of(self, props: Sequence[Prop]) -> list[Props]:
         """Props of one name share a label, as do the unnamed copies of one mesh."""
+        if len(props) > MOST_COPIES:
+            raise InputError(
+                f"props: there are {len(props):,}, and the limit is {MOST_COPIES:,}; use vegetation"
+            )
         members: dict[GpuModel, list[tuple[Prop, int, int]]] = defaultdict(list)
         labels: dict[object, int] = {}
         for number, prop in enumerate(props, 1):
             with _naming(prop, number):
                 model = self._model(prop)
             if (key := prop.name or model) not in labels:
-                labels[key] = self._label(prop, "prop")
+                labels[key] = self._label(prop)
             members[model].append((prop, number, labels[key]))
         return [Props(self._gpu, model, *zip(*copies, strict=True)) for model, copies in members.items()]
 
-    def update(self, scene: Scene) -> None:
+    def update(self, scene: Scene, overview_level: int) -> None:
         """Follows the ground's edits and exaggeration, the water and the sun."""
-        terrain, self._scene = scene.terrain, scene
-        if (state := (len(terrain._store.edits), terrain.exaggeration, scene.water)) == self._settled_for:
+        terrain, self._scene, self._overview_level = scene.terrain, scene, overview_level
+        state = len(terrain._store.edits), terrain.exaggeration, scene.water, overview_level
+        if state == self._settled_for:
             return
         for number, species in enumerate(self.species, 1):
             with _naming(species.table, number):
@@ -161,7 +171,7 @@ class Cutouts:
         """Comes between the ground's depth and its material. `bare` is from `uncovered`."""
         assert self._cascades and isinstance(bare, BareGround)
         if self._canopy_is_stale:
-            self._canopy.encode(gpu, timeline.stage("lightmap"))
+            self._canopy.encode(gpu, timeline.stage("lightmap"), self._overview_level)
             self._canopy_is_stale = False
         flocks, casts = self._prepare(gpu, self._cascades, shot)
         work = timeline.stage("scatter").begin_compute_pass()
@@ -185,6 +195,8 @@ class Cutouts:
     def _prepare(self, gpu: Context, maps: Cascades, shot: Shot) -> tuple[list[Flock], bool]:
         """Writes the frame's uniforms. Returns the flocks that may show, and whether they cast shadows."""
         lod, settings = self._lod, self._settings
+        if lod.eye != shot.eye or (lod.axes != shot.axes).any():
+            lod = shot  # the mesh is frozen for another camera
         sight = self._sight(lod, settings)
         planes = np.zeros((2, 4, 4))
         planes[..., :3] = unit(np.array([shot.planes, lod.planes]))
