@@ -5,6 +5,9 @@
 #if ARRAYS
 #import materials/arrays
 #endif
+#if BUILT_IN
+#import materials/built_in
+#endif
 #if CHAIN
 #import materials/chain
 #endif

@@ -58,9 +58,9 @@ fn main(at: Corner) -> Lit {
     let size_m = block_size_m();
     let along = dot(at.at * grid.cell_m, vec2f(1.0)) / size_m;
     let z = (view.eye_z_m + at.from_eye.z + curvature_drop_m(at.at) - 0.35 * at.under_m) / size_m;
-    let beds = textureSampleLevel(variation_map, repeating, vec2f(0.35 * along, 9.0 * z), 0.0);
-    let stone = mix(vec3f(0.11, 0.085, 0.065), vec3f(0.23, 0.185, 0.135), beds.x) * (0.8 + 0.4 * beds.y);
-    let color = mix(vec3f(0.05, 0.038, 0.026), stone, smoothstep(0.0005, 0.003, at.under_m / size_m));
+    let beds = textureSampleLevel(variation_map, repeating, vec2f(0.9 * along, 5.0 * z), 0.0);
+    let stone = mix(vec3f(0.06, 0.052, 0.046), vec3f(0.105, 0.088, 0.07), beds.x) * (0.8 + 0.4 * beds.y);
+    let color = mix(vec3f(0.03, 0.024, 0.017), stone, smoothstep(0.0005, 0.003, at.under_m / size_m));
     let sun = f32(light.to_sun.z > 0.0);
     var radiance = shade(vec4f(color, 0.0), Surface(at.normal, 0u, sun, 1.0, KIND_SOLID), -normalize(at.from_eye));
 #if WATER

@@ -40,8 +40,15 @@ fn coverage_at(spot: Spot) -> Coverage {
 #endif
     var weights: Coverage;
     weights[0] = coverage_map(0u, at);
+#if NATURAL
+    // Snow has what the others leave, less the table's rounding. Cubing makes the borders crisp.
+    weights[1].x = max(0.99 - dot(weights[0], vec4f(1.0)), 0.0);
+    weights[0] *= weights[0] * weights[0];
+    weights[1] *= weights[1] * weights[1];
+#else
 #if OVER_4_LAYERS
     weights[1] = coverage_map(1u, at);
+#endif
 #endif
 #if OVER_8_LAYERS
     weights[2] = coverage_map(2u, at);

@@ -11,7 +11,10 @@ struct Tints {
     rock: vec3f,
 }
 
+// Found along with the coverage.
 var<private> tints: Tints;
+var<private> wander: vec2f;  // noise
+var<private> warps: array<vec2f, 3>;  // smooth shifts, in repeats, for a fine, a middling and a broad texture
 
 /// Four noises from -1 to 1, that repeat every `period_m`.
 fn variation(spot: Spot, period_m: f32, turn: vec2f) -> vec4f {
@@ -22,31 +25,41 @@ fn variation(spot: Spot, period_m: f32, turn: vec2f) -> vec4f {
 
 /// Beds of rock, from -1 to 1. Those thinner than a few pixels fade out.
 fn strata(z: f32, pixel_m: f32) -> f32 {
-    let thickness = vec4f(211.0, 83.0, 29.0, 11.3);
+    let thickness = vec4f(311.0, 123.0, 47.0, 17.3);
     let waves = abs(fract(z / thickness) - 0.5) * 4.0 - 1.0;
-    return dot(waves * saturate(thickness / (4.0 * pixel_m) - 0.5), vec4f(0.35, 0.3, 0.25, 0.2));
+    return dot(waves * saturate(thickness / (4.0 * pixel_m) - 0.5), vec4f(0.4, 0.35, 0.25, 0.15));
 }
 
-/// Returns the place in the rules' table, moved, and works out the tints.
+/// Returns the place in the rules' table, moved.
 fn vary_rules(spot: Spot, place: vec2f) -> vec2f {
-    let period_m = 420.0 * max(max(grid.cell_m.x, grid.cell_m.y), 4.0);
+    let period_m = 640.0 * max(max(grid.cell_m.x, grid.cell_m.y), 3.0);
     let broad = variation(spot, period_m, vec2f(0.8, 0.6));
-    let fine = variation(spot, period_m / 13.7, vec2f(0.28, -0.96));
+    let middle = variation(spot, period_m / 11.3, vec2f(0.28, -0.96));
+    let fine = variation(spot, clamp(period_m / 131.0, 20.0, 140.0), vec2f(-0.6, 0.8));
     let hollow = 2.0 * textureSampleLevel(relief_map, clamping, relief_uv(spot.at), 0.0).yz - 1.0;
     let northward = spot.normal.y;
+    wander = 0.6 * (fine.xw + middle.xw);
+    warps = array(0.02 * fine.zw + 0.3 * middle.zw, 0.02 * middle.zw + 0.15 * broad.zw, 0.025 * broad.zw);
 
-    let damp = saturate(0.62 + 0.35 * broad.x + 0.2 * fine.x + 0.4 * hollow.y + 0.25 * hollow.x + 0.25 * northward - 0.75 * place.y);
-    let dry_to_green = mix(vec3f(1.75, 1.22, 1.15), vec3f(0.95, 1.0, 0.85), smoothstep(0.0, 0.5, damp));
-    tints.grass = mix(dry_to_green, vec3f(0.46, 0.62, 0.6), smoothstep(0.5, 1.0, damp)) * (1.0 + 0.2 * fine.y);
-    tints.soil = mix(vec3f(1.12, 1.05, 0.98), vec3f(0.95, 1.12, 1.45), saturate(1.4 * place.y + 0.4 * broad.y - 0.2)) * (1.0 + 0.18 * fine.y);
-    let z = view.eye_z_m + spot.from_eye.z + 35.0 * broad.w + 5.0 * fine.w;
-    let beds = strata(z, abs(spot.dx.z) + abs(spot.dy.z) + 1e-3);
-    let warmth = saturate(0.45 + 0.45 * beds + 0.4 * broad.y - 0.35 * place.y);
-    tints.rock = mix(vec3f(0.78, 0.82, 0.9), vec3f(1.42, 1.16, 0.94), warmth) * (1.0 + 0.25 * fine.y + 0.12 * beds - 0.3 * hollow.x);
+    let alpine = layers.alpine;
+    let damp = saturate(
+        0.34 + 0.28 * alpine + 0.2 * broad.x + 0.16 * middle.x + 0.1 * fine.x + 0.4 * hollow.y + 0.3 * hollow.x
+            + 0.25 * northward - (0.2 + 0.5 * alpine) * place.y
+    );
+    let dry_to_green = mix(vec3f(1.7, 1.14, 1.45), vec3f(1.0, 0.88, 0.95), smoothstep(0.0, 0.5, damp));
+    tints.grass = mix(dry_to_green, vec3f(0.42, 0.48, 0.62), smoothstep(0.45, 0.95, damp)) * (1.0 + 0.1 * (middle.y + fine.y));
+    let grey = saturate(alpine * (0.2 + 1.2 * place.y) + 0.3 * broad.y);
+    tints.soil = mix(vec3f(1.1, 1.02, 0.95), vec3f(0.82, 1.0, 1.35), grey) * (1.0 + 0.12 * (middle.y + fine.y));
+    let z = view.eye_z_m + spot.from_eye.z;
+    let beds = strata(z + (15.0 + 60.0 * alpine) * broad.w + 5.0 * middle.w, abs(spot.dx.z) + abs(spot.dy.z) + 1e-3);
+    let warmth = saturate(0.62 - 0.5 * alpine + (0.5 - 0.35 * alpine) * beds + 0.2 * broad.y + 0.08 * middle.x);
+    tints.rock = mix(vec3f(0.62, 0.67, 0.7), vec3f(1.42, 0.92, 0.58), warmth) * (1.0 + 0.16 * middle.y + 0.1 * fine.y + 0.1 * beds - 0.35 * hollow.x);
 
-    let steeper = (0.045 * fine.z + 0.03 * broad.z - 0.07 * hollow.x) * saturate(8.0 * place.x);
-    let higher = (0.05 * broad.w + 0.02 * fine.w + 0.07 * hollow.x + 0.03 * hollow.y + 0.06 * northward) * saturate(0.2 + 3.0 * place.y);
-    return place + vec2f(steeper, higher);
+    let steeper = (0.03 * fine.z + 0.04 * middle.z + 0.03 * broad.z - 0.09 * hollow.x) * saturate(8.0 * place.x);
+    let higher = 0.05 * broad.w + 0.025 * middle.w + 0.012 * fine.w + 0.09 * hollow.x + 0.03 * hollow.y + 0.06 * northward;
+    // The table's lowest row has the sand, which lies along the water too.
+    let ashore = saturate(true_height_m(spot.at, z) - layers.shore_m - 0.2 + 0.7 * middle.z + 0.4 * fine.z);
+    return vec2f(place.x + steeper, (place.y + higher * saturate(0.25 + 3.0 * place.y)) * ashore);
 }
 
 fn natural_tint(layer: u32) -> vec3f {

@@ -167,7 +167,7 @@ class Engine:
         self.gpu.device.queue.write_buffer(
             self.light.gpu.resources["view"], 0, shot.pack(scene.terrain, bias)
         )
-        material.follow(shot.eye)
+        material.follow(shot.eye, scene.water)
         if canvas.water and scene.water:
             canvas.water.follow(shot, lod or shot, self.ground, scene.water.level)
         canvas.encode(timeline, shot)

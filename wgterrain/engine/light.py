@@ -53,8 +53,8 @@ class GpuLight:
             sky=day.sky,
             sunward_sky=day.sunward_sky,
             bounce=_GROUND_ALBEDO * 0.5 * (day.sun * max(towards[2], 0) + day.sky),
-            # Clearer air over a larger terrain, so that its far side shows.
-            haze_per_m=0.3 / (size_m + 12e3),
+            # Clearer air over a larger terrain, so that its far side shows; thicker at dusk.
+            haze_per_m=(0.4 + 0.5 * float(np.interp(sun.elevation, [2, 20], [1, 0]))) / (size_m + 12e3),
             haze_floor_m=low,
             haze_height_m=max(1.5 * (high - low), 0.15 * size_m),
         )

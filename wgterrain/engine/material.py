@@ -6,6 +6,7 @@ import numpy as np
 import wgpu
 
 from wgterrain.assets.ground import CoverageTable, DrapedGround, Ground, LayeredGround, TiledGround
+from wgterrain.assets.natural_rules import alpine_share
 from wgterrain.camera import Vector
 from wgterrain.engine import layer_textures
 from wgterrain.engine.layer_textures import COLOR_FORMAT
@@ -14,6 +15,8 @@ from wgterrain.engine.tile_atlas import pack_tiles
 from wgterrain.gpu import textures
 from wgterrain.gpu.context import Context
 from wgterrain.gpu.structs import LAYERS
+from wgterrain.procedural import grain
+from wgterrain.scene import Water
 from wgterrain.terrain import Terrain
 
 _HEIGHT_CONTRAST = 16.0  # a layer's weight doubles this many times from its lowest texel to its highest
@@ -44,10 +47,11 @@ class GpuMaterial:
                 self.names = ["drape"]
                 self._add_drape(ground, terrain, pool_bytes)
 
-    def follow(self, eye: Vector) -> None:
+    def follow(self, eye: Vector, water: Water | None) -> None:
         """Moves the layers' origin to the eye, so that texture coordinates near it stay small."""
         count = len(self._repeats_per_m)
         self._uniform["placement"][:count, :3] = self._repeats_per_m * eye % 256
+        self._uniform["shore_m"] = water.level if water else -1e30
         self._uniform["placement"][:count, 3:] = self._repeats_per_m
         self.gpu.device.queue.write_buffer(self.gpu.resources["layers"], 0, self._uniform.tobytes())
 
@@ -57,6 +61,7 @@ class GpuMaterial:
         uniform["specular"][: len(layers), 0] = [layer.specular for layer in layers]
         if isinstance(ground.coverage, CoverageTable):
             uniform["elevation_m"] = ground.coverage.elevation_m
+            uniform["alpine"] = alpine_share(ground.coverage.elevation_m)
             gpu = gpu.variant(RULES=True, NATURAL=ground.built_in)
         gpu = gpu.having(coverage_maps=layer_textures.coverage_maps(gpu, ground.coverage))
         gpu = gpu.variant(
@@ -67,7 +72,19 @@ class GpuMaterial:
             colors = map(layer_textures.color_texels, layers)
             self.layer_textures = [textures.mipmapped(gpu, texels, COLOR_FORMAT) for texels in colors]
             self.gpu = gpu.variant(CHAIN=True)
-            return
+        elif gpu.defines.get("NATURAL") and not (ground.height_blend or ground.parallax):
+            grains, uniform["means"][:, :3] = zip(
+                *(grain.layer_grain(layer.name) for layer in layers), strict=True
+            )
+            uniform["means"][:, 3] = [layer.specular for layer in layers]
+            self._repeats_per_m = np.array([[1 / grain.REPEAT_M]])
+            array, _ = layer_textures.array_of(gpu, [*grains, grain.heath_grain()], "rgba8unorm")
+            self.gpu = gpu.having(layer_grain=array).variant(BUILT_IN=True)
+        else:
+            self._add_arrays(gpu, ground)
+
+    def _add_arrays(self, gpu: Context, ground: LayeredGround) -> None:
+        layers, uniform = ground.layers, self._uniform
         uniform["cliff_bits"] = sum(layer.cliff_projection << i for i, layer in enumerate(layers))
         uniform["hide_bits"] = sum(layer.hide_repeats << i for i, layer in enumerate(layers))
         has_heights = any(layer.height is not None for layer in layers)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 Values = NDArray[np.float64]
 
 _RADIUS = 6360.0
-_ALTITUDE = 1.5
+_ALTITUDE = 1.0
 _AIR_HEIGHT, _DUST_HEIGHT = 8.0, 1.2
 _AIR = np.array([5.8e-3, 13.6e-3, 33.1e-3])
 _DUST = 8e-3
@@ -45,7 +45,11 @@ def _sunlight(height: Values, rise: Values) -> Values:
 
 
 def daylight(elevation_deg: float) -> Daylight:
-    sun_rise, sun_level = math.sin(math.radians(elevation_deg)), math.cos(math.radians(elevation_deg))
+    # A low sun takes the colours of one that is lower still, so that dusk comes while the land is lit.
+    angle_deg = elevation_deg * float(
+        np.interp(elevation_deg, [0, 8, 30], [0.5, 0.55, 1]) if elevation_deg > 0 else 1
+    )
+    sun_rise, sun_level = math.sin(math.radians(angle_deg)), math.cos(math.radians(angle_deg))
     rise = (((np.arange(_RISES) + 0.5) / _RISES) ** 2)[:, None, None]
     bearing = (1 - 2 * ((np.arange(_BEARINGS) + 0.5) / _BEARINGS) ** 2)[None, :, None]  # its cosine
     toward = np.sqrt(1 - rise**2) * bearing * sun_level + rise * sun_rise
@@ -78,15 +82,14 @@ def daylight(elevation_deg: float) -> Daylight:
     sunward = (arriving * np.sqrt(1 - rise**2) * bearing).sum((0, 1)) / 2
     set_share = min(max(elevation_deg + 0.5, 0), 1)
     sun = _sunlight(np.array(_ALTITUDE), np.array(sun_rise)) / math.pi * set_share
-    cloud_sun = _sunlight(np.array(6.0), np.array(sun_rise)) / math.pi
+    cloud_sun = _sunlight(np.array(2.0), np.array(sun_rise)) / math.pi
 
-    # The eye adapts to dusk, but not fully. The sky is lifted as a photographer would lift the shadows.
+    # The eye adapts to dusk, but not fully. Shadows are lifted, and a glaring sky is held back without losing
+    # its colour, as a photographer would.
     level = float((sun * (0.25 + 0.75 * max(sun_rise, 0)) + 2 * sky).mean())
-    exposure = 5.2 * (0.24 / (level + 4e-4)) ** 0.8
+    exposure = 4.6 * (0.24 / (level + 4e-4)) ** 0.8
+    radiance = radiance * exposure * 1.7
+    radiance /= np.hypot(1, radiance.max(-1, keepdims=True) / 1.25)
     return Daylight(
-        radiance * exposure * 1.7,
-        sun * exposure,
-        cloud_sun * exposure * 0.5,
-        sky * exposure * 1.9,
-        sunward * exposure * 1.9,
+        radiance, sun * exposure, cloud_sun * exposure * 0.6, sky * exposure * 2.3, sunward * exposure * 2.3
     )
