@@ -186,7 +186,7 @@ class Renderer:
         )
 
     def _tiles(self, shot: Shot, factor: int) -> list[tuple[poster.Tile, Shot, Shot | None]]:
-        """The largest whose patches fit the pool, each with its shot and the part of the mesh that it selects."""
+        """The largest whose patches fit the pool, each with its shot and the part that it selects."""
         engine = self._engine
         engine.update(timeline := Timeline(engine.gpu.device))
         timeline.submit()

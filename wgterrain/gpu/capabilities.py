@@ -74,7 +74,7 @@ class Capabilities:
         return {"LOG_DEPTH": self.logarithmic_depth, "ANISOTROPIC": self.anisotropy > 1}
 
     def ground_passes(self, layers: int, lightmaps: int = 1) -> list[GroundPass]:
-        """Spreads `layers` over passes. The last takes the lightmap's textures if it has the units to spare."""
+        """Spreads `layers` over passes. The last takes the lightmap's textures if it has units to spare."""
         step = MAX_LAYERS if self.tier == "full" else _LAYERS_A_PASS[self.tier]
         *others, last = (range(first, min(first + step, layers)) for first in range(0, layers, step))
         interpolant_maps = len(last) > 3

@@ -25,7 +25,7 @@ def encode_bounds(
 ) -> None:
     """Rebuilds the diamonds of `levels`, centred in `stored`, that depend on the samples in `changed`.
 
-    `gpu` has the sheet. If its finest level, `known_level`, is above 0, that level's bounds are there already.
+    `gpu` has the sheet. If its finest level, `known_level`, is above 0, its bounds are there already.
     """
     work = encoder.begin_compute_pass()
     for level in levels:

@@ -54,7 +54,7 @@ class Sweep:
         return range(math.floor(y0 - max(drifts)) - 2, math.ceil(y1 - min(drifts)) + 2)
 
     def shaded_by(self, rect: Rect, height_m: float, size: tuple[int, int]) -> list[Rect]:
-        """Covers the cells whose light can depend on the samples of `rect`, if none is `height_m` over any."""
+        """Covers the cells whose light can depend on `rect`'s samples, if none is `height_m` over any."""
         lines, (x0, _, x1, _) = self.lines(rect), self._axes(rect)
         columns = size[self.swapped]
         reach = math.ceil(min(height_m / self.drop_m[0], columns)) + 2 if self.drop_m[0] > 0 else columns
