@@ -35,9 +35,9 @@ fn surfaces(at: Fullscreen) -> @location(0) vec4f {
 @fragment
 fn sky(at: Fullscreen) -> @location(0) vec4f {
     let direction = normalize(pixel_ray(view, at.pixel.xy));
-    let disc = smoothstep(5e-5, 3e-5, 1.0 - dot(direction, light.to_sun)) * smoothstep(-0.004, 0.002, direction.z);
+    let disc = smoothstep(5e-5, 3e-5, 1.0 - dot(direction, light.to_sun)) * smoothstep(-0.004, 0.002, rise_of(direction));
     // Under the horizon the haze deepens, as over a far plain.
-    let below = smoothstep(0.0, 0.45, -direction.z);
+    let below = smoothstep(0.0, 0.45, -rise_of(direction));
     let radiance = mix(cloudy_sky(direction), 0.5 * light.sky + 0.035 * light.sun, 0.85 * below) + 30.0 * disc * light.sun;
     let pixel = vec2u(at.pixel.xy + view.origin_px);
     let dither = (f32(hash(pixel.x + (pixel.y << 16u)) >> 24u) / 255.0 - 0.5) / 400.0;

@@ -46,7 +46,7 @@ def limit_to(monkeypatch, backend, limits):
 
 
 @pytest.mark.parametrize(
-    ("textures", "tier"), [(128, "full"), (16, "full"), (15, 6), (10, 4), (8, 3), (7, 2)]
+    ("textures", "tier"), [(128, "full"), (16, "full"), (15, 6), (11, 4), (9, 3), (8, 2)]
 )
 def test_the_best_tier_that_the_limits_allow_is_chosen_and_the_reason_given(textures, tier):
     found = capabilities(textures)
@@ -58,7 +58,7 @@ def test_the_best_tier_that_the_limits_allow_is_chosen_and_the_reason_given(text
 def test_a_tier_can_be_forced_but_not_beyond_the_device():
     assert (capabilities(tier="3").tier, capabilities(tier=3).reason) == (3, "asked for")
     with pytest.raises(wt.InputError, match="tier 6 is beyond Abacus; its best is tier 3"):
-        capabilities(8, tier=6)
+        capabilities(9, tier=6)
     with pytest.raises(wt.DeviceError, match="Abacus samples 4 textures"):
         capabilities(4)
 
@@ -68,7 +68,7 @@ def test_filtering_and_depth_follow_the_adapter():
     assert capabilities(backend_type="OpenGL").logarithmic_depth and not capabilities().logarithmic_depth
 
 
-@pytest.mark.parametrize(("textures", "tier"), [(16, "full"), (11, 6), (9, 4), (8, 3), (7, 2)])
+@pytest.mark.parametrize(("textures", "tier"), [(16, "full"), (12, 6), (10, 4), (9, 3), (8, 2)])
 def test_a_device_with_lowered_limits_draws_what_its_tier_draws_elsewhere(textures, tier, monkeypatch):
     terrain = wt.Terrain(hills((30, 40)), opacity=np.eye(3) == 0)
     wanted = draw(wt.Scene(terrain), size=(48, 32), tier=tier)

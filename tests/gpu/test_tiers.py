@@ -61,7 +61,7 @@ def test_the_built_in_layers_tile_maps_and_drapes_fit_every_tier(tier):
     ):
         passes, _ = bindings_and_stats(material, tier)
         assert max(map(units, passes)) <= tier
-        assert max(map(len, passes)) <= tier + 5  # the rest are no units; capabilities.py allows for five
+        assert max(map(len, passes)) <= tier + 6  # the rest are no units; capabilities.py allows for six
 
 
 def test_the_full_tier_draws_sixteen_layers_in_one_pass():

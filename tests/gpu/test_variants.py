@@ -16,7 +16,7 @@ from wgterrain.gpu import adapters, shaders
 
 FOLDER = Path(__file__).parents[2] / "wgsl"
 STAGES = {"vertex": ShaderStage.VERTEX, "fragment": ShaderStage.FRAGMENT, "compute": ShaderStage.COMPUTE}
-KINDS = {"ARRAYS", "CHAIN", "TILES", "DRAPE"}  # a material is exactly one of these
+KINDS = {"ARRAYS", "CHAIN", "BUILT_IN", "TILES", "DRAPE"}  # a material is exactly one of these
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -66,7 +66,7 @@ def test_every_variant_compiles(name):
         free = sorted(switches - KINDS - {"LAYERED"})
         for setting in switch_settings(free):
             defines = dict.fromkeys(numbers, 4) | dict(zip(free, setting, strict=True))
-            defines |= {kind: True, "LAYERED": kind in ("ARRAYS", "CHAIN")}
+            defines |= {kind: True, "LAYERED": kind in ("ARRAYS", "BUILT_IN", "CHAIN")}
             codes.add(shaders.load(name, entries, defines).code)
     for code in codes:
         device.create_shader_module(code=code)

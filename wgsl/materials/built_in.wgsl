@@ -2,6 +2,7 @@
 // strongest, which is laid at two sizes that follow the distance: there is detail from a boot's length to the
 // horizon, no repeat stays in sight, and the cost is two samples wherever layers meet.
 #import materials/coverage
+#import materials/natural
 
 var layer_grain: texture_2d_array<f32>;  // tilt along x and y, brightness and warmth
 
@@ -33,7 +34,7 @@ fn grain(layer: u32, size: u32, spot: Spot, plane: Plane, unit: Footprint) -> ve
     let texel = sample_layers(layer_grain, image, Footprint(uv * scale + warp, unit.dx * scale, unit.dy * scale));
 
     // Relief that is wider than a few cells would contradict the heights.
-    let fits = saturate(1.4 - 0.035 / (scale * layers.placement[0].w * max(grid.cell_m.x, grid.cell_m.y)));
+    let fits = saturate(1.15 - 0.005 / (scale * layers.placement[0].w * max(grid.cell_m.x, grid.cell_m.y)));
     let rough = select(select(0.75, 0.3, layer == 2u), 1.0, size == 0u || layer == ROCK);
     return (texel * (255.0 / 64.0) - 2.0) * rough * vec4f(fits, fits, vec2f(0.55 + 0.45 * fits));
 }
@@ -56,7 +57,7 @@ fn paint(spot: Spot) -> Paint {
         vec2f(dot(spot.dy, plane.right), -dot(spot.dy, plane.up)) * placement.w,
     );
     let pixel_m = dot(spot.from_eye, view.forward) * view.metres_per_pixel;
-    let size = clamp((rough_log2(pixel_m * placement.w * GRAIN_TEXELS) + 0.5) / 3.0, 0.35, 7.0);
+    let size = clamp((rough_log2(pixel_m * placement.w * GRAIN_TEXELS) - 0.2) / 3.0, 0.35, 7.0);
     let t = fract(size);
     let detail = grain(strongest, u32(size), spot, plane, unit) * (1.0 - t * t * t)
         + grain(strongest, u32(size) + 1u, spot, plane, unit) * (t * (2.0 - t));

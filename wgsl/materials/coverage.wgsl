@@ -1,10 +1,12 @@
 // How much of a spot each layer covers: from painted weights, or from a table over slope and elevation.
-#import materials/spot
+#import materials/image_pages
+#import shared/ground_store
 #if NATURAL
 #import materials/natural
 #endif
 
 var coverage_maps: texture_2d_array<f32>;  // four layers a map
+var coverage_patches: texture_2d_array<f32>;
 
 /// Column i holds layers 4 i to 4 i + 3. They sum to 1.
 alias Coverage = mat4x4f;
@@ -15,17 +17,26 @@ fn table_place(spot: Spot) -> vec2f {
     // The arctangent in right angles, within 0.1 degrees (Rajan et al. 2006).
     let t = min(slope, 1.0 / max(slope, 1e-9));
     let angle = t * (0.5 + (1.0 - t) * (0.15578 + 0.04221 * t));
-    let height = true_height_m(spot.at, view.eye_z_m + (spot.from_eye.z + view.eye_rest_m.z));
+    // Seen from above, the mesh may be far from the ground in height and still within its pixel error.
+    let inside = clamp(spot.at, vec2f(0.0), vec2f(grid.last));
+    let cell = min(vec2i(inside), grid.last - 1);
+    let z = ground_z(cell, inside - vec2f(cell));
+    let height = true_height_m(spot.at, select(z, view.eye_z_m + spot.from_eye.z, is_void(z)));
     let range = layers.elevation_m;
     return vec2f(select(angle, 1.0 - angle, slope > 1.0), (height - range.x) / (range.y - range.x));
 }
 
-fn coverage_map(index: u32, at: Footprint) -> vec4f {
+fn coverage_map(index: u32, at: Footprint, pages: ImagePlace) -> vec4f {
 #if RULES
-    return textureSampleLevel(coverage_maps, clamping, at.uv, index, 0.0);
+    var four = textureSampleLevel(coverage_maps, clamping, at.uv, index, 0.0);
 #else
-    return sample_maps(coverage_maps, index, at);
+    var four = sample_maps(coverage_maps, index, at);
 #endif
+#if IMAGE_PAGED
+    let fine = textureSampleLevel(coverage_patches, clamping, pages.uv.xy, index, 0.0);
+    four = mix_pages(pages, four, fine, textureSampleLevel(coverage_patches, clamping, pages.uv.zw, index, 0.0));
+#endif
+    return four;
 }
 
 fn coverage_at(spot: Spot) -> Coverage {
@@ -38,8 +49,12 @@ fn coverage_at(spot: Spot) -> Coverage {
     let size = vec2f(textureDimensions(coverage_maps));
     at.uv = (place * (size - 1.0) + 0.5) / size;
 #endif
+    var pages: ImagePlace;
+#if IMAGE_PAGED
+    pages = image_place(spot);
+#endif
     var weights: Coverage;
-    weights[0] = coverage_map(0u, at);
+    weights[0] = coverage_map(0u, at, pages);
 #if NATURAL
     // Snow has what the others leave, less the table's rounding. Cubing makes the borders crisp.
     weights[1].x = max(0.99 - dot(weights[0], vec4f(1.0)), 0.0);
@@ -47,14 +62,14 @@ fn coverage_at(spot: Spot) -> Coverage {
     weights[1] *= weights[1] * weights[1];
 #else
 #if OVER_4_LAYERS
-    weights[1] = coverage_map(1u, at);
+    weights[1] = coverage_map(1u, at, pages);
 #endif
 #endif
 #if OVER_8_LAYERS
-    weights[2] = coverage_map(2u, at);
+    weights[2] = coverage_map(2u, at, pages);
 #endif
 #if OVER_12_LAYERS
-    weights[3] = coverage_map(3u, at);
+    weights[3] = coverage_map(3u, at, pages);
 #endif
     let total = dot(weights[0] + weights[1] + weights[2] + weights[3], vec4f(1.0));
     weights[0].x = select(weights[0].x, 1.0, total < 1e-6);

@@ -50,15 +50,15 @@ fn vary_rules(spot: Spot, place: vec2f) -> vec2f {
     tints.grass = mix(dry_to_green, vec3f(0.42, 0.48, 0.62), smoothstep(0.45, 0.95, damp)) * (1.0 + 0.1 * (middle.y + fine.y));
     let grey = saturate(alpine * (0.2 + 1.2 * place.y) + 0.3 * broad.y);
     tints.soil = mix(vec3f(1.1, 1.02, 0.95), vec3f(0.82, 1.0, 1.35), grey) * (1.0 + 0.12 * (middle.y + fine.y));
-    let z = view.eye_z_m + spot.from_eye.z;
-    let beds = strata(z + (15.0 + 60.0 * alpine) * broad.w + 5.0 * middle.w, abs(spot.dx.z) + abs(spot.dy.z) + 1e-3);
+    let height_m = mix(layers.elevation_m.x, layers.elevation_m.y, place.y);
+    let beds = strata(height_m + (15.0 + 60.0 * alpine) * broad.w + 5.0 * middle.w, abs(spot.dx.z) + abs(spot.dy.z) + 1e-3);
     let warmth = saturate(0.62 - 0.5 * alpine + (0.5 - 0.35 * alpine) * beds + 0.2 * broad.y + 0.08 * middle.x);
     tints.rock = mix(vec3f(0.62, 0.67, 0.7), vec3f(1.42, 0.92, 0.58), warmth) * (1.0 + 0.16 * middle.y + 0.1 * fine.y + 0.1 * beds - 0.35 * hollow.x);
 
     let steeper = (0.03 * fine.z + 0.04 * middle.z + 0.03 * broad.z - 0.09 * hollow.x) * saturate(8.0 * place.x);
     let higher = 0.05 * broad.w + 0.025 * middle.w + 0.012 * fine.w + 0.09 * hollow.x + 0.03 * hollow.y + 0.06 * northward;
     // The table's lowest row has the sand, which lies along the water too.
-    let ashore = saturate(true_height_m(spot.at, z) - layers.shore_m - 0.2 + 0.7 * middle.z + 0.4 * fine.z);
+    let ashore = saturate(height_m - layers.shore_m - 0.2 + 0.7 * middle.z + 0.4 * fine.z);
     return vec2f(place.x + steeper, (place.y + higher * saturate(0.25 + 3.0 * place.y)) * ashore);
 }
 

@@ -9,26 +9,31 @@ var<uniform> light: Light;
 var sky_map: texture_2d<f32>;  // across: from the sun's bearing round to its opposite; down: horizon to zenith
 var variation_map: texture_2d<f32>;
 
+/// From 0 at the horizon, which sinks as the eye rises, to 1 at the zenith.
+fn rise_of(direction: vec3f) -> f32 {
+    return direction.z + view.horizon_dip * (1.0 - direction.z);
+}
+
 /// The clear sky's radiance. Below the horizon it is the horizon's.
 fn sky_radiance(direction: vec3f) -> vec3f {
     let level = max(length(direction.xy), 1e-6);
     let away = 0.5 - 0.5 * dot(direction.xy, light.sun_heading) / level;
-    return textureSampleLevel(sky_map, clamping, sqrt(max(vec2f(away, direction.z), vec2f(0.0))), 0.0).rgb;
+    return textureSampleLevel(sky_map, clamping, sqrt(max(vec2f(away, rise_of(direction)), vec2f(0.0))), 0.0).rgb;
 }
 
 /// The sky with its high clouds and the sun's glow, but not its disc.
 fn cloudy_sky(direction: vec3f) -> vec3f {
-    let rise = max(direction.z, 0.0);
+    let rise = max(rise_of(direction), 0.0);
     let on_ceiling = direction.xy / (rise + 0.12);
     let uv = vec2f(dot(on_ceiling, vec2f(0.05, 0.028)), dot(on_ceiling, vec2f(-0.05, 0.09))) + view.time_s * 3e-4;
     let broad = textureSampleLevel(variation_map, repeating, uv + 0.3, 0.0);
-    let fine = textureSampleLevel(variation_map, repeating, uv * 4.3 + 0.05 * broad.yz, 0.0);
-    let density = smoothstep(0.52, 0.95, 0.78 * broad.x + 0.26 * fine.y) * smoothstep(0.01, 0.2, rise);
+    let fine = textureSampleLevel(variation_map, repeating, uv * 5.7 + 0.03 * broad.yz, 0.0);
+    let density = smoothstep(0.56, 0.95, 0.72 * broad.x + 0.32 * fine.y) * smoothstep(0.01, 0.2, rise);
 
     let off_sun = 1.0 - dot(direction, light.to_sun);
     let clear = sky_radiance(direction);
     let cloud = light.cloud_sun * (0.55 + 0.25 * fine.z + 0.05 / (0.05 + off_sun)) + 0.55 * light.sky + 0.25 * clear;
-    let glow = light.sun * (2e-4 / (2e-4 + off_sun) + 6e-4 / (8e-3 + off_sun)) * smoothstep(-0.03, 0.01, direction.z);
+    let glow = light.sun * (2e-4 / (2e-4 + off_sun) + 6e-4 / (8e-3 + off_sun)) * smoothstep(-0.03, 0.01, rise_of(direction));
     return mix(clear, cloud, 0.8 * density) + glow;
 }
 
@@ -40,8 +45,7 @@ fn hazed(radiance: vec3f, point_from_eye: vec3f) -> vec3f {
     let density = 1.0 / (low * (1.0 + max(heights.x, heights.y)));
     let depth = distance * density * light.haze_per_m * vec3f(0.55, 0.9, 1.6);
     let clear = 1.0 / (1.0 + depth * (1.0 + 0.5 * depth));
-    let direction = point_from_eye / distance;
-    return mix(sky_radiance(vec3f(direction.xy, max(direction.z, 0.0))), radiance, clear);
+    return mix(sky_radiance(point_from_eye / distance), radiance, clear);
 }
 
 /// The light that a surface sends towards the eye. `color.a` is its specular strength.

@@ -165,7 +165,9 @@ class Engine:
             ),
         )
         self.gpu.device.queue.write_buffer(
-            self.light.gpu.resources["view"], 0, shot.pack(scene.terrain, bias)
+            self.light.gpu.resources["view"],
+            0,
+            shot.pack(scene.terrain, bias, self.light.horizon_dip(shot.eye)),
         )
         material.follow(shot.eye, scene.water)
         if canvas.water and scene.water:

@@ -14,7 +14,7 @@ _HEADING_DEG = -38.0  # the usual sun then comes from the side
 
 
 def framed(scene: Scene, size: tuple[int, int]) -> Camera:
-    """The scene's own camera, or one that looks down on the terrain from the south-east and is filled by it."""
+    """The scene's own camera, or one that looks at the terrain from the south-east and is filled by it."""
     if scene.camera is not None:
         return scene.camera
     terrain = scene.terrain

@@ -1,7 +1,7 @@
 """Layers and their coverage as textures."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,8 @@ from wgterrain.assets.ground import CoverageTable, LayerImages, Pixels
 from wgterrain.formats.srgb import to_srgb
 from wgterrain.gpu import textures
 from wgterrain.gpu.context import Context
+from wgterrain.ground.pyramid import overlap
+from wgterrain.ground.store import Rect
 
 COLOR_FORMAT = "rgba8unorm-srgb"
 _LEVEL_NORMAL = np.array([[[128, 128, 255]]], np.uint8)
@@ -54,14 +56,34 @@ def coverage_maps(gpu: Context, coverage: Pixels | CoverageTable) -> wgpu.GPUTex
     levels = 1 if is_table else max(rows, columns).bit_length()
     format = "rgba8unorm" if is_table else COLOR_FORMAT
     maps = textures.create(gpu, (columns, rows), format, levels=levels, layers=-(-count // 4))
-    for first in range(0, count, 4):
+    for layer, four in enumerate(_in_fours(weights, as_srgb=not is_table)):
+        textures.fill_layer(gpu, maps, layer, four)
+    return maps
+
+
+def _in_fours(weights: Pixels, as_srgb: bool = True) -> Iterator[Pixels]:
+    for first in range(0, weights.shape[2], 4):
         four = weights[..., first : first + 4]
         if four.shape[2] < 4:
             four = np.pad(four, ((0, 0), (0, 0), (0, 4 - four.shape[2])))
-        if not is_table:
-            four = textures.rgba(_ENCODED[four[..., :3]], four[..., 3])
-        textures.fill_layer(gpu, maps, first // 4, four)
-    return maps
+        yield textures.rgba(_ENCODED[four[..., :3]], four[..., 3]) if as_srgb else four
+
+
+def shrunk_weights(weights: Pixels, shape: Sequence[int]) -> Pixels:
+    """By area."""
+    from PIL import Image
+
+    layers = (Image.fromarray(weights[..., layer]) for layer in range(weights.shape[2]))
+    return np.dstack([layer.resize((shape[1], shape[0]), Image.Resampling.BOX) for layer in layers])
+
+
+def weight_texels(weights: Pixels, texels: Rect, level: int) -> list[Pixels]:
+    """A patch of one mip level."""
+    inside = overlap(texels, Rect(0, 0, -(-weights.shape[1] >> level), -(-weights.shape[0] >> level)))
+    x0, y0, x1, y1 = inside
+    part = shrunk_weights(weights[y0 << level : y1 << level, x0 << level : x1 << level], (y1 - y0, x1 - x0))
+    margins = (y0 - texels.y0, texels.y1 - y1), (x0 - texels.x0, texels.x1 - x1), (0, 0)
+    return list(_in_fours(np.pad(part, margins, "edge")))
 
 
 def _common_side(sides: Sequence[int]) -> int:

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from wgterrain.camera import Vector
 from wgterrain.engine.layout import extent_m
 from wgterrain.gpu import textures
 from wgterrain.gpu.context import Context
@@ -40,6 +41,7 @@ class GpuLight:
         if self._set_for == (state := (sun, low, high, extent_m(terrain))):
             return
         self._set_for = state
+        self._middle_z, self._extent_m = (low + high) / 2, extent_m(terrain)
         day, towards = daylight(sun.elevation), to_sun(scene)
         textures.write(
             self.gpu, self._sky_map, np.pad(day.sky_map, ((0, 0), (0, 0), (0, 1))).astype(np.float16)
@@ -54,8 +56,13 @@ class GpuLight:
             sunward_sky=day.sunward_sky,
             bounce=_GROUND_ALBEDO * 0.5 * (day.sun * max(towards[2], 0) + day.sky),
             # Clearer air over a larger terrain, so that its far side shows; thicker at dusk.
-            haze_per_m=(0.4 + 0.5 * float(np.interp(sun.elevation, [2, 20], [1, 0]))) / (size_m + 12e3),
+            haze_per_m=(0.5 + 0.12 * float(np.interp(sun.elevation, [2, 20], [1, 0]))) / (size_m + 12e3),
             haze_floor_m=low,
             haze_height_m=max(1.5 * (high - low), 0.15 * size_m),
         )
         self.gpu.device.queue.write_buffer(self.gpu.resources["light"], 0, light)
+
+    def horizon_dip(self, eye: Vector) -> float:
+        """As from a height on the Earth, the horizon sinks as the eye rises: to the terrain's far side."""
+        (x, y, z), (width, depth) = eye, self._extent_m
+        return min(max((z - self._middle_z) / math.hypot(max(x, width - x), max(y, depth - y)), 0), 0.25)

@@ -1,20 +1,23 @@
 """A material on the GPU, as the variant and the textures that the tier calls for."""
 
+from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 import wgpu
 
-from wgterrain.assets.ground import CoverageTable, DrapedGround, Ground, LayeredGround, TiledGround
+from wgterrain.assets.ground import CoverageTable, DrapedGround, Ground, LayeredGround, Pixels, TiledGround
 from wgterrain.assets.natural_rules import alpine_share
 from wgterrain.camera import Vector
 from wgterrain.engine import layer_textures
 from wgterrain.engine.layer_textures import COLOR_FORMAT
-from wgterrain.engine.paging.drape_patches import DrapePatches
+from wgterrain.engine.paging.image_patches import ImagePatches, Reader
 from wgterrain.engine.tile_atlas import pack_tiles
 from wgterrain.gpu import textures
 from wgterrain.gpu.context import Context
 from wgterrain.gpu.structs import LAYERS
+from wgterrain.ground.store import Rect
 from wgterrain.procedural import grain
 from wgterrain.scene import Water
 from wgterrain.terrain import Terrain
@@ -29,8 +32,8 @@ class GpuMaterial:
         self, gpu: Context, ground: Ground, terrain: Terrain, lightmaps: int, pool_bytes: float
     ) -> None:
         self.gpu = gpu.having(layers=gpu.uniform(LAYERS.dtype.itemsize))
-        self.holes = gpu
-        self.patches: DrapePatches | None = None
+        self.holes, self._terrain, self._pool_bytes = gpu, terrain, pool_bytes
+        self.patches: ImagePatches | None = None
         self.layer_textures: list[wgpu.GPUTexture] = []
         self.passes = gpu.capabilities.ground_passes(1, lightmaps)
         self._uniform: Any = np.zeros((), LAYERS.dtype)
@@ -45,7 +48,7 @@ class GpuMaterial:
                 self._add_tiles(ground)
             case DrapedGround():
                 self.names = ["drape"]
-                self._add_drape(ground, terrain, pool_bytes)
+                self._add_drape(ground)
 
     def follow(self, eye: Vector, water: Water | None) -> None:
         """Moves the layers' origin to the eye, so that texture coordinates near it stay small."""
@@ -63,7 +66,13 @@ class GpuMaterial:
             uniform["elevation_m"] = ground.coverage.elevation_m
             uniform["alpine"] = alpine_share(ground.coverage.elevation_m)
             gpu = gpu.variant(RULES=True, NATURAL=ground.built_in)
-        gpu = gpu.having(coverage_maps=layer_textures.coverage_maps(gpu, ground.coverage))
+        coverage, maps = ground.coverage, -(-len(layers) // 4)
+        if isinstance(coverage, np.ndarray) and (
+            patches := self._page(coverage.shape, partial(layer_textures.weight_texels, coverage), maps)
+        ):
+            gpu = patches.added_to(gpu).having(coverage_patches=patches.atlas)
+            coverage = layer_textures.shrunk_weights(coverage, patches.overview_shape)
+        gpu = gpu.having(coverage_maps=layer_textures.coverage_maps(gpu, coverage))
         gpu = gpu.variant(
             LAYERED=True, **{f"OVER_{count}_LAYERS": len(layers) > count for count in (4, 8, 12)}
         )
@@ -119,15 +128,28 @@ class GpuMaterial:
         gpu = gpu.having(tile_atlas=textures.upload(gpu, atlas, COLOR_FORMAT), tile_index=index)
         self.gpu = gpu.variant(TILES=True) | self.holes
 
-    def _add_drape(self, ground: DrapedGround, terrain: Terrain, pool_bytes: float) -> None:
-        gpu, (rows, cols) = self.gpu, ground.shape
-        if rows * cols * 16 / 3 > pool_bytes / 2 or max(rows, cols) > gpu.capabilities.max_texture_side:
-            self.patches = patches = DrapePatches(gpu, ground, terrain, pool_bytes / 4)
-            self._uniform["drape_px"] = cols, rows
-            gpu = gpu.having(**patches.resources)
-            gpu = gpu.variant(DRAPE_PAGED=True, DRAPE_LEVELS=patches.levels, DRAPE_PATCH_PX=patches.side)
-            rows, cols = -(-rows >> patches.levels), -(-cols >> patches.levels)
-        image = textures.rgba(ground.read((0, 0, 1, 1), (rows, cols)))
+    def _page(self, shape: Sequence[int], read: Reader, maps: int | None = None) -> ImagePatches | None:
+        """Patches for an image that is too large to be on the GPU whole, in a quarter of the pool's size."""
+        mipmapped_bytes = shape[0] * shape[1] * (maps or 1) * 16 / 3
+        if mipmapped_bytes > self._pool_bytes or max(shape) > self.gpu.capabilities.max_texture_side:
+            self.patches = ImagePatches(self.gpu, shape, read, self._terrain, self._pool_bytes / 4, maps)
+            self._uniform["image_px"], self._uniform["image_atlas_px"] = (
+                shape[1::-1],
+                self.patches.atlas.size[:2],
+            )
+        return self.patches
+
+    def _add_drape(self, ground: DrapedGround) -> None:
+        def read(texels: Rect, level: int) -> list[Pixels]:
+            x0, y0, x1, y1 = texels
+            across, down = (1 << level) / ground.shape[1], (1 << level) / ground.shape[0]
+            bounds = x0 * across, 1 - y1 * down, x1 * across, 1 - y0 * down
+            return [textures.rgba(ground.read(bounds, (y1 - y0, x1 - x0)))]
+
+        gpu, shape = self.gpu, ground.shape
+        if patches := self._page(shape, read):
+            gpu, shape = patches.added_to(gpu).having(drape_patches=patches.atlas), patches.overview_shape
+        image = textures.rgba(ground.read((0, 0, 1, 1), shape))
         gpu = gpu.having(drape_image=textures.mipmapped(gpu, image, COLOR_FORMAT)).variant(DRAPE=True)
         if ground.detail is not None and ground.detail.any():
             self._repeats_per_m = np.array([[1 / ground.detail_repeat_m]])

@@ -10,8 +10,8 @@ from wgterrain.limits import MAX_LAYERS, MAX_TEXTURE_SIDE
 Tier = Literal[2, 3, 4, 6, "full"]
 TIERS: tuple[Tier, ...] = ("full", 6, 4, 3, 2)
 
-# Textures that a ground pass samples and that are no units: depth, slopes, relief, noise and coverage.
-_OTHER_TEXTURES = 5
+# Textures that a ground pass samples and that are no units: depth, heights, slopes, relief, noise, coverage.
+_OTHER_TEXTURES = 6
 _FULL_TEXTURES = 16  # WebGPU's default limit
 _LAYERS_A_PASS = {2: 1, 3: 3, 4: 3, 6: 5}
 

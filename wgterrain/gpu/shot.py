@@ -71,12 +71,13 @@ class Shot:
         along = max(abs(y - top * z), abs(y - bottom * z))
         return math.hypot(across * self.focal_px[0], along * self.focal_px[1])
 
-    def pack(self, terrain: Terrain, map_bias: float = 0.0) -> bytes:
+    def pack(self, terrain: Terrain, map_bias: float = 0.0, horizon_dip: float = 0.0) -> bytes:
         """As a `View`."""
         (rows, cols), (cell_x, cell_y), (x, y, z) = terrain.shape, terrain.cell_size, self.eye
         sample = min(max(round(x / cell_x), 0), cols - 1), min(max(round(y / cell_y), 0), rows - 1)
         coarse_z = float(np.float32(z))
         return VIEW.pack(
+            horizon_dip=horizon_dip,
             right=self.axes[0],
             down=self.axes[1],
             forward=self.axes[2],

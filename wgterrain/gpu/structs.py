@@ -55,6 +55,7 @@ VIEW = Struct(
     forward="vec3f",
     metres_per_pixel="f32",  # at a depth of one metre
     eye_rest_m="vec3f",  # from (eye_sample, eye_z_m) to the eye
+    horizon_dip="f32",  # the sine of how far the sky reaches below the level
     eye_sample="vec2i",
     focal_px="vec2f",
     centre_px="vec2f",
@@ -124,7 +125,8 @@ LAYERS = Struct(
     hide_bits="u32",
     tile_px="vec2f",
     tile_grid="vec2i",
-    drape_px="vec2f",
+    image_px="vec2f",  # of a paged drape or paged weights
+    image_atlas_px="vec2f",
     tile_levels="f32",
     detail_gain="f32",
 )

@@ -87,7 +87,7 @@ def daylight(elevation_deg: float) -> Daylight:
     # The eye adapts to dusk, but not fully. Shadows are lifted, and a glaring sky is held back without losing
     # its colour, as a photographer would.
     level = float((sun * (0.25 + 0.75 * max(sun_rise, 0)) + 2 * sky).mean())
-    exposure = 4.6 * (0.24 / (level + 4e-4)) ** 0.8
+    exposure = 4.9 * (0.24 / (level + 4e-4)) ** 0.76
     radiance = radiance * exposure * 1.7
     radiance /= np.hypot(1, radiance.max(-1, keepdims=True) / 1.25)
     return Daylight(

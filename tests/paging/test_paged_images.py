@@ -13,7 +13,7 @@ def picture(shape):
 def test_a_paged_drape_looks_like_the_whole_image_near_and_far(backend):
     terrain = wt.Terrain(hills((33, 45), 0, 20, 2.5), 10)
     scene = wt.Scene(terrain, wt.Material("drape", image=picture((768, 1024))))
-    renderer = wt.Renderer(scene, SIZE, pool_mb=4, backend=backend)
+    renderer = wt.Renderer(scene, SIZE, pool_mb=3.9, backend=backend)
     assert renderer._engine.material.patches.levels >= 2
     for camera, tolerance in (
         (wt.Camera((200, 150, 45), (200, 150, 0)), 0.5),
@@ -36,3 +36,20 @@ def test_a_drape_wider_than_any_texture_keeps_its_pixels(tmp_path):
     phase = frame.position[..., 0] % 4
     assert frame.color[abs(phase - 1) < 0.45].min() == 255
     assert frame.color[abs(phase - 3) < 0.45].max() == 0
+
+
+@on_every_backend
+def test_paged_weights_give_the_colours_of_the_whole_maps(backend):
+    weights = np.dstack([(255 * hills((900, 701), seed, 1, 1.6) ** 4).astype(np.uint8) for seed in range(6)])
+    colors = "#c04040", "#40c040", "#4040c0", "#c0c040", "#40c0c0", "#c040c0"
+    material = wt.Material(
+        "splat", [wt.Layer(color=color) for color in colors], [weights[..., :4], weights[..., 4:]]
+    )
+    scene = wt.Scene(wt.Terrain(hills((33, 45), 0, 20, 2.5), 10), material)
+    renderer = wt.Renderer(scene, SIZE, pool_mb=6, backend=backend)
+    assert renderer._engine.material.patches.levels >= 2
+    for camera in wt.Camera((435, 5, 45), (435, 5, 0)), wt.Camera((30, 20, 60), (200, 150, 0)):
+        frame, whole = renderer.render(camera, gbuffer=True), draw(scene, camera, backend=backend)
+        ground = whole.label > 0
+        assert whole.color[ground].std() > 10
+        assert abs(frame.color.astype(int) - whole.color)[ground].mean() < 1.5

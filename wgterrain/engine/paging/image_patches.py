@@ -1,11 +1,12 @@
-"""The patches of a drape that is too large for one texture; wgsl/materials/drape.wgsl reads them."""
+"""The patches of a drape or of painted weights; wgsl/materials/image_pages.wgsl finds them."""
 
 import math
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wgterrain.assets.ground import DrapedGround, Pixels
+from wgterrain.assets.ground import Pixels
 from wgterrain.engine.layer_textures import COLOR_FORMAT
 from wgterrain.engine.layout import atlas_side, extent_m, slot_grid
 from wgterrain.engine.paging.pool import PatchPool
@@ -14,30 +15,52 @@ from wgterrain.gpu import textures
 from wgterrain.gpu.context import Context
 from wgterrain.gpu.shot import Shot
 from wgterrain.ground.pyramid import level_rect
+from wgterrain.ground.store import Rect
 from wgterrain.passes.select import Detail
 from wgterrain.terrain import Terrain
+
+# Gives the RGBA texels of a level, from the top left, for each layer of the atlas. The edge repeats.
+Reader = Callable[[Rect, int], Sequence[Pixels]]
 
 _LEAST_SLOTS = 256  # patches are made smaller until there are so many
 _PROBES = np.stack(np.meshgrid(*[np.linspace(0, 1, 5)] * 2), -1).reshape(-1, 2)
 
 
-class DrapePatches:
+class ImagePatches:
     """Rows of patches count from the north, as the image's do. The overview is at level `levels`."""
 
-    def __init__(self, gpu: Context, drape: DrapedGround, terrain: Terrain, pool_bytes: float) -> None:
-        self._gpu, self._drape, self._terrain = gpu, drape, terrain
-        self._size = np.array(drape.shape[::-1])
-        self.side = next((s for s in (256, 128, 64, 32) if pool_bytes >= _LEAST_SLOTS * 4 * (s + 2) ** 2), 16)
-        self.levels = max(math.ceil(math.log2(max(drape.shape) / (4 * self.side))), 1)
+    def __init__(
+        self,
+        gpu: Context,
+        shape: Sequence[int],
+        read: Reader,
+        terrain: Terrain,
+        pool_bytes: float,
+        layers: int | None = None,
+    ) -> None:
+        """With `layers`, the atlas is an array."""
+        self._gpu, self._read, self._terrain = gpu, read, terrain
+        self._size = np.array(shape[1::-1])
+        texels = int(pool_bytes) // (4 * (gpu.capabilities.array_layers(layers) if layers else 1))
+        self.side = next(
+            (side for side in (256, 128, 64, 32) if texels >= _LEAST_SLOTS * (side + 2) ** 2), 16
+        )
+        self.levels = max(math.ceil(math.log2(self._size.max() / (4 * self.side))), 1)
+        self.overview_shape = -(-shape[0] >> self.levels), -(-shape[1] >> self.levels)
         self._counts = [
             tuple((-(-self._size // (self.side << level))).tolist()) for level in range(self.levels)
         ]
         slot_side = self.side + 2
-        slots = slot_grid(int(pool_bytes) // (4 * slot_side**2), slot_side, gpu.capabilities.max_texture_side)
+        slots = slot_grid(texels // slot_side**2, slot_side, gpu.capabilities.max_texture_side)
         self.pool = PatchPool(gpu, self._counts, slots, parent)
-        self._atlas = textures.create(gpu, [atlas_side(count, slot_side) for count in slots], COLOR_FORMAT)
-        self.resources = {"drape_table": self.pool.table, "drape_patches": self._atlas}
+        self.atlas = textures.create(
+            gpu, [atlas_side(count, slot_side) for count in slots], COLOR_FORMAT, layers=layers
+        )
         self._edits_seen = -1
+
+    def added_to(self, gpu: Context) -> Context:
+        gpu = gpu.having(image_table=self.pool.table)
+        return gpu.variant(IMAGE_PAGED=True, IMAGE_LEVELS=self.levels, IMAGE_PATCH_PX=self.side)
 
     def wanted(self, shots: tuple[Shot, Shot, Shot], detail: Detail, bias: float) -> list[Patch]:
         """Heights are estimated here: where that misses a patch, the next coarser one shows."""
@@ -51,9 +74,8 @@ class DrapePatches:
             shares = ((places[:, None] + _PROBES) * (self.side << level) / self._size).clip(0, 1)
             xy = abs(shares - (0, 1)) * extent
             x, y = (xy / terrain.cell_size / (1 << coarse)).astype(int).T
-            z = self._heights[y, x].T * terrain.exaggeration - terrain._drop_per_m2 * (
-                (xy - extent / 2) ** 2
-            ).sum(2)
+            drop = terrain._drop_per_m2 * ((xy - extent / 2) ** 2).sum(2)
+            z = self._heights[y, x].T * terrain.exaggeration - drop
             low, high = np.fmin.reduce(z, 1), np.fmax.reduce(z, 1)
             slack = 0.3 * (high - low) + max(terrain.cell_size) * ((1 << coarse) - 0.5)
             is_void = np.isnan(low)
@@ -65,13 +87,11 @@ class DrapePatches:
 
         return descend(self._counts, is_wanted)
 
-    def read(self, patch: Patch) -> Pixels:
-        level, *place = patch
-        west, top = (np.array(place) * self.side - 1) * (1 << level) / self._size
-        east, bottom = ((np.array(place) + 1) * self.side + 1) * (1 << level) / self._size
-        return textures.rgba(self._drape.read((west, 1 - bottom, east, 1 - top), (self.side + 2,) * 2))
+    def read(self, patch: Patch) -> Sequence[Pixels]:
+        level, column, row = patch
+        x, y = column * self.side, row * self.side
+        return self._read(Rect(x, y, x + self.side, y + self.side).grown(1), level)
 
-    def place(self, patch: Patch, slot: tuple[int, int], data: Pixels) -> None:
-        textures.write(
-            self._gpu, self._atlas, data, (slot[0] * (self.side + 2), slot[1] * (self.side + 2), 0)
-        )
+    def place(self, patch: Patch, slot: tuple[int, int], data: Sequence[Pixels]) -> None:
+        for layer, texels in enumerate(data):
+            textures.write(self._gpu, self.atlas, texels, (*(at * (self.side + 2) for at in slot), layer))
