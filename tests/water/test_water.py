@@ -8,6 +8,7 @@ from drawing import (
     assert_same_frame,
     draw,
     from_above,
+    hills,
     on_every_backend,
     pixel_rays,
     plain_scene,
@@ -199,7 +200,9 @@ def test_ripples_follow_the_time_alone_and_fade_with_distance():
     tilt = first.normal[..., :2].std()
     assert tilt > 0.005
     assert (soon.normal - first.normal).std() < 0.3 * tilt < 0.5 * (later.normal - first.normal).std()
-    assert distant.normal[distant.label == WATER][:, :2].std() < 0.25 * tilt
+    slopes = distant.normal[distant.label == WATER][:, :2]
+    assert slopes.std() < 0.25 * tilt
+    assert abs(slopes.mean(axis=0)).max() < 1e-3, "rounding in the mip levels tilts the water"
 
 
 @on_every_backend
@@ -224,11 +227,11 @@ def test_from_below_the_surface_is_a_ceiling_and_distance_fades_to_the_waters_co
     assert frame.scene[0, 80].sum() > 1.5 * distant.sum(axis=1).mean(), "the sky shows overhead"
 
 
-@pytest.mark.parametrize(("side", "pool_mb"), [(65, None), (513, 2)], ids=["resident", "paged"])
+@pytest.mark.parametrize(("side", "pool_mb"), [(65, None), (513, 3)], ids=["resident", "paged"])
 def test_tiles_agree_wherever_they_are_cut(side, pool_mb, monkeypatch):
-    y, x = np.mgrid[:side, :side] * 640 / (side - 1)
-    scene = lake(bowl(side) * 3 + 6 * np.sin(x / 9) * np.sin(y / 7), cell=640 / (side - 1))
-    camera = wt.Camera((320, 110, 12), (320, 320, -20))
+    heights = bowl(side) * 3 + hills((side, side), 0, 40, 1.5) - 20
+    scene = lake(heights, cell=640 / (side - 1), sun=wt.Sun(130, 35))
+    camera = wt.Camera((320, 520, 4), (320, 580, 0), 25)  # the low tiles mirror a bank that they do not see
 
     def in_tiles(tile_side):
         monkeypatch.setattr(poster, "WHOLE_SIDE", tile_side)
@@ -237,7 +240,7 @@ def test_tiles_agree_wherever_they_are_cut(side, pool_mb, monkeypatch):
             assert bool(renderer._engine.ground.layout.level) == bool(pool_mb)
             return renderer.render(camera, gbuffer=True)
 
-    first, second = in_tiles(100 if pool_mb else 4096), in_tiles(64)
+    first, second = in_tiles(100 if pool_mb else 4096), in_tiles(44)
     wet = first.label == WATER
     assert wet.mean() > 0.4
     np.testing.assert_allclose(first.position[wet, 2], 0, atol=1e-3)
