@@ -29,7 +29,7 @@ fn store_ranks(node: u32, word: u32, ranks: vec4u) {
 /// Where the centres of diamonds are drawn, given the true and the drawn heights of their hypotenuses' middles.
 /// The morphed ground is a weighted mean of meshes that all keep the error bound, so it keeps the bound too.
 fn morph(z: vec4f, ranks: vec4u, middle: vec4f, drawn_middle: vec4f) -> vec4f {
-    let unsplit = 1.0 - vec4f(min(ranks, vec4u(RANK_MORPHED))) / f32(RANK_MORPHED);
+    let unsplit = 1.0 - vec4f(min(ranks, vec4u(lod.morphed_rank))) / f32(lod.morphed_rank);
     return select(z + (drawn_middle - middle) - unsplit * (z - middle), z, min(z, middle) < vec4f(-1e20));
 }
 
@@ -149,7 +149,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         let visible = overlaps_grid(at, s / 2, grid.last) && (!there || in_view(quadrant.box));
         seen = select(seen, vec4<bool>(visible), lane);
         quadrant_ranks = select(quadrant_ranks, vec4u(select(0u, quadrant.rank, visible && there)), lane);
-        worst = max(worst, select(0.0, quadrant.ratio, visible && there && quadrant.rank <= RANK_MORPHED));
+        worst = max(worst, select(0.0, quadrant.ratio, visible && there && quadrant.rank <= lod.morphed_rank));
     }
 
     let open = open_triangles(seen, centre_z, corners, sides);
@@ -164,7 +164,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     store_z(node, vec4u(0u, 2u, 8u, 6u), drawn_corners);
     store_z(node, vec4u(1u, 5u, 7u, 3u), drawn_sides);
 
-    let unfinished = select(vec4f(0.0), side_ratios, (seen | seen.yzwx) & (side_ranks <= vec4u(RANK_MORPHED)));
+    let unfinished = select(vec4f(0.0), side_ratios, (seen | seen.yzwx) & (side_ranks <= vec4u(lod.morphed_rank)));
     note_error(max(worst, max(max(unfinished.x, unfinished.y), max(unfinished.z, unfinished.w))));
     note_distance(from_eye(lod_view, grid.cell_m, centre, vec2f(0.0), 0.0).xy);
     count_split(start.rank, i32(countOneBits(open & 15u)) - start.replaced);

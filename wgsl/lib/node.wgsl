@@ -16,9 +16,7 @@ const NODE_QUADRANT_RANKS = 5u;  // two words
 const NODE_Z = 7u;  // nine words
 
 // A rank is a split priority on a logarithmic scale, with 1024 steps to a doubling. At 0 a diamond is not
-// split. From 1 to RANK_MORPHED its centre moves out to its true height, which it reaches at the threshold.
-const RANK_MORPHED = 256u;
-const MORPH_RATIO = 1.25;
+// split. From 1 to `lod.morphed_rank`, which is the threshold, its centre moves out to its true height.
 const RANK_FORCED = 0xffffu;
 
 /// Ranks are counted, and a budget cuts them, in bins of sixteen.

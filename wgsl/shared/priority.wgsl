@@ -34,7 +34,7 @@ fn nearest_depth_m(box: Box, error_m: f32) -> f32 {
 }
 
 fn rank_of(ratio: f32) -> u32 {
-    let above = max(bitcast<u32>(ratio * MORPH_RATIO), 0x3f800000u) - 0x3f800000u;
+    let above = max(bitcast<u32>(ratio * lod.morph_ratio), 0x3f800000u) - 0x3f800000u;
     return min((above + 0x1fffu) >> 13u, 0xfff0u);
 }
 

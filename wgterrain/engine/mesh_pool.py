@@ -13,7 +13,7 @@ from wgterrain.gpu.context import Context
 from wgterrain.gpu.structs import SELECTION, VIEW
 from wgterrain.gpu.timeline import Timeline
 from wgterrain.passes.ground import NO_DRAWS, Triangles
-from wgterrain.passes.select import NODE_BYTES, Detail, Select, ratio_of
+from wgterrain.passes.select import NODE_BYTES, Detail, Select
 
 FIRST_POOL = 1 << 19  # triangles
 _MOST_NODES = 65_535 * 64  # that one dispatch can reach
@@ -67,7 +67,7 @@ class MeshPool:
             drawn = int(np.frombuffer(data, "<u4", offset=SELECTION.dtype.itemsize)[::5].sum()) // 3
         broken = triangles > self.size or out_of_nodes > 1
         crowded = broken or out_of_nodes > 0 or (cut > 0 and (detail.budget or self.size + 1) > self.size)
-        bound = max(worst, ratio_of(cut)) * detail.pixel_error
+        bound = max(worst, detail.ratio_of(cut)) * detail.pixel_error
         if cut and bound > _UNBOUNDED_PX:
             bound = math.inf
         return Outcome(triangles, drawn, bound, crowded, broken)

@@ -18,6 +18,8 @@ _LOD = Struct(
     corner_cosine="f32",
     per_pixel_error="f32",
     per_max_error="f32",
+    morph_ratio="f32",
+    morphed_rank="u32",
     budget="i32",
     node_room="u32",
 )
@@ -25,7 +27,6 @@ _WALK = Struct("Walk", depth="u32")
 
 # These follow wgsl/lib/node.wgsl and wgsl/shared/tally.wgsl.
 NODE_BYTES = 64
-MORPH_RATIO = 1.25
 _TOP_RANK = 0xFFF0
 _TALLY_BYTES = 4 * (6 + 20 + 192 + 4097)
 
@@ -46,12 +47,23 @@ class Detail:
     def per_max_error(self) -> float:
         return 0.0 if self.max_error is None else 1 / max(self.max_error, 1e-9)
 
+    @property
+    def morphed_rank(self) -> int:
+        """At which a morph is complete. Morphing early costs triangles, so a small step gets a short one."""
+        return round(64 * min(max(self.pixel_error, 1), 4))
 
-def ratio_of(rank: int) -> float:
-    """The largest error, over the error allowed, of a diamond of that rank."""
-    if rank >= _TOP_RANK:
-        return math.inf
-    return float(np.uint32(0x3F800000 + (rank << 13)).view(np.float32)) / MORPH_RATIO if rank else 0.0
+    @property
+    def morph_ratio(self) -> float:
+        """A diamond starts to split when its error is the error allowed, over this."""
+        return 1 + self.morphed_rank / 1024
+
+    def ratio_of(self, rank: int) -> float:
+        """The largest error, over the error allowed, of a diamond of that rank."""
+        if rank >= _TOP_RANK:
+            return math.inf
+        return (
+            float(np.uint32(0x3F800000 + (rank << 13)).view(np.float32)) / self.morph_ratio if rank else 0.0
+        )
 
 
 class Select:
@@ -90,6 +102,8 @@ class Select:
             corner_cosine=shot.corner_cosine,
             per_pixel_error=1 / max(detail.pixel_error, 1e-9),
             per_max_error=detail.per_max_error,
+            morph_ratio=detail.morph_ratio,
+            morphed_rank=detail.morphed_rank,
             budget=min(detail.budget or self._pool, self._pool),
             node_room=self._node_room,
         )

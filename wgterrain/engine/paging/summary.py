@@ -10,7 +10,7 @@ from wgterrain.engine.layout import Layout, drawn_range, extent_m
 from wgterrain.engine.paging.tree import Boxes, Places
 from wgterrain.gpu.shot import Shot
 from wgterrain.ground.store import Heights
-from wgterrain.passes.select import MORPH_RATIO, Detail
+from wgterrain.passes.select import Detail
 from wgterrain.terrain import Terrain
 
 _SLACK = 1.02  # over what the shader rounds up
@@ -80,7 +80,7 @@ class Summary:
         ratio = np.maximum(
             pixels / boxes.nearest_depth_m(lod, error) / detail.pixel_error, error * detail.per_max_error
         )
-        is_split = (ratio * MORPH_RATIO * _SLACK > 1) & boxes.in_view(part)
+        is_split = (ratio * detail.morph_ratio * _SLACK > 1) & boxes.in_view(part)
         is_sampled = (boxes.finest_level(picture, min(terrain.cell_size)) + bias < level + 1) & boxes.in_view(
             picture
         )
