@@ -13,7 +13,10 @@ def demo_scene() -> Scene:
         water=Water(land.water_level),
         vegetation=[
             Vegetation(mesh="builtin:fir", density=land.forest, per_m2=0.015, height=21),
-            Vegetation(mesh="builtin:broadleaf", density=land.groves, per_m2=0.007, height=15),
+            Vegetation(
+                mesh="builtin:fir", density=land.scrub, per_m2=0.007, height=8, distance=900, name="young fir"
+            ),
+            Vegetation(mesh="builtin:broadleaf", density=land.groves, per_m2=0.007, height=15, distance=3500),
             Vegetation(mesh="builtin:bush", density=land.scrub, per_m2=0.015, height=1.8),
             Vegetation(mesh="builtin:rock", density=land.boulders, per_m2=0.006, height=0.8, name="boulders"),
             Vegetation(
@@ -21,5 +24,5 @@ def demo_scene() -> Scene:
             ),
             Vegetation("builtin:flowers", density=land.flowers, layer="grass", per_m2=1.5, height=0.6),
         ],
-        camera=Camera((3900, 300, 2700), (3050, 4200, 2300)),
+        camera=Camera((4300, 900, 2520), (3000, 4200, 2150)),
     )

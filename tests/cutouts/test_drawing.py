@@ -158,13 +158,25 @@ def test_a_frame_does_not_depend_on_those_before_it(studio):
         np.testing.assert_array_equal(getattr(fresh, name), getattr(again, name))
 
 
+def test_the_lowest_tier_draws_the_same_plants_over_the_same_ground():
+    layers = [wt.Layer(color=color) for color in ("tan", "gray", "green")]
+    scene, frames = valley(wt.Material(layers=layers)), []
+    for tier in ("full", 2):
+        with wt.Renderer(scene, (160, 120), tier=tier, antialias=False) as renderer:
+            frames.append(renderer.render(wt.Camera((64, 2, 14), (64, 60, 0)), gbuffer=True))
+    np.testing.assert_array_equal(frames[0].label, frames[1].label)
+    assert np.abs(frames[0].color.astype(int) - frames[1].color).max() <= 2
+    assert np.nanmax(np.abs(frames[0].shadow - frames[1].shadow)) < 0.02
+
+
 def test_a_bare_scene_imports_and_compiles_nothing_for_cut_outs():
     program = """
 import sys, numpy as np, wgterrain as wt
 from wgterrain.gpu import shaders
 read, names = shaders._read, []
 shaders._read = lambda name: names.append(name) or read(name)
-wt.Renderer(wt.Scene(wt.Terrain(np.zeros((3, 3))), wt.Material(layers=[wt.Layer(color="red")])), (8, 8)).render()
+scene = wt.Scene(wt.Terrain(np.zeros((3, 3))), wt.Material(layers=[wt.Layer(color="red")]))
+wt.Renderer(scene, (8, 8)).render()
 print(*names, *sys.modules)
 """
     loaded = subprocess.run(

@@ -130,6 +130,19 @@ def test_plants_hold_still_65536_samples_from_the_origin(studio):
     assert len(inner) > 20 and gaps(inner, second).max() < 2e-4
 
 
+def test_plants_stand_on_paged_ground(studio):
+    y, x = np.indices((1025, 1025), np.float32)
+    terrain, eye = wt.Terrain(np.sin(x / 3) * np.cos(y / 4)), (500, 500, 30)
+    trees = wt.Vegetation(mesh=post(1, 4), per_m2=0.1)
+    scene = wt.Scene(terrain, studio.material, wt.Sun(shadows=False), vegetation=[trees])
+    with wt.Renderer(scene, (160, 120), pool_mb=8, antialias=False) as renderer:
+        renderer.render(wt.Camera(eye, (500, 500, 0)))
+        assert renderer._engine.ground.patches
+        x, y, z = within(feet(renderer._engine.cutouts.species[0]) + eye, 488, 512).T
+    assert len(z) > 40
+    np.testing.assert_allclose(z, terrain.height_at(x, y), atol=2e-3)
+
+
 def test_work_follows_the_view_and_not_the_terrains_area(studio):
     cells = []
     for side in (33, 129):

@@ -107,6 +107,7 @@ VOIDED = np.where(np.eye(33) > 0, np.nan, 0)
             r"vegetation 1 \(moss\).*per_m2.*4,000,000",
         ),
         ({"vegetation": [wt.Vegetation(RED, layer="soul")]}, "'soul'.*did you mean 'soil'"),
+        ({"vegetation": [wt.Vegetation(RED, height=60)]}, "60 m.*3,600 deep.*per_m2 or height"),
         ({"vegetation": [wt.Vegetation(RED * 0)]}, "nothing would show"),
         ({"vegetation": [wt.Vegetation(RED, density="absent.png")]}, "absent.png"),
         ({"vegetation": [wt.Vegetation(mesh=post().apply_translation((0, 0, -2)))]}, "nothing above z = 0"),

@@ -7,7 +7,9 @@
 @vertex
 fn corner(vertex: Vertex, @builtin(instance_index) slot: u32) -> Cast {
     let copy = copy_at(LIST_MESHES, slot);
-    return cast_corner(copy, placed_point(copy, vertex.point), vertex.uv, vertex.color.a, grazing_bias(turned(copy.turn, vertex.normal)));
+    let follows_crown = finish.back_sign > 0.0 && finish.cutoff > 0.0;
+    let bias = select(grazing_bias(turned(copy.turn, vertex.normal)), 0.0, follows_crown);
+    return cast_corner(copy, placed_point(copy, vertex.point), vertex.uv, vertex.color.a, bias);
 }
 
 @fragment

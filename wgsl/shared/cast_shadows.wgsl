@@ -65,7 +65,7 @@ struct Overhung {
 }
 
 /// Of the sun that is hidden, this much comes through or round the leaves.
-const LEAF_GLOW = vec2f(0.05, 0.12);  // onto solids, and onto other leaves
+const LEAF_GLOW = vec2f(0.05, 0.09);  // onto solids, and onto other leaves
 
 /// A leaf takes the sky's light on both sides. The lighting squares this.
 const LEAF_SKY = 1.3;

@@ -94,7 +94,7 @@ def _blades(rng: random.Random, canvas: _Canvas, count: int, tallest: float) -> 
         tone, dry = rng.uniform(0.42, 1.25) + 0.35 * front, rng.random() < 0.06
         for step in range(8):
             up = 1 - spine[step + 1].imag
-            color = (0.2, 0.175, 0.08) if dry else (red * (warmth + 0.3 * up), green * 1.04, blue * 0.85)
+            color = (0.15, 0.155, 0.06) if dry else (red * (warmth + 0.3 * up), green * 1.04, blue * 0.85)
             widths = (width * (1 - (step / 8) ** 2.5), width * (1 - ((step + 1) / 8) ** 2.5))
             shade = tone * (0.36 + 0.85 * up**0.7 + 0.03 * step)
             canvas.stroke(spine[step], spine[step + 1], widths, color, shade)
@@ -109,7 +109,7 @@ def _seed_heads(rng: random.Random, canvas: _Canvas) -> None:
         for grain in range(14):
             reach = along / abs(along) * rect(0.022, rng.uniform(0.2, 0.6) * (1 if grain % 2 else -1))
             stalk = spine[-1] - along / abs(along) * 0.007 * grain
-            canvas.leaf(stalk, reach, 0.35, (0.17, 0.16, 0.07), rng.uniform(0.7, 1.15))
+            canvas.leaf(stalk, reach, 0.35, (0.14, 0.15, 0.055), rng.uniform(0.7, 1.15))
 
 
 def _flowers(rng: random.Random, canvas: _Canvas) -> None:
@@ -146,7 +146,7 @@ def fir_atlas() -> NDArray[np.uint8]:
         for index in range(count):
             t, side = index / count, 1 if index % 2 else -1
             needle = reach / abs(reach) * rect(0.017, side * rng.uniform(0.45, 0.95))
-            color = (0.042 + 0.032 * t, 0.078 + 0.038 * t, 0.038)
+            color = (0.046 + 0.042 * t, 0.084 + 0.05 * t, 0.04)
             canvas.stroke(
                 start + reach * t,
                 start + reach * t + needle,
@@ -176,10 +176,10 @@ def fir_atlas() -> NDArray[np.uint8]:
     return _with_bark(canvas.pixels(), (0.08, 0.062, 0.044))
 
 
-def leaf_atlas(color: Color, leaf_size: float, seed: int) -> NDArray[np.uint8]:
+def leaf_atlas(color: Color, leaf_size: float, twigs: int, seed: int) -> NDArray[np.uint8]:
     """Leafy twigs that spread from the middle, darker behind, with sky between them."""
     rng, canvas = random.Random(seed), _Canvas(448)
-    twigs, centre = int(0.22 / leaf_size**2) + 22, 0.5 + 0.5j
+    centre = 0.5 + 0.5j
     for index in range(twigs):
         outwards = rect(1, 2.4 * index + rng.uniform(-0.3, 0.3))
         to_rim = (outwards.real**4 + outwards.imag**4) ** -0.25  # a rounded square wastes less of the card

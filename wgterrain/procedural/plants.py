@@ -55,7 +55,7 @@ def _fir(rng: np.random.Generator) -> Part:
         angle = index * _GOLDEN_ANGLE + rng.uniform(-0.35, 0.35)
         length = (0.55 + 3.5 * (1 - up) ** 0.85) * rng.uniform(0.72, 1.15) * min(1, 0.75 + 3 * up)
         root, sag = _UP * (2.3 + (height - 2.85) * up), -0.45 - 0.15 * up + rng.uniform(-0.12, 0.12)
-        along, tone = _heading(angle, sag), (0.8 + 0.2 * up) * rng.uniform(0.8, 1.05)
+        along, tone = _heading(angle, sag), (0.85 + 0.15 * up) * rng.uniform(0.7, 1.15)
         # Where a spray starts and how long it is, as shares of the bough; its turn; its extra sag.
         fan = [(0.0, 1.0, 0.0, 0.0)]
         if length > 1.3:
@@ -75,7 +75,7 @@ def _fir(rng: np.random.Generator) -> Part:
 
 
 def _heading(angle: float, rise: float) -> Field:
-    return np.array([np.cos(angle), np.sin(angle), rise]) / np.hypot(1, rise)
+    return _unit(np.array([np.cos(angle), np.sin(angle), rise]))
 
 
 def _spray(
@@ -92,7 +92,7 @@ def _spray(
     positions = np.array([root, wings[0], root + reach, wings[1]])
     out = positions * [1, 1, 0] / crown_radius
     normals = _unit(out + 0.3 * reach / length + 0.7 * _UP + 0.4 * np.outer([0, -1, 0, 1], side))
-    shade = tone * (0.55 + 0.6 * np.hypot(out[:, 0], out[:, 1]))
+    shade = tone * (0.5 + 0.55 * np.hypot(out[:, 0], out[:, 1])) * [0.6, 0.8, 1.15, 0.8]
     return _card(positions, normals, uvs, shade, rng.uniform(0.82, 1))
 
 
@@ -108,7 +108,7 @@ def _broadleaf(rng: np.random.Generator) -> Part:
         if index < 14 and index % 3 < 2:
             patches.append(_limb(np.array([fork + _UP * (5 * up - 0.3), lobe]), [0.12, 0.03], 3))
         patches += _lobe(rng, lobe, 1.0, centre, 5.0, 11, 0.85)
-    return _part(patches, foliage.leaf_atlas((0.085, 0.135, 0.034), 0.062, 1), 0.5)
+    return _part(patches, foliage.leaf_atlas((0.085, 0.135, 0.034), 0.062, 79, 1), 0.5)
 
 
 def _bush(rng: np.random.Generator) -> Part:
@@ -118,7 +118,7 @@ def _bush(rng: np.random.Generator) -> Part:
     ):
         lobe = radius * _heading(index * _GOLDEN_ANGLE, 0) + _UP * z
         patches += _lobe(rng, lobe, 0.3, 0.25 * _UP, 0.95, 10, 0.3)
-    return _part(patches, foliage.leaf_atlas((0.085, 0.13, 0.036), 0.064, 2), 0.5)
+    return _part(patches, foliage.leaf_atlas((0.085, 0.13, 0.036), 0.085, 100, 2), 0.5)
 
 
 def _rock(rng: np.random.Generator) -> Part:

@@ -1,4 +1,4 @@
-"""A map of how thickly trees cover the ground. It shades the woods' floor, and far off stands for their shadows."""
+"""A map of how thickly trees cover the ground. It shades the woods' floor, and far off stands for them."""
 
 from collections.abc import Sequence
 

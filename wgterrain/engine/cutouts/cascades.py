@@ -34,16 +34,15 @@ _CASCADES = Struct(
     first_label="u32",
 )
 
-_TEXELS_PER_FOCAL_PX = 1.3
-
 
 def count_for(reach_m: float) -> int:
     return min(sum(reach < reach_m for reach in REACHES_M) + 1, len(REACHES_M))
 
 
-def side_for(gpu: Context, focal_px: float, cells: int) -> int:
-    """A hardware GPU can spare four times the texels."""
-    steps = round(focal_px * _TEXELS_PER_FOCAL_PX * (1 if gpu.capabilities.software else 2) / 256)
+def side_for(gpu: Context, focal_px: float, cells: int, woods: bool) -> int:
+    """Software pays for every texel, and in woods, where boughs lie many deep, several times over."""
+    per_focal_px = (1.0 if woods else 1.3) if gpu.capabilities.software else 2.6
+    steps = round(focal_px * per_focal_px / 256)
     return min(256 * max(steps, 1), 3072, gpu.capabilities.max_texture_side // cells)
 
 

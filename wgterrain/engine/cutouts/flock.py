@@ -1,4 +1,4 @@
-"""The copies of one model in a frame: their records, the lists that name them, and the draws of those lists."""
+"""The copies of one model in a frame: their records, the lists that name them, and those lists' draws."""
 
 from dataclasses import dataclass
 from functools import cache

@@ -1,6 +1,6 @@
 """Pictures of a mesh from all round, one of which stands for it far away.
 
-They are taken of the mesh squeezed into a cylinder of radius 1 and height 2, so that any shape fills its cells.
+They are taken of the mesh squeezed into a cylinder of radius 1 and height 2, so any shape fills its cells.
 """
 
 import math

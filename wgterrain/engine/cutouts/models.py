@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import wgpu
@@ -15,6 +15,9 @@ from wgterrain.formats.model import Part
 from wgterrain.gpu import textures
 from wgterrain.gpu.context import Context
 from wgterrain.gpu.structs import Struct
+
+if TYPE_CHECKING:
+    from wgterrain.engine.cutouts.impostors import Impostor
 
 _FINISH = Struct(
     "Finish",
@@ -95,7 +98,7 @@ class GpuModel:
         self.parts = [self._upload(part) for part in shape.parts]
 
     @cached_property
-    def impostor(self) -> Any:
+    def impostor(self) -> "Impostor":
         from wgterrain.engine.cutouts.impostors import Impostor
 
         return Impostor(self._gpu, self)

@@ -20,7 +20,7 @@ from wgterrain.formats.images import read_mask
 from wgterrain.gpu import textures
 from wgterrain.gpu.context import Context
 from wgterrain.gpu.structs import Struct
-from wgterrain.limits import MAX_INSTANCES
+from wgterrain.limits import MAX_INSTANCES, MAX_PLANT_OVERLAP
 from wgterrain.scene import Vegetation
 from wgterrain.terrain import Terrain
 
@@ -114,6 +114,12 @@ class Species(Flock):
             raise InputError(
                 f"a density of per_m2 = {self.table.per_m2:g} puts {count:,.0f} plants within {near_m:.3g} m "
                 f"of the camera, and the limit is {MAX_INSTANCES:,}; lower per_m2 or distance"
+            )
+        overlap = self._peak_per_m2 * min(self.size_m**2, self._extent_m.prod())
+        if overlap > MAX_PLANT_OVERLAP:
+            raise InputError(
+                f"plants of {self.size_m:.3g} m at a density of per_m2 = {self.table.per_m2:g} stand "
+                f"{overlap:,.0f} deep, and the limit is {MAX_PLANT_OVERLAP:,}; lower per_m2 or height"
             )
 
     def prepare(self, gpu: Context, sight: Sight, cells: int) -> bool:

@@ -67,7 +67,7 @@ class Cutouts:
     ) -> None:
         self._gpu, self._tables = gpu, (scene.vegetation, scene.props)
         self._first_label, self._ground_names = len(names) + 2, {*names, "sky", "water"}
-        self._taken = self._ground_names | {table.name for table in (*scene.vegetation, *scene.props)}
+        self._taken = self._ground_names | {t.name for t in scene.vegetation} | {t.name for t in scene.props}
         self._models: dict[Hashable, GpuModel] = {}
         self._spare = before._models if before else {}
         self.legend: dict[int, str] = {}
@@ -84,7 +84,8 @@ class Cutouts:
         self._props = self._flocks_of(scene.props)
         self._spare = {}
         self._flocks: list[Flock] = [*self._props, *sorted(self.species, key=lambda s: -s.height_m)]
-        self._canopy = Canopy(gpu, scene.terrain, [species for species in self.species if species.is_tree])
+        trees = [species for species in self.species if species.is_tree]
+        self._canopy, self._has_woods = Canopy(gpu, scene.terrain, trees), bool(trees)
         self._culling = gpu.uniform(_CULLING.dtype.itemsize)
         self._cascades: Cascades | None = before._cascades if before else None
         self._samplers = samplers(gpu)
@@ -135,7 +136,7 @@ class Cutouts:
             return
         for number, species in enumerate(self.species, 1):
             with _naming(species.table, number):
-                species.settle_on(terrain, scene.water and scene.water.level)
+                species.settle_on(terrain, scene.water.level if scene.water else None)
         for props in self._props:
             props.settle_on(terrain)
         self._settled_for, self._canopy_is_stale = state, True
@@ -150,7 +151,7 @@ class Cutouts:
         focal_px = detail_px(lod, settings)
         reach_m = max(flock.cast_reach_m(max(focal_px, USUAL_FOCAL_PX)) for flock in self._flocks)
         cells = cascades.count_for(reach_m)
-        side = cascades.side_for(self._gpu, focal_px, cells)
+        side = cascades.side_for(self._gpu, focal_px, cells, self._has_woods)
         if self._cascades is None or (self._cascades.side, self._cascades.cells) != (side, cells):
             self._cascades = Cascades(self._gpu, side, cells)
         return self, self._cascades, self.stands_on_mesh(settings)
@@ -159,9 +160,10 @@ class Cutouts:
         """With what the cut-outs' shaders and the lighting bind."""
         assert self._cascades
         own = {"culling": self._culling, "canopy_map": self._canopy.map, **self._cascades.resources}
-        woods = any(species.is_tree for species in self.species)
         gpu = gpu.having(**own, **self._samplers)
-        return gpu.variant(CAST_SHADOWS=True, WOODS=woods, ON_MESH=self.stands_on_mesh(self._settings))
+        return gpu.variant(
+            CAST_SHADOWS=True, WOODS=self._has_woods, ON_MESH=self.stands_on_mesh(self._settings)
+        )
 
     def uncovered(self, gpu: Context, gbuffer: GBuffer) -> GBuffer:
         """What the material pass is to draw into. `gpu` is from `added_to`, with the G-buffer's resources."""
