@@ -94,7 +94,8 @@ def edit(options):
             pairs = [[timed(frame, quality, is_edited) for is_edited in (False, True)] for _ in range(9)]
             plain, added = np.median(pairs, 0)[0], np.median(np.diff(pairs))
             print(
-                f"  {name:6} frame {1e3 * plain:.0f} ms; an edit adds {1e3 * added:.0f} ms, {added / plain:.2f} frames"
+                f"  {name:6} frame {1e3 * plain:.0f} ms; an edit adds {1e3 * added:.0f} ms, "
+                f"{added / plain:.2f} frames"
             )
 
 

@@ -1,6 +1,7 @@
 // The debug views. Each keeps the scene's alpha, which holds the shadow and marks the sky.
 #import material
 #import inspect/facet
+#import lib/srgb
 #import shared/atmosphere
 
 var finished: texture_2d<f32>;
@@ -93,8 +94,7 @@ fn show_level(at: Fullscreen) -> @location(0) vec4f {
 @fragment
 fn show_color(at: Fullscreen) -> @location(0) vec4f {
     let seen = seen_at(at);
-    let value = seen.color.rgb;
-    return as_data(seen, select(1.055 * pow(value, vec3f(1.0 / 2.4)) - 0.055, 12.92 * value, value <= vec3f(0.0031308)));
+    return as_data(seen, srgb_of_linear(seen.color.rgb));
 }
 
 /// Its square root, since most ground has little.

@@ -128,11 +128,12 @@ class App:
         now = time.monotonic()
         if not (is_hidden := window.is_hidden):
             editor.size, self.overlay.density = window.size, window.density
+        self.controls.advance(now)
         for event in events:
             self._route(event)
-        self.controls.advance(now)
+        self.controls.follow()
         messages = editor.notice, editor.fault
-        if now - self._watched_at >= _WATCH_S:
+        if now - self._watched_at >= _WATCH_S and not is_hidden:
             self._watched_at = now
             editor.follow_file()
         if editor.notice and now > editor.notice.until:
@@ -154,7 +155,7 @@ class App:
         if self._layouts_left or self._is_stale or self._is_unfinished or editor.wants_screenshot:
             return 0.0
         if self.controls.is_active or self._shown_overlay is None:
-            return 0.01  # held against a limit, or waiting for the window to take a picture
+            return 0.005  # a key has just gone down or meets a limit, or the window takes no picture yet
         return self.pacer.wait_s(time.monotonic())
 
     @property

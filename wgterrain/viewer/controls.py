@@ -1,7 +1,7 @@
 """What the keys and the mouse do."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from wgterrain.viewer import picking
@@ -9,7 +9,7 @@ from wgterrain.viewer.editor import Editor
 from wgterrain.viewer.navigation import Point
 from wgterrain.viewer.picking import Pixel
 
-_TAP_S = 0.05  # what a press counts for if it is over before any frame has seen it
+_TAP_S = 0.05  # the least that a press counts for, since it may be over before any frame has seen it
 _LONGEST_FRAME_S = 1.0  # a longer stall moves the camera no further
 _ORBIT_A_HEIGHT = math.radians(150)  # for a drag as long as the window is high
 _READING_EVERY_S = 0.25  # while the camera moves
@@ -58,7 +58,7 @@ KEYS = {
         Binding("Ctrl+Y", "Redo; also Ctrl+Shift+Z", lambda editor: editor.sculptor.redo()),
     ],
     "Keep": [
-        Binding("F12", "Save a screenshot", lambda editor: setattr(editor, "wants_screenshot", True)),
+        Binding("F12", "Save a screenshot", Editor.want_screenshot),
         Binding("P", "Add the camera to poses.csv", Editor.keep_pose),
         Binding("Ctrl+S", "Save the scene, its camera and any edits", Editor.save_scene),
         Binding("Ctrl+Shift+S", "Save the heights alone", Editor.save_heights),
@@ -71,17 +71,17 @@ _ACTIONS["ctrl+shift+z"] = _ACTIONS["ctrl+y"]
 
 
 class Controls:
-    """Keys and buttons are named in lower case. Pixels are the window's own."""
+    """A frame is `advance`, the new input, then `follow`. Keys are named in lower case."""
 
     def __init__(self, editor: Editor) -> None:
         self._editor = editor
         self.pointer: Pixel | None = None  # None when it is off the picture
         self.shift = self.ctrl = False
-        self._held: set[str] = set()
-        self._unseen: set[str] = set()  # pressed since the last frame
+        self._held: dict[str, float] = {}  # and for how many seconds
         self._drag: tuple[str, str, Point | None] | None = None  # the button, what it does, and about where
         self._dragged_to: Pixel = (0, 0)
-        self._clock: float | None = None  # of the last frame, while something is under way
+        self._clock, self._seconds = 0.0, 0.0  # when the last frame began, and how long before this one
+        self._camera = editor.navigator.camera
         self._reading: tuple[object, float, picking.Reading | None] = None, -math.inf, None
 
     @property
@@ -103,8 +103,7 @@ class Controls:
         if editor.question:
             editor.answer(key)
         elif key in _WAYS and not self.ctrl:
-            self._held.add(key)
-            self._unseen.add(key)
+            self._held[key] = 0.0
         else:
             plain = "ctrl+" * self.ctrl + key
             shifted = "ctrl+" * self.ctrl + "shift+" * self.shift + key
@@ -113,10 +112,8 @@ class Controls:
                     action(editor)
 
     def release(self, key: str) -> None:
-        if key in self._unseen:
-            self._editor.navigator.advance(_TAP_S, _way({key}), self.shift)
-        self._held.discard(key)
-        self._unseen.discard(key)
+        if (short_s := _TAP_S - self._held.pop(key, _TAP_S)) > 0:
+            self._editor.navigator.advance(short_s, _way([key]), self.shift)
 
     def button_down(self, button: str) -> None:
         editor, pixel = self._editor, self.pointer
@@ -127,6 +124,7 @@ class Controls:
         if button == "left" and editor.sculptor.brush and not self.ctrl:
             self._drag = button, "brush", None
             self._brush(_TAP_S)
+            self._seconds = 0.0
         elif mode != "orbit" and button != "middle":
             self._drag = button, "look", None
         elif button == "left" and not self.shift:
@@ -137,7 +135,7 @@ class Controls:
 
     def button_up(self, button: str) -> None:
         if self._drag and self._drag[0] == button:
-            self._follow_drag(0.0)
+            self._follow_drag(self._seconds)
             self._drag = None
             self._editor.sculptor.lift()
 
@@ -155,21 +153,18 @@ class Controls:
             )
 
     def advance(self, now: float) -> None:
-        """Carries out what is held down, for the time since the last call."""
+        """Carries out the keys that have been down since the last frame."""
+        self._clock, self._seconds = now, min(now - self._clock, _LONGEST_FRAME_S)
+        self._editor.navigator.advance(self._seconds, _way(self._held), self.shift)
+        self._held = {key: seconds + self._seconds for key, seconds in self._held.items()}
+
+    def follow(self) -> None:
+        """Carries out the drag. Wind and waves run while the camera moves, which is drawn anyway."""
         editor = self._editor
-        seconds = 0.0 if self._clock is None else min(now - self._clock, _LONGEST_FRAME_S)
-        camera = editor.navigator.camera
-        self._follow_drag(seconds)
-        if editor.navigator.is_gliding and not seconds:
-            editor.navigator.advance(_TAP_S / 2)
-        if seconds:
-            editor.navigator.advance(seconds, _way(self._held - self._unseen), self.shift)
-        self._unseen.clear()
-        if editor.animates or editor.navigator.camera is not camera:
-            editor.time_s += seconds
-        self._clock = (
-            now if self.is_active or (self._drag and editor.navigator.camera is not camera) else None
-        )
+        self._follow_drag(self._seconds)
+        if editor.animates or editor.navigator.camera is not self._camera:
+            editor.time_s += self._seconds
+        self._camera = editor.navigator.camera
 
     def reading(self, now: float) -> picking.Reading | None:
         """Of the ground under the pointer. A ray is cast only when that may have changed."""
@@ -203,7 +198,7 @@ class Controls:
         right, down = self.pointer[0] - self._dragged_to[0], self.pointer[1] - self._dragged_to[1]
         self._dragged_to = self.pointer
         if kind == "brush":
-            self._brush(seconds or _TAP_S * bool(right or down))
+            self._brush(seconds)
         elif (right or down) and kind == "pan" and anchor is not None:
             editor.navigator.pan(anchor, picking.ray_through(editor.shot, self.pointer))
         elif right or down:
@@ -211,6 +206,6 @@ class Controls:
             editor.navigator.turn(right * angle / editor.size[1], -down * angle / editor.size[1], anchor)
 
 
-def _way(keys: set[str]) -> tuple[int, int, int]:
+def _way(keys: Collection[str]) -> tuple[int, int, int]:
     right, forward, up = (sum({_WAYS[key][1] for key in keys if _WAYS[key][0] == axis}) for axis in range(3))
     return right, forward, up

@@ -2,7 +2,6 @@
 
 import copy
 import logging
-import math
 import os
 import time
 from collections.abc import Callable, Iterator
@@ -12,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from wgterrain.engine.framing import framed
+from wgterrain.engine.layout import extent_m
 from wgterrain.engine.settings import VIEWS, Settings
 from wgterrain.errors import InputError
 from wgterrain.formats.height_keys import TERRAIN_KEYS
@@ -74,8 +74,9 @@ class Editor:
 
     @property
     def drawn_scene(self) -> Scene:
-        scene = copy.copy(self.scene)
-        scene.vegetation = [kind for i, kind in enumerate(scene.vegetation) if i not in self.hidden_plants]
+        """Round a frozen mesh, plants would stand in the air."""
+        scene, kinds = copy.copy(self.scene), () if self.frozen else self.scene.vegetation
+        scene.vegetation = [kind for index, kind in enumerate(kinds) if index not in self.hidden_plants]
         return scene
 
     @property
@@ -146,6 +147,9 @@ class Editor:
         true_m = (centre_of(terrain) if seen is None else seen)[2] / terrain.exaggeration
         before, terrain.exaggeration = terrain.exaggeration, factor
         self.navigator.lift(true_m * (factor - before))
+
+    def want_screenshot(self) -> None:
+        self.wants_screenshot = True
 
     def keep_screenshot(self, frame: Frame) -> None:
         self.wants_screenshot = False
@@ -249,11 +253,7 @@ class Editor:
         terrain, parts = self.scene.terrain, self._reloading
         self._good = copy.copy(self.scene), terrain.exaggeration, self.settings
         if terrain is not self.sculptor.terrain:
-            is_elsewhere = not math.isclose(
-                math.dist(centre_of(terrain), centre_of(self.sculptor.terrain)),
-                0,
-                abs_tol=centre_of(terrain)[0] / 4,
-            )
+            is_elsewhere = extent_m(terrain) != extent_m(self.sculptor.terrain)
             self.sculptor, self.navigator.terrain, self.frozen = Sculptor(terrain), terrain, None
             self.navigator.settle()
             if is_elsewhere:

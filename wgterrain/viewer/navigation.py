@@ -18,6 +18,7 @@ SHIFT_FACTOR = 4.0
 HEIGHTS_PER_S = 1.0  # the speed, in heights above the ground
 _SLOWEST_CLEARANCES = 4.0  # nearer the ground than this, the speed falls no further
 _PACE_S = 1 / 30  # the speed is set on this clock and not once a frame, so every frame rate takes one path
+_LOOK_AHEAD_M = 20.0  # a walk starts level or, facing uphill, looking at the ground this far on
 _ZOOM_A_NOTCH = 0.2
 _ZOOM_EASE_S = 0.06
 _STEEPEST = math.radians(89.5)
@@ -68,9 +69,11 @@ class Navigator:
     def set_mode(self, mode: str) -> None:
         """A walk from outside the terrain starts at its nearest edge."""
         if mode == "walk" and self.mode != "walk":
-            self._stature_m, self._pitch, self._zoom_left = EYE_HEIGHT_M, 0.0, 0.0
-            self.mode = mode
-            self._place(self._eye)
+            self.mode, self._stature_m, self._zoom_left = mode, EYE_HEIGHT_M, 0.0
+            self._eye = self._allowed(self._eye)
+            ahead = self._eye + _LOOK_AHEAD_M * _axes(self._heading, 0)[1]
+            self._pitch = math.atan2(max(self._floor(ahead) - self._eye[2], 0), _LOOK_AHEAD_M)
+            self._aim()
         self.mode = mode
 
     def settle(self) -> None:

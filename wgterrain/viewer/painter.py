@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-import numpy as np
 import wgpu
 
 from wgterrain.engine.engine import Drawing, Engine
 from wgterrain.engine.mesh_pool import Outcome
-from wgterrain.engine.readback import FrameReadback
+from wgterrain.engine.poster import Tile
+from wgterrain.engine.readback import Arrays, FrameReadback
 from wgterrain.frame import Frame, Stats
 from wgterrain.gpu.shot import Shot
 from wgterrain.gpu.timeline import Timeline
@@ -77,10 +77,10 @@ class Painter:
         readback, timeline = FrameReadback(drawing.canvas, gbuffer=False), Timeline(engine.gpu.device)
         readback.encode(timeline.encoder)
         timeline.submit()
-        picture = readback.read(shot)["scene"]
-        if (factor := shot.size[0] // self._editor.size[0]) > 1:
-            from PIL import Image
-
-            picture = np.asarray(Image.fromarray(picture).reduce(factor))
+        size, arrays = self._editor.size, Arrays()
+        whole = Tile((0, 0), shot.size, (slice(0, size[0]), slice(0, size[1])), shot.size[0] // size[0])
+        whole.paste(readback.read(shot), arrays, size)
         tier, passes = engine.gpu.capabilities.tier, len(engine.material.passes)
-        return Frame(picture, Stats(outcome.triangles, outcome.drawn, outcome.pixel_error, tier, passes))
+        return Frame(
+            arrays["scene"], Stats(outcome.triangles, outcome.drawn, outcome.pixel_error, tier, passes)
+        )

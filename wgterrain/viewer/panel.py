@@ -1,7 +1,7 @@
 """The panel of settings and figures."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -17,40 +17,19 @@ from wgterrain.scene import Water
 from wgterrain.viewer.editor import Editor
 from wgterrain.viewer.hud import MARGIN
 from wgterrain.viewer.navigation import MODES
-from wgterrain.viewer.overlay import ACCENT, Overlay, printable
+from wgterrain.viewer.overlay import Overlay, printable
 from wgterrain.viewer.pacing import Pacer
 from wgterrain.viewer.painter import Painter
 from wgterrain.viewer.sculpting import BRUSHES
+from wgterrain.viewer.widgets import FIELD_WIDTH, Widgets, choice
 
 WIDTH = 264
-_FIELD_WIDTH = 150
-_CLAMPED = imgui.SliderFlags_.clamp_on_input.value
-_LOGARITHMIC = imgui.SliderFlags_.logarithmic.value
 
 
-def _choice(options: Sequence[str], chosen: str | None) -> str | None:
-    """A row of buttons, and the one that was clicked."""
-    width = (imgui.get_content_region_avail().x - 3 * (len(options) - 1)) / len(options)
-    clicked = None
-    for index, option in enumerate(options):
-        if index:
-            imgui.same_line(0, 3)
-        lit = (imgui.Col_.button, imgui.Col_.button_hovered) if option == chosen else ()
-        for part in lit:
-            imgui.push_style_color(part.value, ImVec4(*ACCENT, 0.6))
-        if imgui.button(option.capitalize(), ImVec2(width, 0)):
-            clicked = option
-        imgui.pop_style_color(len(lit))
-    return clicked
-
-
-class Panel:
-    """`places` has the middle of each control, by its label, as it was last laid out."""
-
+class Panel(Widgets):
     def __init__(self, overlay: Overlay, editor: Editor, painter: Painter, pacer: Pacer) -> None:
-        self._overlay, self._editor, self._painter, self._pacer = overlay, editor, painter, pacer
-        self.places: dict[str, tuple[float, float]] = {}
-        self._sliding: tuple[int, Any] | None = None
+        super().__init__(editor)
+        self._overlay, self._painter, self._pacer = overlay, painter, pacer
         self._heights_name = editor.names.heights().name
         self._water: Water | None = None  # while it is switched off
 
@@ -65,78 +44,21 @@ class Panel:
             "Layers": self._layers,
             "Water and vegetation": self._nature,
             "Sculpt": self._sculpt,
+            "Save": self._save,
             "Frame time": self._timing,
         }
         room = max(imgui.get_io().display_size.y - 2 * MARGIN, 40)
         imgui.set_next_window_size_constraints(ImVec2(WIDTH, 0), ImVec2(WIDTH, room))
         with self._overlay.box("panel", (MARGIN, MARGIN)):
-            imgui.push_item_width(_FIELD_WIDTH)
+            imgui.push_item_width(FIELD_WIDTH)
             self._summary(frame_ms)
             for title, section in sections.items():
                 is_open = imgui.collapsing_header(title)
-                self._note(title)
+                self.note(title)
                 if is_open:
                     section()
             imgui.text_disabled("F1 lists the keys")
             imgui.pop_item_width()
-
-    def _note(self, label: str) -> None:
-        low, high = imgui.get_item_rect_min(), imgui.get_item_rect_max()
-        self.places[label] = low.x + min(high.x - low.x, _FIELD_WIDTH) / 2, (low.y + high.y) / 2
-
-    def _slider(
-        self,
-        label: str,
-        value: Any,
-        span: tuple[float, float],
-        format: str,
-        change: Callable[[Any], object],
-        live: bool = True,
-    ) -> None:
-        """Of one number or a pair. A wide span is logarithmic. Unless `live`, it acts on release."""
-        key = imgui.get_id(label)
-        if self._sliding and self._sliding[0] == key:
-            value = self._sliding[1]
-        flags = _CLAMPED | (_LOGARITHMIC if 0 < 20 * span[0] < span[1] else 0)
-        if isinstance(value, int | float):
-            changed, value = imgui.slider_float(label, value, *span, format, flags)
-            value = float(f"{value:.6g}")
-        else:
-            changed, value = imgui.slider_float2(label, list(value), *span, format, flags)
-        self._note(label)
-        if not live:
-            if imgui.is_item_active():
-                self._sliding = key, value
-            elif self._sliding and self._sliding[0] == key:
-                self._sliding = None
-            changed = imgui.is_item_deactivated_after_edit()
-        if changed:
-            with self._editor.reporting():
-                change(value)
-
-    def _check(self, label: str, value: bool, change: Callable[[bool], object]) -> None:
-        changed, value = imgui.checkbox(label, value)
-        self._note(label)
-        if changed:
-            with self._editor.reporting():
-                change(value)
-
-    def _button(self, label: str, action: Callable[[], object], enabled: bool = True) -> None:
-        imgui.begin_disabled(not enabled)
-        if imgui.button(label):
-            with self._editor.reporting():
-                action()
-        self._note(label)
-        imgui.end_disabled()
-
-    def _menu(self, label: str, options: Sequence[Any], chosen: Any, change: Callable[[Any], object]) -> None:
-        changed, index = imgui.combo(
-            label, options.index(chosen), [str(one) for one in options], len(options)
-        )
-        self._note(label)
-        if changed:
-            with self._editor.reporting():
-                change(options[index])
 
     def _setter(self, part: str, field: str) -> Callable[[Any], None]:
         scene = self._editor.scene
@@ -144,38 +66,38 @@ class Panel:
 
     def _summary(self, frame_ms: float) -> None:
         editor, outcome = self._editor, self._painter.outcome
-        if mode := _choice(MODES, editor.navigator.mode):
+        if mode := choice(MODES, editor.navigator.mode):
             editor.set_mode(mode)
-        self._menu("View", VIEWS, editor.settings.view, lambda view: editor.configure(view=view))
-        self._slider("Exaggeration", editor.scene.terrain.exaggeration, (0.1, 20), "%.2f", editor.exaggerate)
+        self.menu("View", VIEWS, editor.settings.view, lambda view: editor.configure(view=view))
+        self.slider("Exaggeration", editor.scene.terrain.exaggeration, (0.1, 20), "%.2f", editor.exaggerate)
         if outcome:
             loading = ", loading" * self._painter.is_loading
             imgui.text_disabled(f"{frame_ms:.0f} ms, {outcome.triangles:,} triangles{loading}")
 
     def _sun(self) -> None:
         sun = self._editor.scene.sun
-        self._slider("Azimuth", sun.azimuth % 360, (0, 360), "%.0f°", self._setter("sun", "azimuth"))
-        self._slider("Elevation", sun.elevation, (-5, 90), "%.0f°", self._setter("sun", "elevation"))
-        self._check("Shadows", sun.shadows, self._setter("sun", "shadows"))
+        self.slider("Azimuth", sun.azimuth % 360, (0, 360), "%.0f°", self._setter("sun", "azimuth"))
+        self.slider("Elevation", sun.elevation, (-5, 90), "%.0f°", self._setter("sun", "elevation"))
+        self.check("Shadows", sun.shadows, self._setter("sun", "shadows"))
 
     def _detail(self) -> None:
         editor, settings, pacer = self._editor, self._editor.settings, self._pacer
         configure = editor.configure
-        self._slider(
+        self.slider(
             "Pixel error", settings.pixel_error, (0.25, 32), "%.2f px", lambda e: configure(pixel_error=e)
         )
-        self._check(
+        self.check(
             "Limit triangles", bool(settings.budget), lambda on: configure(budget=50_000 if on else None)
         )
         if settings.budget:
-            self._slider("Budget", settings.budget, (100, 4e6), "%.0f", lambda n: configure(budget=round(n)))
+            self.slider("Budget", settings.budget, (100, 4e6), "%.0f", lambda n: configure(budget=round(n)))
         tier = self._painter.engine.gpu.capabilities.tier
-        self._menu("Tier", TIERS, tier, lambda tier: configure(tier=tier))
-        self._slider(
+        self.menu("Tier", TIERS, tier, lambda tier: configure(tier=tier))
+        self.slider(
             "Hold", 1 / pacer.target_s, (5, 90), "%.0f frames/s", lambda n: setattr(pacer, "target_s", 1 / n)
         )
-        self._check("Antialias", settings.antialias, lambda on: configure(antialias=on))
-        self._check("Freeze the mesh", bool(editor.frozen), lambda _: editor.toggle_frozen())
+        self.check("Antialias", settings.antialias, lambda on: configure(antialias=on))
+        self.check("Freeze the mesh", bool(editor.frozen), lambda _: editor.toggle_frozen())
 
     def _layers(self) -> None:
         scene, names = self._editor.scene, self._painter.engine.material.names
@@ -191,21 +113,24 @@ class Panel:
             imgui.same_line()
             if index >= len(material.layers):
                 imgui.text_unformatted(printable(name))
-            elif imgui.tree_node("layer", printable(name)):
-                self._layer(index, material.layers[index])
-                imgui.tree_pop()
+            else:
+                is_open = imgui.tree_node("layer", printable(name))
+                self.note(name)
+                if is_open:
+                    self._layer(index, material.layers[index])
+                    imgui.tree_pop()
             imgui.pop_id()
         if material.kind == "rules":
             low, high = scene.terrain._relief
             span = low - (high - low) - 1, high + (high - low) + 1
             relief = material.relief or (low, high)
-            self._slider("Relief", relief, span, "%.0f m", self._setter("material", "relief"), live=False)
+            self.slider("Relief", relief, span, "%.0f m", self._setter("material", "relief"), live=False)
         blend = self._setter("material", "blend")
-        self._check(
+        self.check(
             "Blend by height", material.blend == "height", lambda on: blend("height" if on else "linear")
         )
         imgui.same_line()
-        self._check("Parallax", material.parallax, self._setter("material", "parallax"))
+        self.check("Parallax", material.parallax, self._setter("material", "parallax"))
 
     def _layer(self, index: int, layer: Layer) -> None:
         scene, cover = self._editor.scene, self._painter.engine.cover
@@ -217,15 +142,15 @@ class Panel:
             )
 
         loaded = getattr(cover, "layers")[index]  # noqa: B009
-        self._slider("Repeat", loaded.repeat_m, (0.1, 1000), "%.1f m", setter("repeat"), live=False)
-        self._slider("Specular", loaded.specular, (0, 1), "%.2f", setter("specular"), live=False)
+        self.slider("Repeat", loaded.repeat_m, (0.1, 1000), "%.1f m", setter("repeat"), live=False)
+        self.slider("Specular", loaded.specular, (0, 1), "%.2f", setter("specular"), live=False)
         if scene.material.kind == "rules":
             low, high = scene.terrain._relief
-            self._slider("Slope", layer.slope or (0, 90), (0, 90), "%.0f°", setter("slope"), live=False)
+            self.slider("Slope", layer.slope or (0, 90), (0, 90), "%.0f°", setter("slope"), live=False)
             heights = [min(max(end, low), high) for end in layer.elevation or (low, high)]
-            self._slider("Height", heights, (low, high), "%.0f m", setter("elevation"), live=False)
-        self._check("Cliff projection", layer.cliff_projection, setter("cliff_projection"))
-        self._check("Hide repeats", layer.hide_repeats, setter("hide_repeats"))
+            self.slider("Height", heights, (low, high), "%.0f m", setter("elevation"), live=False)
+        self.check("Cliff projection", layer.cliff_projection, setter("cliff_projection"))
+        self.check("Hide repeats", layer.hide_repeats, setter("hide_repeats"))
 
     def _nature(self) -> None:
         editor, scene = self._editor, self._editor.scene
@@ -237,9 +162,9 @@ class Panel:
                 scene.water,
             )
 
-        self._check("Water", scene.water is not None, switch_water)
+        self.check("Water", scene.water is not None, switch_water)
         if scene.water:
-            self._slider(
+            self.slider(
                 "Level", scene.water.level, (low - 1, high + 1), "%.1f m", self._setter("water", "level")
             )
         for index, kind in enumerate(scene.vegetation):
@@ -249,13 +174,13 @@ class Panel:
                 source.stem if isinstance(source, Path) else source if isinstance(source, str) else "plants"
             )
             label = printable(kind.name or name.removeprefix("builtin:")).replace("##", "# #")
-            self._check(label, index not in editor.hidden_plants, self._plant_switch(index))
+            self.check(label, index not in editor.hidden_plants, self._plant_switch(index))
             if index not in editor.hidden_plants:
-                self._slider(
-                    "Density", kind.per_m2, (1e-4, 50), "%.4f per m²", self._planter(index), live=False
+                self.slider(
+                    "Density", kind.per_m2, (1e-3, 50), "%.3g per m²", self._planter(index), live=False
                 )
             imgui.pop_id()
-        self._check("Keep wind and waves running", editor.animates, lambda _: editor.toggle("animates"))
+        self.check("Keep wind and waves running", editor.animates, lambda _: editor.toggle("animates"))
 
     def _plant_switch(self, index: int) -> Callable[[bool], None]:
         return lambda _: self._editor.hidden_plants.symmetric_difference_update({index})
@@ -268,29 +193,37 @@ class Panel:
 
     def _sculpt(self) -> None:
         editor, sculptor = self._editor, self._editor.sculptor
-        if brush := _choice(BRUSHES, sculptor.brush):
+        if brush := choice(BRUSHES, sculptor.brush):
             editor.set_brush(brush)
         radius = sculptor.radius_m
-        self._slider(
+        self.slider(
             "Radius", radius, sculptor.radius_range_m, "%.4g m", lambda m: sculptor.resize(m / radius)
         )
-        self._slider(
+        self.slider(
             "Strength", sculptor.strength, (0.05, 1), "%.2f", lambda s: setattr(sculptor, "strength", s)
         )
-        self._button("Undo", sculptor.undo, sculptor.can_undo)
+        self.button("Undo", sculptor.undo, sculptor.can_undo)
         imgui.same_line()
-        self._button("Redo", sculptor.redo, sculptor.can_redo)
+        self.button("Redo", sculptor.redo, sculptor.can_redo)
+
+    def _save(self) -> None:
+        editor = self._editor
+        self.button("Screenshot", editor.want_screenshot)
+        imgui.same_line()
+        self.button("Scene", editor.save_scene)
+        imgui.same_line()
+        self.button("Add to poses", editor.keep_pose)
         _, self._heights_name = imgui.input_text("##file", printable(self._heights_name))
-        self._note("File")
+        self.note("File")
         imgui.same_line()
-        self._button("Save heights", lambda: editor.save_heights_as(self._heights_name))
+        self.button("Save heights", lambda: editor.save_heights_as(self._heights_name))
 
     def _timing(self) -> None:
         painter = self._painter
         painter.times_passes = True
         total = sum(painter.passes_ms.values())
         for name, ms in painter.passes_ms.items():
-            imgui.progress_bar(ms / (total or 1), ImVec2(_FIELD_WIDTH, 0), f"{ms:.1f} ms")
+            imgui.progress_bar(ms / (total or 1), ImVec2(FIELD_WIDTH, 0), f"{ms:.1f} ms")
             imgui.same_line()
             imgui.text_unformatted(name)
         imgui.push_text_wrap_pos(0)

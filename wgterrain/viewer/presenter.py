@@ -12,9 +12,8 @@ class Presenter:
 
     def draw(self, work: wgpu.GPURenderPassEncoder, picture: wgpu.GPUTexture, size: tuple[int, int]) -> None:
         if not self._kept or self._kept[0] != (picture, size):
-            factor = picture.width // size[0]
-            is_multiple = picture.size[:2] == (factor * size[0], factor * size[1])
-            gpu = self._gpu.having(picture=picture).variant(FACTOR=factor if is_multiple else 1)
-            program = gpu.render("present", [self._format], fragment="shrink" if is_multiple else "stretch")
-            self._kept = (picture, size), program
+            gpu, entry = self._gpu.having(picture=picture), "copy" if picture.size[:2] == size else "stretch"
+            if picture.width > size[0]:
+                gpu, entry = gpu.variant(FACTOR=picture.width // size[0]), "shrink"
+            self._kept = (picture, size), gpu.render("present", [self._format], fragment=entry)
         self._kept[1].use(work).draw(3)

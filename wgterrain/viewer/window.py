@@ -180,10 +180,12 @@ class Window:
         self._surface.present()
 
     def close(self) -> None:
-        """The surface goes first, since the driver would reach for a window that is no more."""
+        """The surface goes before its window. glfw stays open: Mesa knows a display's connection by its
+        address, and ends the process if a later window's new connection gets the same one.
+        """
         if self._surface:
             self._surface._release()
         if self._handle:
             glfw.destroy_window(self._handle)
+            glfw.poll_events()  # without which it lingers on some systems
         self._surface = self._handle = None
-        glfw.terminate()
