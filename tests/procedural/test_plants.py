@@ -42,7 +42,7 @@ def test_normals_are_unit_and_point_outwards(name):
 def test_most_of_each_triangle_is_solid(name):
     (part,) = plant_model(name).parts
     shares = np.random.default_rng(0).dirichlet([1, 1, 1], 300)
-    cols, rows = (shares @ part.uvs[part.faces] * (len(part.texture) - 1)).astype(int).T
+    cols, rows = (shares @ part.uvs[part.faces] % 1 * (len(part.texture) - 1)).astype(int).T
     assert np.mean(part.texture[rows, cols, 3] >= 128) > 0.5
 
 

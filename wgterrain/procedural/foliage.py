@@ -173,7 +173,7 @@ def fir_atlas() -> NDArray[np.uint8]:
             shoot(u + 0.5j + reach * t, twig, rng.uniform(0.55, 1.05) + 0.35 * t)
         shoot(u + 0.5j, reach, rng.uniform(0.9, 1.35))
     shoot(0.7 + 0.5j, 0.27, 1.3)
-    return _with_bark(canvas.pixels(), (0.08, 0.062, 0.044))
+    return _with_bark(canvas.pixels(), (0.085, 0.064, 0.04))
 
 
 def leaf_atlas(color: Color, leaf_size: float, twigs: int, seed: int) -> NDArray[np.uint8]:
@@ -212,7 +212,7 @@ def boulder_atlas() -> NDArray[np.uint8]:
 def _with_bark(foliage: NDArray[np.uint8], color: Color) -> NDArray[np.uint8]:
     atlas = np.zeros((512, 512, 4), np.uint8)
     atlas[: len(foliage), : len(foliage)] = foliage
-    furrows = fractal(np.random.default_rng(1), 256, 30, 120, 0.5, stretch=4).T[:, :48, None]
-    atlas[:, -48:, :3] = np.tile(to_srgb(np.array(color) * np.exp(0.35 * furrows)), (2, 1, 1))
+    furrows = fractal(np.random.default_rng(1), 256, 30, 160, 0.3, stretch=3).T[:, :48, None]
+    atlas[:, -48:, :3] = np.tile(to_srgb(np.array(color) * np.exp(0.42 * furrows)), (2, 1, 1))
     atlas[:, -48:, 3] = 255
     return atlas

@@ -21,6 +21,7 @@ PLANT_TEXTURES = ("grass", "flowers")
 PLANT_MODELS = ("fir", "broadleaf", "bush", "rock")
 
 _UP = np.array([0.0, 0.0, 1.0])
+_BARK_REPEAT_M = 9.0
 _GOLDEN_ANGLE = np.pi * (3 - 5**0.5)
 
 
@@ -186,8 +187,8 @@ def _limb(spine: Field, radii: list[float], sides: int) -> Part:
     turns = np.linspace(0, 1, sides + 1)[:, None]
     ring = np.cos(2 * np.pi * turns) * across + np.sin(2 * np.pi * turns) * np.cross(along, across)
     positions = (spine[:, None] + np.array(radii)[:, None, None] * ring).reshape(-1, 3)
-    us, vs = np.linspace(*foliage.BARK_U, sides + 1), np.interp(spine[:, 2], spine[[0, -1], 2], [0.99, 0.01])
-    uvs = np.array([(u, v) for v in vs for u in us])
+    us = np.interp(turns[:, 0], [0, 0.5, 1], [*foliage.BARK_U, foliage.BARK_U[0]])
+    uvs = np.array([(u, -z / _BARK_REPEAT_M) for z in spine[:, 2] for u in us])
     shade = np.clip(1 - 0.09 * positions[:, 2:], 0.4, 1).repeat(3, 1)
     return _patch(positions, np.tile(ring, (len(spine), 1)), uvs, shade, _grid_faces(len(spine), sides + 1))
 
