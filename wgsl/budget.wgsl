@@ -4,6 +4,7 @@
 var<uniform> lod: Lod;
 var<storage, read_write> selection: Selection;
 var<storage, read_write> node_dispatch: array<u32>;
+var<storage, read_write> draws: array<u32>;
 var<storage, read_write> even_dispatches: array<u32>;
 var<storage, read_write> odd_dispatches: array<u32>;
 
@@ -54,16 +55,20 @@ fn prune(@builtin(local_invocation_index) thread: u32) {
     }
 }
 
+fn clear_dispatches() {
+    for (var at = 0u; at < arrayLength(&even_dispatches); at += 3u) {
+        even_dispatches[at] = 0u;
+        odd_dispatches[at] = 0u;
+    }
+}
+
 /// Between two walks, when the pool can grow no more. A walk that runs out of nodes drops whichever come last,
 /// so it is tried again from the top with another floor. If the first walk fitted, the rest have no work.
 @compute @workgroup_size(1)
 fn retry() {
     let overflowed = atomicLoad(&tally.out_of_nodes) != 0u;
     let last = tally.search;
-    for (var at = 0u; at < arrayLength(&even_dispatches); at += 3u) {
-        even_dispatches[at] = 0u;
-        odd_dispatches[at] = 0u;
-    }
+    clear_dispatches();
     if !overflowed && last.retries == 0u {
         return;
     }
@@ -100,5 +105,11 @@ fn settle(@builtin(local_invocation_index) thread: u32) {
         selection.out_of_nodes = u32(lacked_nodes) + u32(atomicLoad(&tally.floor_bin) == FORCED_BIN);
         selection.band_ends = vec2u(distance_quantile(0.12, count), distance_quantile(0.38, count));
         node_dispatch[0] = (count + 63u) / 64u;
+        // Ready for the draws and for the next walk. A write from the CPU would cost more than all of this.
+        for (var at = 0u; at < arrayLength(&draws); at += 5u) {
+            draws[at] = 0u;
+        }
+        clear_dispatches();
+        even_dispatches[0] = 1u;
     }
 }

@@ -55,9 +55,9 @@ class Canvas:
         """The finished scene, as sRGB values in a format that does not decode them."""
         return self.gbuffer.textures["smoothed" if self._antialias else "lit"]
 
-    def encode(self, timeline: Timeline, shot: Shot) -> None:
+    def encode(self, timeline: Timeline, shot: Shot, tops_only: bool) -> None:
         """Follows the selection."""
-        self._ground.encode(timeline)
+        self._ground.encode(timeline, tops_only)
         if self._cutouts:
             self._cutouts.encode(timeline, self.gpu, self.gbuffer, self._bare, shot)
         self.material.encode(timeline.stage("material"))

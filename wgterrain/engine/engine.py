@@ -172,7 +172,9 @@ class Engine:
         material.follow(shot.eye, scene.water)
         if canvas.water and scene.water:
             canvas.water.follow(shot, lod or shot, self.ground, scene.water.level)
-        canvas.encode(timeline, shot)
+        is_exact = not (settings.budget or self.loading) and (lod or shot).eye == shot.eye
+        is_closed = is_exact and not canvas.gpu.defines.get("HOLES") and self.ground.is_closed_under(shot.eye)
+        canvas.encode(timeline, shot, tops_only=is_closed)
         return Drawing(canvas, pool, settings.detail, pool.encode_report(timeline.encoder))
 
     def outcome(self, pool: MeshPool, detail: Detail, report: wgpu.GPUBuffer) -> Outcome | None:

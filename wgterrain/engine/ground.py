@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from wgterrain.camera import Vector
 from wgterrain.engine.layout import Layout
 from wgterrain.engine.overview import Overview
 from wgterrain.engine.overview_maps import OverviewMaps
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from wgterrain.engine.paging.ground_patches import GroundPatches
 
 _MOST_EDITS = 8  # more are taken as one that covers them all
+_CLEARANCE_M = 0.3  # well over the reach of the near plane
 
 
 class GpuGround:
@@ -53,6 +55,18 @@ class GpuGround:
         if self.patches:
             changed = self.patches.write_overview_bounds(changed)
         self._overview.encode_bounds(timeline.stage("edits"), changed)
+
+    def is_closed_under(self, eye: Vector) -> bool:
+        """Whether the eye is over ground that has no gap, so that no ray can meet its underside first."""
+        terrain, (last_x, last_y) = self.terrain, self.layout.last
+        x, y = eye[0] / terrain.cell_size[0], eye[1] / terrain.cell_size[1]
+        has_gaps = self.patches.bounds.summary.is_ragged if self.patches else self._overview.has_voids
+        if has_gaps or not (0 < x < last_x and 0 < y < last_y):
+            return False
+        floor = (eye[2] - _CLEARANCE_M) / terrain.exaggeration
+        if floor > terrain._store.range[1]:
+            return True
+        return floor > float(terrain._store.window(Rect(int(x), int(y), int(x) + 2, int(y) + 2)).max())
 
     def update(self, timeline: Timeline, sun: Sun, holes: Context) -> None:
         """`holes` adds the material's. Nothing is done unless something has changed."""

@@ -3,7 +3,7 @@
 import numpy as np
 import wgpu
 
-from wgterrain.gpu.context import Context
+from wgterrain.gpu.context import Context, Program
 from wgterrain.gpu.gbuffer import GBuffer
 from wgterrain.gpu.structs import Struct
 from wgterrain.gpu.timeline import Timeline
@@ -29,16 +29,20 @@ class Ground:
     """Starts a frame's G-buffer. `farthest_drawn` is left as it was before the last band."""
 
     def __init__(self, gpu: Context, gbuffer: GBuffer, occlusion: bool) -> None:
-        self._queue, self._gbuffer = gpu.device.queue, gbuffer
+        self._gpu, self._gbuffer = gpu, gbuffer
         self._indices, self._draws = gpu.resources["indices"], gpu.resources["draws"]
         self._bands = [Triangles(gpu, band) for band in range(BANDS)] if occlusion else [Triangles(gpu)]
         self._farthest = gpu.compute("farthest")
-        self._program = gpu.render(
-            "ground", gbuffer.formats("g_depth"), vertex="corner", depth="greater", write_depth=True
-        )
+        self._programs: dict[str, Program] = {}
 
-    def encode(self, timeline: Timeline) -> None:
-        self._queue.write_buffer(self._draws, 0, NO_DRAWS)
+    def encode(self, timeline: Timeline, tops_only: bool) -> None:
+        """`tops_only` says that the ground's underside cannot be seen."""
+        culled = "back" if tops_only else "none"
+        if culled not in self._programs:
+            formats = self._gbuffer.formats("g_depth")
+            self._programs[culled] = self._gpu.render(
+                "ground", formats, vertex="corner", depth="greater", write_depth=True, cull_mode=culled
+            )
         width, height = self._gbuffer.size
         for band, triangles in enumerate(self._bands):
             work = timeline.stage("cull").begin_compute_pass()
@@ -49,6 +53,6 @@ class Ground:
             drawing = self._gbuffer.begin(
                 timeline.stage("ground"), "g_depth", clear=not band, clear_z=not band
             )
-            self._program.use(drawing).set_index_buffer(self._indices, "uint32")
+            self._programs[culled].use(drawing).set_index_buffer(self._indices, "uint32")
             drawing.draw_indexed_indirect(self._draws, 20 * band)
             drawing.end()

@@ -67,7 +67,7 @@ class Detail:
 
 
 class Select:
-    """Fills `nodes`, `selection` and `node_dispatch` for the camera in `lod_view`.
+    """Fills `nodes`, `selection` and `node_dispatch` for the camera in `lod_view`, and empties `draws`.
 
     `may_fill` says that a view may want more than the pool holds, and that there is no larger one.
     """
@@ -81,16 +81,16 @@ class Select:
 
         # A dispatch cannot write the buffer that sizes it, so two take turns. Depth d is at 12 d bytes.
         depths = root_half_side.bit_length()
-        self._no_work = np.array([(1, 1, 1)] + [(0, 1, 1)] * depths, np.uint32).tobytes()
-        self._dispatches = [gpu.buffer(self._no_work, "STORAGE|INDIRECT") for _ in range(2)]
+        no_work = np.array([(1, 1, 1)] + [(0, 1, 1)] * depths, np.uint32).tobytes()
+        self._dispatches = [gpu.buffer(no_work, "STORAGE|INDIRECT") for _ in range(2)]
         self._walks = [
             gpu.having(
                 walk=gpu.uniform(_WALK.pack(depth=depth)), next_dispatch=self._dispatches[1 - depth % 2]
             ).compute("select")
             for depth in range(depths)
         ]
-        self._settle = gpu.compute("budget", "settle")
-        self._gpu = gpu
+        self._gpu = gpu.having(even_dispatches=self._dispatches[0], odd_dispatches=self._dispatches[1])
+        self._settle = self._gpu.compute("budget", "settle")
 
     def encode(self, encoder: wgpu.GPUCommandEncoder, shot: Shot, part: Shot, detail: Detail) -> None:
         """Culls to `part`."""
@@ -108,8 +108,6 @@ class Select:
             node_room=self._node_room,
         )
         self._queue.write_buffer(self.lod, 0, lod)
-        for dispatch in self._dispatches:
-            self._queue.write_buffer(dispatch, 0, self._no_work)
         encoder.clear_buffer(self._tally)
 
         work = encoder.begin_compute_pass()
@@ -135,5 +133,4 @@ class Select:
 
     @cached_property
     def _retry(self) -> Program:
-        gpu = self._gpu.having(even_dispatches=self._dispatches[0], odd_dispatches=self._dispatches[1])
-        return gpu.variant(FINEST_SEARCH_BINS=_FINEST_SEARCH_BINS).compute("budget", "retry")
+        return self._gpu.variant(FINEST_SEARCH_BINS=_FINEST_SEARCH_BINS).compute("budget", "retry")

@@ -27,6 +27,10 @@ class Summary:
         shapes = (layout.patches(level)[::-1] for level in range(layout.level))
         self.levels = [np.full((*shape, 4), (0, 0, -np.inf, -np.inf), np.float32) for shape in shapes]
 
+    @property
+    def is_ragged(self) -> bool:
+        return bool(self.levels[-1][..., 1].any())
+
     def write(self, stream: io.BytesIO) -> None:
         for level in self.levels:
             stream.write(level.tobytes())
