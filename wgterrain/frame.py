@@ -5,21 +5,22 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wgterrain.errors import InputError
 from wgterrain.formats.atomic import replacing
+from wgterrain.formats.fast_png import write_png
+from wgterrain.formats.paths import user_path
 
 _ARRAYS = ("scene", "color", "normal", "position", "depth", "shadow", "label")
-_SAVE_OPTIONS: dict[str, dict[str, Any]] = {"PNG": {"compress_level": 1}, "JPEG": {"quality": 95}}
 
 
 @dataclass(frozen=True)
 class Stats:
-    triangles: int  # of ground, as selected; a poster without a budget counts those of each of its tiles
+    triangles: int  # of ground, as selected; in a poster that no one mesh can hold, the sum over its tiles
     drawn: int  # of those, after occlusion culling
     pixel_error: float  # the bound reached
     tier: int | str
@@ -46,13 +47,18 @@ class Frame:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes `scene` in the image format that the name's extension gives."""
         kind = picture_format(path)
-        with replacing(Path(path).expanduser()) as partial:
-            self._encode(partial, kind)
+        with replacing(user_path(path)) as partial, partial.open("w+b") as file:
+            self._encode(file, kind)
 
-    def _encode(self, target: Path | io.BytesIO, kind: str) -> None:
-        from PIL import Image
+    def _encode(self, file: BinaryIO, kind: str) -> None:
+        if kind == "PNG":
+            write_png(file, self.scene)
+        else:
+            from PIL import Image
 
-        Image.fromarray(self.scene).save(target, kind, **_SAVE_OPTIONS.get(kind, {}))
+            Image.fromarray(self.scene).save(
+                file, kind, **({"quality": 95} if kind in ("JPEG", "WEBP") else {})
+            )
 
     def _repr_png_(self) -> bytes:
         self._encode(data := io.BytesIO(), "PNG")

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     import trimesh
 
 _SIZE = fields.vector(fields.number(1, MAX_PICTURE_SIDE, whole=True), "(width, height)", 2)
+_COUNTABLE = 6_000_000  # triangles that the pool holds within WebGPU's default limits
 
 
 def _checked(name: str, check: Callable[[Any], Any], value: object) -> Any:
@@ -98,12 +99,8 @@ class Renderer:
         engine = self._engine
         if self._last is None:
             raise InputError("mesh: no frame has been drawn yet; call render first")
-        while not self._last_is_whole:
-            timeline = Timeline(engine.gpu.device)
-            engine.select(timeline, self._last, picture=self._last.tile((0, 0), (1, 1)))
-            report = engine.pool.encode_report(timeline.encoder)
-            timeline.submit()
-            self._last_is_whole = engine.outcome(engine.pool, engine.settings.detail, report) is not None
+        if not self._last_is_whole:
+            self._select_whole(self._last)
         samples, z = engine.pool.read()
         _, first, faces = np.unique(
             samples[..., 1] << 20 | samples[..., 0], return_index=True, return_inverse=True
@@ -178,12 +175,25 @@ class Renderer:
                 self._last_is_whole = False
         count = max if engine.settings.budget else sum
         triangles = count(outcome.triangles for outcome in outcomes)
+        if len(outcomes) > 1 and triangles <= _COUNTABLE and not engine.ground.patches:
+            triangles = self._select_whole(shot).triangles  # neighbouring tiles share some
         return arrays, dataclasses.replace(
             outcomes[0],
             triangles=triangles,
             drawn=min(sum(outcome.drawn for outcome in outcomes), triangles),
             pixel_error=max(outcome.pixel_error for outcome in outcomes),
         )
+
+    def _select_whole(self, shot: Shot) -> Outcome:
+        engine, outcome = self._engine, None
+        while outcome is None:
+            timeline = Timeline(engine.gpu.device)
+            engine.select(timeline, shot, picture=shot.tile((0, 0), (1, 1)))
+            report = engine.pool.encode_report(timeline.encoder)
+            timeline.submit()
+            outcome = engine.outcome(engine.pool, engine.settings.detail, report)
+        self._last_is_whole = True
+        return outcome
 
     def _tiles(self, shot: Shot, factor: int) -> list[tuple[poster.Tile, Shot, Shot | None]]:
         """The largest whose patches fit the pool, each with its shot and the part that it selects."""

@@ -9,7 +9,6 @@ import numpy as np
 
 from wgterrain.errors import InputError
 from wgterrain.formats.atomic import replacing
-from wgterrain.formats.fast_png import write_png
 from wgterrain.frame import Frame, picture_format
 
 
@@ -43,8 +42,6 @@ def save_all(frame: Frame, paths: list[Path]) -> None:
                 if path.suffix == ".npz":
                     arrays: dict[str, Any] = frame._arrays()
                     np.savez(temporary, **arrays)
-                elif picture_format(path) == "PNG":
-                    with temporary.open("wb") as file:
-                        write_png(file, frame.scene)
                 else:
-                    frame._encode(temporary, picture_format(path))
+                    with temporary.open("w+b") as file:
+                        frame._encode(file, picture_format(path))

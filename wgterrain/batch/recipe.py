@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from wgterrain.errors import InputError
+from wgterrain.formats.paths import user_path
 from wgterrain.scene import Scene
 from wgterrain.terrain import Terrain
 
@@ -27,7 +28,7 @@ class Recipe:
     def absolute(self) -> "Recipe":
         """The same scene from any working folder."""
         keys = {key: v.absolute() if isinstance(v, Path) else v for key, v in self.terrain.items()}
-        return Recipe(self.path and self.path.expanduser().absolute(), keys, self.sun)
+        return Recipe(self.path and user_path(self.path).absolute(), keys, self.sun)
 
     def _demo(self) -> Scene:
         from wgterrain.demo import demo_scene

@@ -74,7 +74,9 @@ def shrunk_weights(weights: Pixels, shape: Sequence[int]) -> Pixels:
     from PIL import Image
 
     layers = (Image.fromarray(weights[..., layer]) for layer in range(weights.shape[2]))
-    return np.dstack([layer.resize((shape[1], shape[0]), Image.Resampling.BOX) for layer in layers])
+    return np.dstack(
+        [np.asarray(layer.resize((shape[1], shape[0]), Image.Resampling.BOX)) for layer in layers]
+    )
 
 
 def weight_texels(weights: Pixels, texels: Rect, level: int) -> list[Pixels]:

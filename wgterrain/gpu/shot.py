@@ -50,7 +50,10 @@ class Shot:
     def planes(self) -> NDArray[np.float64]:
         """The inward normals of the frustum's four sides, which pass through the eye. Not of unit length."""
         left, right, top, bottom = self.tangents
-        return np.array([[1, 0, -left], [-1, 0, right], [0, 1, -top], [0, -1, bottom]]) @ self.axes
+        in_camera: NDArray[np.float64] = np.array(
+            [[1, 0, -left], [-1, 0, right], [0, 1, -top], [0, -1, bottom]]
+        )
+        return in_camera @ self.axes
 
     @property
     def corner_cosine(self) -> float:

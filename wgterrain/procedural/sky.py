@@ -41,7 +41,7 @@ def _column(height: Values, rise: Values, scale: float) -> Values:
 
 def _sunlight(height: Values, rise: Values) -> Values:
     air, dust = (_column(height, rise, scale)[..., None] for scale in (_AIR_HEIGHT, _DUST_HEIGHT))
-    return np.exp(-air * (_AIR + _OZONE) - dust * _DUST)
+    return np.asarray(np.exp(-air * (_AIR + _OZONE) - dust * _DUST))
 
 
 def daylight(elevation_deg: float) -> Daylight:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import cache, partial
+from functools import cache
 from typing import Any, Protocol
 
 import numpy as np
@@ -37,7 +37,7 @@ class PatchPool:
         needs: Callable[[Patch, Counts], set[Patch]],
     ) -> None:
         self._gpu, self._counts = gpu, counts
-        self._needs = cache(partial(needs, counts=counts))
+        self._needs = cache(lambda patch: needs(patch, counts))
         self.size = slots[0] * slots[1]
         self.table = textures.create(gpu, (counts[0][0], counts[0][1] * len(counts)), "r32uint")
         self.loading = False

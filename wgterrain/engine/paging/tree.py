@@ -31,8 +31,7 @@ class Boxes(NamedTuple):
 
     def in_view(self, shot: Shot) -> NDArray[np.bool_]:
         ahead, reach = self._ahead(shot, shot.planes)
-        seen: NDArray[np.bool_] = (ahead + reach >= 0).all(1)
-        return seen
+        return np.asarray((ahead + reach >= 0).all(1))
 
     def nearest_depth_m(self, shot: Shot, error_m: Values | float = 0.0) -> Values:
         """As in wgsl/shared/priority.wgsl."""
