@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import rasterio
+import rasterio.warp
 from commands import mounds, write_scene
 
 import wgterrain as wt
@@ -77,6 +78,24 @@ def test_the_source_is_replaced_only_after_a_yes(geotiff):
     editor.save_heights_as("peak.tif")
     press(editor, "y")
     assert np.array_equal(wt.Terrain.open(geotiff).heights, heights)
+
+
+def test_the_ground_under_the_cursor_has_the_file_s_longitude_and_latitude(geotiff):
+    scene = wt.Scene.open(geotiff)
+    scene.camera = wt.Camera((100, 50, 500), (100, 50, 0))
+    controls = Controls(editor_of(scene))
+    controls.pointer = (160, 100)
+    (lon,), (lat,) = rasterio.warp.transform("EPSG:32610", "EPSG:4326", [590_105], [5_189_725])
+    assert controls.reading(0).lonlat == pytest.approx((lon, lat), abs=1e-6)
+    assert controls.reading(0).height_m == pytest.approx(int(mounds()[27, 10]), abs=0.01)
+
+
+def test_f5_reads_the_heights_again(tmp_path):
+    editor = editor_of(wt.Scene.open(write_scene(tmp_path)))
+    np.save(tmp_path / "heights.npy", mounds() + 5)
+    press(editor, "f5")
+    editor.accept()
+    assert np.array_equal(editor.sculptor.terrain.heights, mounds() + 5)
 
 
 def test_a_save_that_fails_says_why_and_does_not_quit(geotiff, tmp_path):

@@ -169,12 +169,12 @@ def test_typing_a_name_moves_nothing_and_a_layer_changes_on_release(open_window,
 
 
 def test_a_paged_terrain_keeps_drawing_until_its_patches_are_there(open_window):
-    scene = plain_scene(
-        wt.Terrain(hills((1025, 1025), relief=90), 1), camera=wt.Camera((500, 300, 130), (500, 500, 40))
+    terrain = wt.Terrain(hills((513, 513), 3, 120, 2.1), 2)
+    window = open_window(
+        plain_scene(terrain, camera=wt.Camera((60, 40, 130), (600, 700, 20))), (160, 96), pool_mb=5
     )
-    window = open_window(scene, pool_mb=16)
     assert window.app.painter.engine.ground.patches
-    window.shows(like(headless(window, pool_mb=16)))
+    window.shows(like(headless(window, pool_mb=5)))
 
 
 def test_f1_lists_the_keys_and_hovering_redraws_no_scene(open_window, scene):
@@ -251,6 +251,14 @@ def test_an_exception_while_drawing_comes_out_and_the_edits_are_kept(
         wt.view(scene, (96, 64))
     assert np.array_equal(wt.Terrain.open(tmp_path / "wgterrain-edited.tif").heights, scene.terrain.heights)
     assert not on_desktop.do("search", "--name", "wgterrain", check=False)
+
+
+def test_a_driver_with_no_surfaces_is_refused_before_it_can_abort(on_desktop, scene, monkeypatch):
+    from wgterrain.viewer import window
+
+    monkeypatch.setattr(window, "_vulkan_extensions", lambda: b"VK_KHR_surface")
+    with pytest.raises(wt.DeviceError, match=r"cannot present.*wgterrain render"):
+        wt.view(scene)
 
 
 def wait_until(condition, process):

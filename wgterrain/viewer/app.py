@@ -102,7 +102,7 @@ class App:
         self._pointer: Pixel | None = None
         self._shown_overlay: int | None = None  # None if the screen needs presenting in any case
         self._layouts_left = _LAYOUTS
-        self._frame_ms = 0.0
+        self._frame_ms = self._drawn_at = 0.0
         self._watched_at = time.monotonic()
 
     def __enter__(self) -> Self:
@@ -152,8 +152,10 @@ class App:
         editor = self.editor
         if self.window.is_hidden:
             return math.inf
-        if self._layouts_left or self._is_stale or self._is_unfinished or editor.wants_screenshot:
+        if self._layouts_left or self._is_stale:
             return 0.0
+        if self._is_unfinished or editor.wants_screenshot:
+            return 0.001  # which lets the patches' reader run
         if self.controls.is_active or self._shown_overlay is None:
             return 0.005  # a key has just gone down or meets a limit, or the window takes no picture yet
         return self.pacer.wait_s(time.monotonic())
@@ -198,7 +200,13 @@ class App:
 
     def _plan(self, now: float) -> Quality | None:
         is_stale = self._is_stale
-        if self.editor.wants_screenshot or (self._is_unfinished and not is_stale):
+        if self._is_unfinished and not is_stale:
+            # A frame takes in few patches, so give most of the time to loading.
+            if self.painter.is_loading and now - self._drawn_at < 3e-3 * self._frame_ms:
+                self.painter.load()
+                return None
+            return STILL
+        if self.editor.wants_screenshot:
             return STILL
         return self.pacer.plan(is_stale, now, self.editor.size)
 
@@ -222,7 +230,7 @@ class App:
         # Software presents at a real cost. Hardware only waits for the screen there.
         seconds = (ended_at if self._gpu.capabilities.software else finished_at) - now
         self.pacer.note(quality, seconds, ended_at)
-        self._frame_ms = 1e3 * seconds
+        self._frame_ms, self._drawn_at = 1e3 * seconds, ended_at
         if editor.wants_screenshot and quality.is_still and not self._is_unfinished:
             editor.keep_screenshot(painter.screenshot())
 

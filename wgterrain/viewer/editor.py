@@ -60,7 +60,7 @@ class Editor:
         self.question: Question | None = None
         self._reloader = Reloader(scene, scene._path) if scene._path else None
         self._reloading: dict[str, Any] | None = None  # the parts that the next frame puts to the test
-        self._reload_waits = False
+        self._put_off: bool | None = None  # the argument of a reload that waits for the edits to be saved
         self._good: tuple[Scene, float, Settings] | None = None
 
     @property
@@ -220,17 +220,17 @@ class Editor:
 
     def follow_file(self) -> None:
         changed = self._reloader is not None and self._reloader.has_changed()
-        if changed or (self._reload_waits and not self.sculptor.is_unsaved):
-            self.reload(everything=False)
+        if changed or (self._put_off is not None and not self.sculptor.is_unsaved):
+            self.reload(everything=bool(self._put_off))
 
     def reload(self, everything: bool = True) -> None:
         if self._reloader is None:
             raise InputError("this scene came from no file, so there is nothing to reload")
-        self._reload_waits = False
+        self._put_off = None
         try:
             parts = self._reloader.load(everything)
             if "terrain" in parts and self.sculptor.is_unsaved:
-                self._reload_waits = True
+                self._put_off = everything
                 raise InputError(f"{self._reloader.path}: reloading would lose your edits; save or undo them")
         except (InputError, OSError) as error:
             self._reloading = {}

@@ -26,7 +26,7 @@ class Painter:
         self.passes_ms: dict[str, float] = {}
         self.outcome: Outcome | None = None
         self.frames = 0
-        self._drawn: tuple[Drawing, Shot, Timeline] | None = None
+        self._drawn: tuple[Drawing, Shot, Shot, Timeline] | None = None
 
     @property
     def picture(self) -> wgpu.GPUTexture | None:
@@ -56,24 +56,30 @@ class Painter:
         timeline = (timer_for(engine.gpu) if self.times_passes else Timeline)(engine.gpu.device)
         try:
             engine.update(timeline)
-            self._drawn = engine.draw(timeline, shot, lod), shot, timeline
+            self._drawn = engine.draw(timeline, shot, lod), shot, lod, timeline
         finally:  # the engine counts on its updates having been made
             timeline.submit()
 
     def finish(self) -> bool:
         """Waits for the frame. False says that drawing it again would give a better one."""
         assert self._drawn
-        drawing, _, timeline = self._drawn
+        drawing, _, _, timeline = self._drawn
         outcome = self.engine.outcome(drawing.pool, drawing.detail, drawing.report)
         self.outcome = outcome or self.outcome
         self.passes_ms = getattr(timeline, "ms", {})
         self.frames += 1
         return outcome is not None and not self.is_loading
 
+    def load(self) -> None:
+        """Brings in more of the last frame's patches, and draws nothing."""
+        assert self._drawn
+        _, shot, lod, _ = self._drawn
+        self.engine.select(Timeline(self.engine.gpu.device), lod, picture=shot)
+
     def screenshot(self) -> Frame:
         """The finished still picture, at the window's size."""
         assert self._drawn and self.outcome
-        (drawing, shot, _), engine, outcome = self._drawn, self.engine, self.outcome
+        (drawing, shot, _, _), engine, outcome = self._drawn, self.engine, self.outcome
         readback, timeline = FrameReadback(drawing.canvas, gbuffer=False), Timeline(engine.gpu.device)
         readback.encode(timeline.encoder)
         timeline.submit()

@@ -3,6 +3,7 @@
 It uses glfw directly, which can sleep until there is input, refuse a close and let an exception out.
 """
 
+import ctypes
 import warnings
 from typing import Any, NamedTuple
 
@@ -22,6 +23,14 @@ _BUTTONS = {
 _KEYS = {code: name[4:].lower() for name, code in vars(glfw).items() if name.startswith("KEY_")}
 _KEYS |= {glfw.KEY_LEFT_BRACKET: "[", glfw.KEY_RIGHT_BRACKET: "]", glfw.KEY_KP_ENTER: "enter"}
 _MODIFIERS = {"shift": "shift", "control": "ctrl", "super": "ctrl"}  # the last is macOS's Command
+_SURFACE_EXTENSIONS = {"x11": b"VK_KHR_xlib_surface", "wayland": b"VK_KHR_wayland_surface"}
+
+
+def _vulkan_extensions() -> bytes:
+    """Their names, among other bytes. Only on Linux, and once a Vulkan adapter has been found."""
+    count, found = ctypes.c_uint32(256), ctypes.create_string_buffer(256 * 260)
+    ctypes.CDLL("libvulkan.so.1").vkEnumerateInstanceExtensionProperties(None, ctypes.byref(count), found)
+    return found.raw
 
 
 class Event(NamedTuple):
@@ -62,7 +71,7 @@ class Window:
             cause = str(heard[-1].message).partition("b'")[2].rstrip("'") if heard else ""
             raise DeviceError(f"there is no display for a window{f' ({cause})' * bool(cause)}; {_INSTEAD}")
 
-        # Configuring a surface that an adapter cannot present to aborts the process, so ask first.
+        # Making or configuring a surface that a driver cannot present to aborts the process, so ask first.
         others = all_adapters() if backend is None and adapter is None else ()
         formats = None
         for candidate in self.adapter, *others:
@@ -81,8 +90,15 @@ class Window:
     def _formats(self, adapter: wgpu.GPUAdapter) -> list[str] | None:
         if backend_of(adapter) == "opengl":  # it claims that it can, but was opened with no display
             return None
-        self._surface = self._surface or wgpu.gpu.get_canvas_context(get_glfw_present_info(self._handle))
-        offered = self._surface._get_capabilities_screen(adapter)
+        window = get_glfw_present_info(self._handle)
+        extension = _SURFACE_EXTENSIONS.get(window["platform"])
+        if extension and extension not in _vulkan_extensions():
+            return None
+        self._surface = self._surface or wgpu.gpu.get_canvas_context(window)
+        try:
+            offered = self._surface._get_capabilities_screen(adapter)
+        except RuntimeError:
+            return None
         # Where the driver offers nothing, wgpu-py makes up an answer, which has one alpha mode and no list.
         return offered["formats"] if isinstance(offered["alpha_modes"], list) else None
 
