@@ -54,7 +54,8 @@ def run(name, path, cell_m, cache):
     first_picture, median_ms, worst_ms, peak_mb = json.loads(done.stdout)
     start_s = first_picture - start
     print(
-        f"{name:22} {start_s:7.2f} s to the first picture {median_ms:5.0f} ms a frame, {worst_ms:5.0f} at worst {peak_mb:6.0f} MB",
+        f"{name:22} {start_s:7.2f} s to the first picture, "
+        f"{median_ms:4.0f} ms a frame, {worst_ms:4.0f} at worst, {peak_mb:5.0f} MB",
         flush=True,
     )
     return start_s, median_ms
@@ -73,7 +74,8 @@ def main(sides):
             second_s, ms = run(f"{samples}, second start", path, 2, cache)
         print(
             f"{samples}: preparation {(first_s - second_s) / samples**2 * 1e9:.0f} ns a sample, "
-            f"frame {ms / resident_ms:.2f}x that at 4097, second start {second_s / small_start_s:.2f}x that at 1025"
+            f"frame {ms / resident_ms:.2f}x that at 4097, "
+            f"second start {second_s / small_start_s:.2f}x that at 1025"
         )
 
 
