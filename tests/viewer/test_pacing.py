@@ -30,7 +30,7 @@ def test_a_slow_device_settles_at_the_target_and_seldom_changes_size(full_s):
 def test_a_fast_device_moves_at_full_detail_even_after_a_slow_spell():
     pacer = Pacer(0.03)
     assert move(pacer, 0.01)[0].min() == 1
-    assert move(pacer, 100)[0][-1] == 180 / 720
+    assert move(pacer, 100)[0][-1] == pytest.approx(144 / 720)
     assert move(pacer, 0.01, 30)[0][-1] == 1
     assert pacer.plan(True, 0, SIZE).coarseness == 1
 

@@ -94,7 +94,7 @@ def test_a_slow_device_moves_at_a_lower_resolution_and_sharpens_at_rest(open_win
     sharp = window.app.painter.outcome.triangles
     window.app.pacer.target_s = 1e-4
     window.do("keydown", "q")
-    window.until(lambda: window.app.painter.picture.size[:2] == (240, 180))
+    window.until(lambda: window.app.painter.picture.size[:2] == (192, 144))
     window.until(lambda: window.app.painter.outcome.triangles < sharp / 2)
     window.act("keyup", "q")
     assert window.app.quality == STILL

@@ -8,7 +8,7 @@ import math
 from dataclasses import dataclass
 
 SETTLE_S = 0.2  # stillness before the sharp picture
-_SHORTEST_SIDE_PX = 180  # below this, only the mesh gets coarser
+_SHORTEST_SIDE_PX = 144  # below this, only the mesh gets coarser
 _GAIN = 0.4
 _STEP = 0.5  # halvings between the drawn sizes, each of which needs a new G-buffer
 _PAST_SMALLEST = 2.0  # halvings
