@@ -16,7 +16,6 @@ from drawing import (
     hills,
     on_every_backend,
     plain_scene,
-    project,
     random_camera,
     worst_errors,
 )
@@ -184,18 +183,17 @@ def test_a_frame_that_does_not_wait_is_coarser_but_whole_until_its_patches_arriv
     assert counts[-1] == exact
 
 
-def test_the_far_corner_of_65537_samples_has_no_jitter_at_walking_height():
+def test_the_far_corner_of_65537_samples_has_no_jitter_at_walking_height(monkeypatch):
+    monkeypatch.setattr(bounds, "_WINDOW", 8192)
     heights = np.zeros((33, 65_537), np.float32)
     heights[:, -64:] = hills((33, 64), 1, 1.0)
     terrain = wt.Terrain(heights, 3.0)
     camera = wt.Camera((196_600.123, 90.456, 2.7), (196_590, 85, 0))
-    frame = paged(plain_scene(terrain), pool_mb=128).render(camera, gbuffer=True)
+    frame = paged(plain_scene(terrain), pool_mb=128, max_error=1e-5).render(camera, gbuffer=True)
     near = frame.depth < 20
     lens, rotation, _ = camera.to_opencv(SIZE)
     rows, columns = np.nonzero(near)
     rays = np.column_stack([columns, rows, np.ones_like(rows)]) @ np.linalg.inv(lens).T @ rotation
     points = camera.eye + rays * frame.depth[near][:, None]
-    on_ground = np.column_stack([points[:, :2], terrain.height_at(*points[:, :2].T)])
     assert near.mean() > 0.4
-    assert np.abs(project(camera, SIZE, on_ground)[0] - project(camera, SIZE, points)[0]).max() <= 1
-    assert np.median(abs(on_ground - points)[:, 2]) < 1e-4
+    assert abs(terrain.height_at(*points[:, :2].T) - points[:, 2]).max() < 1e-4
