@@ -7,7 +7,7 @@ var<uniform> view: View;
 
 struct Corner {
     @builtin(position) clip: vec4f,
-    @location(0) from_eye: vec3f,
+    @location(0) projected: vec3f,
 }
 
 struct Depth {
@@ -21,21 +21,18 @@ struct Depth {
 fn corner(@builtin(vertex_index) index: u32) -> Corner {
     let node = index >> 4u;
     let point = vertex_from_eye(view, node, node_centre(node), index & 15u);
-    return Corner(clip_position(view, point), point);
+    return Corner(clip_position(view, point), project(view, point));
 }
 
 @fragment
 fn main(at: Corner) -> Depth {
     // The rasteriser's snapping leaves the interpolated point on the triangle but a little off the pixel's
-    // ray. Where that ray meets the triangle's plane is on both.
-    let normal = cross(dpdx(at.from_eye), dpdy(at.from_eye));
-    let ray = pixel_ray(view, at.clip.xy);
-    let rough = dot(at.from_eye, view.forward);
-    let off_plane = dot(normal, at.from_eye - ray * rough);
-    let facing = dot(normal, ray);
-    let depth_m = rough + select(0.0, off_plane / facing, abs(off_plane) < 1e-3 * rough * abs(facing));
+    // centre. One over the depth is linear across the picture, so it can be carried the rest of the way.
+    let nearness = 1.0 / at.projected.z;
+    let rest = dot(vec2f(dpdx(at.clip.w), dpdy(at.clip.w)), at.clip.xy - at.projected.xy * nearness);
+    let depth_m = 1.0 / (nearness + select(0.0, rest, abs(rest) < 1e-3 * nearness));
 #if HOLES
-    if is_hole(vec2f(view.eye_sample) + (at.from_eye.xy + view.eye_rest_m.xy) / grid.cell_m) {
+    if is_hole(vec2f(view.eye_sample) + (pixel_ray(view, at.clip.xy).xy * depth_m + view.eye_rest_m.xy) / grid.cell_m) {
         discard;
     }
 #endif
