@@ -73,15 +73,66 @@ fn is_cut(centre: vec2i, s: i32, axes: Axes) -> bool {
     return hypotenuse_out || any(apex_out);
 }
 
+/// What a diamond's centre and four corners tell, as `axes` order them. `error_m` is left at 0.
+fn own_bounds(centre: vec2i, s: i32, axes: Axes, height: f32, corners: vec4f) -> Bounds {
+    let voids = corners < vec4f(-1e20);
+    let inside = vec4<bool>(true, true, on_grid(centre + axes.across * s), on_grid(centre - axes.across * s));
+    let spreads = select(abs(corners - height), vec4f(0.0), voids | vec4<bool>(is_void(height)));
+    let ragged = is_cut(centre, s, axes) || any(inside & (voids != vec4<bool>(is_void(height))));
+    return Bounds(0.0, max(max(spreads.x, spreads.y), max(spreads.z, spreads.w)), ragged);
+}
+
+fn with_child(bounds: Bounds, height: f32, child: Bounds, child_height: f32) -> Bounds {
+    let reach = select(abs(child_height - height) + child.spread_m, 0.0, is_void(min(height, child_height)));
+    return Bounds(max(bounds.error_m, child.error_m), max(bounds.spread_m, reach), bounds.ragged || child.ragged);
+}
+
+fn store(centre: vec2i, s: i32, bounds: Bounds) {
+    if all(centre <= job.last) {
+        textureStore(sheet_bounds, texel_of(centre), vec4u(select(0u, pack_bounds(bounds), overlaps_grid(centre, s, grid.last))));
+    }
+}
+
+/// The smallest diamond on one side of a square, which has the true heights of its corners.
+fn finest_side(square: vec2i, way: vec2i, height: f32, middle: f32, ends: vec2f) -> Bounds {
+    let centre = square + way;
+    let corners = vec4f(ends, height_m(centre + way), middle);
+    var bounds = own_bounds(centre, 1, Axes(abs(way.yx), way), height, corners);
+    bounds.error_m = select(abs(height - 0.5 * (ends.x + ends.y)), 0.0, is_void(min(height, min(ends.x, ends.y))));
+    return unpack_bounds(select(0u, pack_bounds(bounds), overlaps_grid(centre, 1, grid.last)));
+}
+
+/// Three quarters of all diamonds are the smallest of the two kinds. One thread builds a square of 2 x 2 cells
+/// and its south and west sides, from thirteen samples.
+@compute @workgroup_size(32, 2)
+fn finest(@builtin(global_invocation_id) id: vec3u) {
+    let centre = job.first + 2 * vec2i(id.xy) + 1;
+    let height = height_m(centre);
+    // Anticlockwise, from the south-west and from the south.
+    let corners = vec4f(height_m(centre - 1), height_m(centre + vec2i(1, -1)), height_m(centre + 1), height_m(centre + vec2i(-1, 1)));
+    let sides = vec4f(height_m(centre - vec2i(0, 1)), height_m(centre + vec2i(1, 0)), height_m(centre + vec2i(0, 1)), height_m(centre - vec2i(1, 0)));
+    let south = finest_side(centre, vec2i(0, -1), sides.x, height, corners.xy);
+    let west = finest_side(centre, vec2i(-1, 0), sides.w, height, corners.wx);
+
+    let axes = axes_of(centre, 1);
+    let ordered = select(corners.ywzx, corners.zxwy, axes.along.y > 0);
+    var bounds = own_bounds(centre, 1, axes, height, ordered);
+    // The gaps at the sides are the children's own.
+    bounds.error_m = select(abs(height - 0.5 * (ordered.x + ordered.y)), 0.0, is_void(min(height, min(ordered.x, ordered.y))));
+    bounds = with_child(with_child(bounds, height, south, sides.x), height, west, sides.w);
+    bounds = with_child(bounds, height, finest_side(centre, vec2i(1, 0), sides.y, height, corners.yz), sides.y);
+    bounds = with_child(bounds, height, finest_side(centre, vec2i(0, 1), sides.z, height, corners.zw), sides.z);
+    store(centre - vec2i(0, 1), 1, south);
+    store(centre - vec2i(1, 0), 1, west);
+    store(centre, 1, bounds);
+}
+
 @compute @workgroup_size(32, 2)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let s = job.half_size;
     // Squares are on every other row and column; the others on every row, in alternate columns.
     let row = job.first.y + i32(id.y << job.squares) + i32(job.squares);
     let centre = vec2i(job.first.x + 2 * i32(id.x) + i32(job.squares == 1u || (row & 1) == 0), row) * s;
-    if any(centre > job.last) {
-        return;
-    }
     let axes = axes_of(centre, s);
     let height = height_m(centre);
     let corners = vec4f(
@@ -90,30 +141,13 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         height_m(centre + axes.across * s),
         height_m(centre - axes.across * s),
     );
-    let voids = corners < vec4f(-1e20);
-    let inside = vec4<bool>(true, true, on_grid(centre + axes.across * s), on_grid(centre - axes.across * s));
-    let spreads = select(abs(corners - height), vec4f(0.0), voids);
-
-    var bounds: Bounds;
-    bounds.ragged = is_cut(centre, s, axes) || any(inside & (voids != vec4<bool>(is_void(height))));
-    bounds.spread_m = max(max(spreads.x, spreads.y), max(spreads.z, spreads.w));
-#if FINEST
-    let gap = abs(height - 0.5 * (corners.x + corners.y));
-    bounds.error_m = select(gap, 0.0, is_void(height) || any(voids.xy));
-#else
+    var bounds = own_bounds(centre, s, axes, height, corners);
     bounds.error_m = largest_gap_m(centre, axes, corners);
     let child_size = s >> (1u - job.squares);
     var offset = (axes.along + axes.across) * s / 2;
     for (var i = 0; i < 4; i++) {
-        let child = bounds_of(centre + offset, child_size);
-        let child_height = height_m(centre + offset);
-        let reach = abs(child_height - height) + child.spread_m;
-        bounds.error_m = max(bounds.error_m, child.error_m);
-        bounds.spread_m = max(bounds.spread_m, select(reach, 0.0, is_void(child_height)));
-        bounds.ragged |= child.ragged;
+        bounds = with_child(bounds, height, bounds_of(centre + offset, child_size), height_m(centre + offset));
         offset = vec2i(-offset.y, offset.x);
     }
-#endif
-    bounds.spread_m = select(bounds.spread_m, 0.0, is_void(height));
-    textureStore(sheet_bounds, texel_of(centre), vec4u(select(0u, pack_bounds(bounds), overlaps_grid(centre, s, grid.last))));
+    store(centre, s, bounds);
 }

@@ -7,8 +7,9 @@ var repeating: sampler;
 /// Not by a sampler: Mesa 22's rounds up, by half a step a level, which tilts distant normal maps.
 @fragment
 fn halve(at: Fullscreen) -> @location(0) vec4f {
-    let first = 2 * vec2i(at.pixel.xy);
-    let last = min(first + 1, vec2i(textureDimensions(source)) - 1);
+    let size = vec2i(textureDimensions(source));
+    let first = 2 * vec2i(at.pixel.xy) + (size & vec2i(2 * vec2i(at.pixel.xy) > size / 2));
+    let last = min(first + 1, size - 1);
     let diagonal = textureLoad(source, first, 0) + textureLoad(source, last, 0);
     return 0.25 * (diagonal + textureLoad(source, vec2i(first.x, last.y), 0) + textureLoad(source, vec2i(last.x, first.y), 0));
 }

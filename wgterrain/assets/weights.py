@@ -44,7 +44,8 @@ def load_weights(sources: Sequence[images.Source], layers: int, *, fewer_will_do
             "add a weights map, or remove layers"
         )
     shape = max(m.shape[0] for m in maps), max(m.shape[1] for m in maps)
-    return np.dstack([_resized(pixels, shape) for pixels in _to_bytes(maps)])
+    maps = [_resized(pixels, shape) for pixels in _to_bytes(maps)]
+    return np.dstack(maps) if len(maps) > 1 else maps[0]
 
 
 def _to_bytes(maps: list[NDArray[Any]]) -> list[Pixels]:

@@ -48,25 +48,33 @@ def coverage_maps(gpu: Context, coverage: Pixels | CoverageTable) -> wgpu.GPUTex
     Painted weights are stored as sRGB, which is decoded before it is filtered. Plain bytes may be filtered
     to whole steps, and one step of a bright layer over a dark one is 13 steps of the picture.
     """
-    is_table = isinstance(coverage, CoverageTable)
-    weights = (
-        (coverage.table * 255 + 0.5).astype(np.uint8) if isinstance(coverage, CoverageTable) else coverage
-    )
-    rows, columns, count = weights.shape
-    levels = 1 if is_table else max(rows, columns).bit_length()
-    format = "rgba8unorm" if is_table else COLOR_FORMAT
-    maps = textures.create(gpu, (columns, rows), format, levels=levels, layers=-(-count // 4))
-    for layer, four in enumerate(_in_fours(weights, as_srgb=not is_table)):
-        textures.fill_layer(gpu, maps, layer, four)
+    if isinstance(coverage, CoverageTable):
+        fours = list(_in_fours((coverage.table * 255 + 0.5).astype(np.uint8)))
+        table = textures.create(gpu, coverage.table.shape[1::-1], "rgba8unorm", layers=len(fours))
+        for layer, four in enumerate(fours):
+            textures.write(gpu, table, four, (0, 0, layer))
+        return table
+    maps = textures.mipmapped_array(gpu, coverage.shape[1::-1], COLOR_FORMAT, -(-coverage.shape[2] // 4))
+    for layer, four in enumerate(_in_fours(coverage)):
+        textures.fill_layer(gpu, maps, layer, _as_srgb(four))
     return maps
 
 
-def _in_fours(weights: Pixels, as_srgb: bool = True) -> Iterator[Pixels]:
+def _in_fours(weights: Pixels) -> Iterator[Pixels]:
     for first in range(0, weights.shape[2], 4):
         four = weights[..., first : first + 4]
-        if four.shape[2] < 4:
-            four = np.pad(four, ((0, 0), (0, 0), (0, 4 - four.shape[2])))
-        yield textures.rgba(_ENCODED[four[..., :3]], four[..., 3]) if as_srgb else four
+        yield np.pad(four, ((0, 0), (0, 0), (0, 4 - four.shape[2]))) if four.shape[2] < 4 else four
+
+
+def _as_srgb(four: Pixels) -> Pixels:
+    """Alpha stays as it is."""
+    from PIL import Image
+
+    table = [*_ENCODED.tolist() * 3, *range(256)]
+    encoded = np.empty(four.shape, np.uint8)
+    for top in range(0, len(four), 64):  # strips stay in the cache
+        encoded[top : top + 64] = Image.fromarray(four[top : top + 64]).point(table)
+    return encoded
 
 
 def shrunk_weights(weights: Pixels, shape: Sequence[int]) -> Pixels:
@@ -85,7 +93,7 @@ def weight_texels(weights: Pixels, texels: Rect, level: int) -> list[Pixels]:
     x0, y0, x1, y1 = inside
     part = shrunk_weights(weights[y0 << level : y1 << level, x0 << level : x1 << level], (y1 - y0, x1 - x0))
     margins = (y0 - texels.y0, texels.y1 - y1), (x0 - texels.x0, texels.x1 - x1), (0, 0)
-    return list(_in_fours(np.pad(part, margins, "edge")))
+    return [_as_srgb(four) for four in _in_fours(np.pad(part, margins, "edge"))]
 
 
 def _common_side(sides: Sequence[int]) -> int:
@@ -102,8 +110,7 @@ def array_of(gpu: Context, images: Sequence[Pixels], format: str) -> tuple[wgpu.
     shapes = np.array([image.shape[:2] for image in images])
     height, width = (_common_side(sides) for sides in shapes.T.tolist())
     copies = np.where(shapes.max(axis=1, keepdims=True) > 1, (height, width) // shapes, 1)
-    levels = max(width, height).bit_length()
-    array = textures.create(gpu, (width, height), format, levels=levels, layers=len(images))
+    array = textures.mipmapped_array(gpu, (width, height), format, len(images))
     for layer, image in enumerate(images):
         textures.fill_layer(gpu, array, layer, np.tile(image, (*copies[layer], 1)))
     return array, 1 / copies[:, ::-1]

@@ -30,6 +30,7 @@ class Capabilities:
     reason: str  # for the tier
     software: bool
     logarithmic_depth: bool  # else reversed Z
+    layer_views: bool  # one layer of an array can be sampled as a plain texture
     anisotropy: int
     timestamps: bool
     max_texture_side: int
@@ -62,6 +63,7 @@ class Capabilities:
             software=software,
             # OpenGL maps depth through -1 to 1, which throws away what reversed Z gains.
             logarithmic_depth=info["backend_type"].startswith("OpenGL"),
+            layer_views=not info["backend_type"].startswith("OpenGL"),
             # Software pays five times over for anisotropy, and Mesa 22 then ignores given gradients.
             anisotropy=1 if software else 16,
             timestamps="timestamp-query" in features,
@@ -88,7 +90,6 @@ class Capabilities:
         """Passes add up in the colour target, where eight bits would be rounded once for each."""
         return "rgba8unorm-srgb" if passes == 1 else "rgba16float"
 
-    @staticmethod
-    def array_layers(count: int) -> int:
+    def array_layers(self, count: int) -> int:
         """OpenGL takes an array of one layer for a plain texture, and a multiple of six for a cube map."""
-        return count + (count == 1 or count % 6 == 0)
+        return count + (not self.layer_views and (count == 1 or count % 6 == 0))

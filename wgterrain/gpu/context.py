@@ -116,7 +116,7 @@ class Context:
         shader = _shader(name, _Keyed(entries), _Keyed(self.defines))
         pipeline, layout = _pipeline(self.device, name, _Keyed(shader), tuple(entries), state)
         bound = [
-            {"binding": entry["binding"], "resource": _bindable(self.resources[key])}
+            {"binding": entry["binding"], "resource": _bindable(self.resources[key], entry)}
             for key, entry in shader.bindings.items()
         ]
         return Program(pipeline, self.device.create_bind_group(layout=layout, entries=bound), shader.bindings)
@@ -135,9 +135,11 @@ class _Keyed:
         return isinstance(other, _Keyed) and self._text == other._text
 
 
-def _bindable(resource: Any) -> Any:
+def _bindable(resource: Any, entry: Mapping[str, Any]) -> Any:
     if isinstance(resource, wgpu.GPUTexture):
-        return resource.create_view(dimension="2d-array" if resource.size[2] > 1 else "2d")
+        return resource.create_view(
+            dimension=(entry.get("texture") or entry["storage_texture"])["view_dimension"]
+        )
     return resource
 
 

@@ -72,7 +72,9 @@ def upload(gpu: Context, texels: NDArray[Any], format: str) -> wgpu.GPUTexture:
 def rgba(pixels: NDArray[np.uint8], alpha: NDArray[np.uint8] | int = 255) -> NDArray[np.uint8]:
     """From (h, w, 3)."""
     texels = np.empty((*pixels.shape[:2], 4), np.uint8)
-    texels[..., :3], texels[..., 3] = pixels, alpha
+    for channel in range(3):  # which NumPy does several times faster than all three at once
+        texels[..., channel] = pixels[..., channel]
+    texels[..., 3] = alpha
     return texels
 
 
@@ -92,50 +94,50 @@ def attach(view: wgpu.GPUTextureView, clear: bool = False) -> dict[str, Any]:
     }
 
 
-def mipmapped(
-    gpu: Context, texels: NDArray[np.uint8], format: str, size: Sequence[int] = ()
-) -> wgpu.GPUTexture:
-    """A texture with its full mip chain, filtered in linear light if the format is sRGB.
-
-    A `size` stretches the texels as an image that repeats.
-    """
-    size = size or texels.shape[1::-1]
+def mipmapped(gpu: Context, texels: NDArray[np.uint8], format: str) -> wgpu.GPUTexture:
+    """A texture with its full mip chain, filtered in linear light if the format is sRGB."""
+    size = texels.shape[1::-1]
     texture = create(gpu, size, format, TARGET, int(max(size)).bit_length())
-    encoder = gpu.device.create_command_encoder()
-    if tuple(size) == texels.shape[1::-1]:
-        write(gpu, texture, texels)
-    else:
-        _resample(gpu, encoder, "stretch", upload(gpu, texels, format).create_view(), texture, 0)
-    for level in range(1, texture.mip_level_count):
-        is_odd = any(side > 1 and side % 2 for side in (int(side) >> (level - 1) for side in size))
-        entry = "halve_odd" if is_odd else "halve"
-        _resample(gpu, encoder, entry, level_view(texture, level - 1), texture, level)
-    gpu.device.queue.submit([encoder.finish()])
+    _fill(gpu, texture, 0, texels)
     return texture
 
 
-def _resample(
-    gpu: Context,
-    encoder: wgpu.GPUCommandEncoder,
-    entry: str,
-    source: wgpu.GPUTextureView,
-    target: wgpu.GPUTexture,
-    level: int,
-) -> None:
-    work = encoder.begin_render_pass(color_attachments=[attach(level_view(target, level), clear=True)])
-    gpu.having(source=source).render("resample", [target.format], fragment=entry).use(work).draw(3)
-    work.end()
+def mipmapped_array(gpu: Context, size: Sequence[int], format: str, layers: int) -> wgpu.GPUTexture:
+    """To be filled by `fill_layer`."""
+    return create(gpu, size, format, TARGET, int(max(size)).bit_length(), layers)
 
 
 def fill_layer(gpu: Context, array: wgpu.GPUTexture, layer: int, texels: NDArray[np.uint8]) -> None:
-    """Every level of it, by way of a plain texture: OpenGL cannot sample one layer of an array."""
-    if array.mip_level_count == 1:
-        write(gpu, array, texels, (0, 0, layer))
+    """Every level of it. Texels of another size are stretched, as an image that repeats."""
+    if gpu.capabilities.layer_views:
+        _fill(gpu, array, layer, texels)
         return
-    source = mipmapped(gpu, texels, array.format, array.size[:2])
+    plain = create(gpu, array.size[:2], array.format, TARGET, array.mip_level_count)
+    _fill(gpu, plain, 0, texels)
     encoder = gpu.device.create_command_encoder()
     for level in range(array.mip_level_count):
-        copy(encoder, source, array, (0, 0, layer), level)
+        copy(encoder, plain, array, (0, 0, layer), level)
+    gpu.device.queue.submit([encoder.finish()])
+
+
+def _fill(gpu: Context, texture: wgpu.GPUTexture, layer: int, texels: NDArray[np.uint8]) -> None:
+    encoder, size = gpu.device.create_command_encoder(), texture.size[:2]
+
+    def resample(entry: str, source: wgpu.GPUTextureView, level: int) -> None:
+        work = encoder.begin_render_pass(
+            color_attachments=[attach(level_view(texture, level, layer), clear=True)]
+        )
+        gpu.having(source=source).render("resample", [texture.format], fragment=entry).use(work).draw(3)
+        work.end()
+
+    if size == texels.shape[1::-1]:
+        write(gpu, texture, texels, (0, 0, layer))
+    else:
+        resample("stretch", upload(gpu, texels, texture.format).create_view(), 0)
+    for level in range(1, texture.mip_level_count):
+        # A long side can spare the one row that plain halving skips.
+        is_odd = any(1 < side < 1024 and side % 2 for side in (side >> (level - 1) for side in size))
+        resample("halve_odd" if is_odd else "halve", level_view(texture, level - 1, layer), level)
     gpu.device.queue.submit([encoder.finish()])
 
 

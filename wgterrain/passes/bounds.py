@@ -33,10 +33,10 @@ def encode_bounds(
         x0, y0 = (max(a - REACH * s, b) // (2 * s) * 2 for a, b in zip(changed[:2], stored[:2], strict=True))
         x1, y1 = (min(a + REACH * s, b) - 1 for a, b in zip(changed[2:], stored[2:], strict=True))
         stride = max(s // _STEPS, 2 << known_level if known_level else 1)
-        for squares in 0, 1:
+        for squares in (0, 1) if level else (1,):
             job = _JOB.pack(first=(x0, y0), last=(x1, y1), half_size=s, stride=stride, squares=squares)
-            variant = gpu.variant(FINEST=level == 0 and not squares, STRIDED=stride > 1)
+            variant = gpu.variant(STRIDED=stride > 1)
             columns, rows = (x1 // s - x0) // 2 + 1, ((y1 // s - y0) >> squares) + 1
-            variant.having(job=gpu.uniform(job)).compute("bounds").use(work)
+            variant.having(job=gpu.uniform(job)).compute("bounds", "main" if level else "finest").use(work)
             work.dispatch_workgroups(-(-columns // 32), -(-rows // 2))
     work.end()
