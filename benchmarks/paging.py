@@ -3,8 +3,8 @@
     paging.py [SAMPLES ...]     of the large worlds; 16385 by default
 
 A large world is the benchmark landscape, repeated at its 2 m cells. Every run is a process of its own, with
-the default material and settings and the flight of peer_scene.py. A world of 16385 samples a side takes
-3 GB in the temporary folder, and one of 32769 takes 12 GB.
+the default material and settings and the flight of peer_scene.py. The three sizes take turns, and the ratios
+are of medians. A world of 16385 samples a side takes 3 GB in the temporary folder, and one of 32769 12 GB.
 """
 
 import json
@@ -18,6 +18,8 @@ from pathlib import Path
 
 import numpy as np
 import peer_scene
+
+ROUNDS = 5
 
 
 def write_world(path, samples):
@@ -54,33 +56,35 @@ def run(name, path, cell_m, cache):
     first_picture, median_ms, worst_ms, peak_mb = json.loads(done.stdout)
     start_s = first_picture - start
     print(
-        f"{name:22} {start_s:7.2f} s to the first picture, "
+        f"{name:24} {start_s:7.2f} s to the first picture, "
         f"{median_ms:4.0f} ms a frame, {worst_ms:4.0f} at worst, {peak_mb:5.0f} MB",
         flush=True,
     )
     return start_s, median_ms
 
 
-def main(sides):
-    with tempfile.TemporaryDirectory() as cache:
-        small = [peer_scene.landscape_path(1025), peer_scene.cell_m(1025), cache]
-        run("1025, to warm up", *small)
-        small_start_s, _ = run("1025", *small)
-        _, resident_ms = run("4097", peer_scene.landscape_path(4097), 2, cache)
-    for samples in sides:
-        with tempfile.TemporaryDirectory() as cache:
-            write_world(path := Path(cache) / "world.npy", samples)
-            first_s, _ = run(f"{samples}, first start", path, 2, cache)
-            second_s, ms = run(f"{samples}, second start", path, 2, cache)
-        print(
-            f"{samples}: preparation {(first_s - second_s) / samples**2 * 1e9:.0f} ns a sample, "
-            f"frame {ms / resident_ms:.2f}x that at 4097, "
-            f"second start {second_s / small_start_s:.2f}x that at 1025"
-        )
+def compare(samples, cache):
+    write_world(path := Path(cache) / "world.npy", samples)
+    worlds = {
+        "1025": (peer_scene.landscape_path(1025), peer_scene.cell_m(1025)),
+        "4097": (peer_scene.landscape_path(4097), 2),
+        f"{samples}, a later start": (path, 2),
+    }
+    run("1025, to warm up", *worlds["1025"], cache)
+    first_s, _ = run(f"{samples}, first start", path, 2, cache)
+    rounds = [[run(name, *world, cache) for name, world in worlds.items()] for _ in range(ROUNDS)]
+    (small_s, _), (_, resident_ms), (later_s, ms) = np.median(rounds, 0)
+    print(
+        f"{samples}: preparation {(first_s - later_s) / samples**2 * 1e9:.0f} ns a sample, "
+        f"frame {ms / resident_ms:.2f}x that at 4097, "
+        f"a later start {later_s / small_s:.2f}x that at 1025"
+    )
 
 
 if __name__ == "__main__":
     if sys.argv[1:2] == ["--fly"]:
         fly(sys.argv[2], float(sys.argv[3]))
     else:
-        main([int(side) for side in sys.argv[1:]] or [16385])
+        for side in sys.argv[1:] or [16385]:
+            with tempfile.TemporaryDirectory() as folder:
+                compare(int(side), folder)

@@ -103,7 +103,8 @@ fn settle(@builtin(local_invocation_index) thread: u32) {
         selection.worst_ratio = bitcast<f32>(atomicLoad(&tally.worst_ratio));
         let lacked_nodes = atomicLoad(&tally.out_of_nodes) != 0u || (tally.search.retries > 0u && cut.bin == tally.search.tried_bin);
         selection.out_of_nodes = u32(lacked_nodes) + u32(atomicLoad(&tally.floor_bin) == FORCED_BIN);
-        selection.band_ends = vec2u(distance_quantile(0.12, count), distance_quantile(0.38, count));
+        // A valley's sides, which end the first band, hide most of a view; from the air only far ground is hidden.
+        selection.band_ends = vec2u(distance_quantile(0.12, count), distance_quantile(0.66, count));
         node_dispatch[0] = (count + 63u) / 64u;
         // Ready for the draws and for the next walk. A write from the CPU would cost more than all of this.
         for (var at = 0u; at < arrayLength(&draws); at += 5u) {

@@ -46,7 +46,7 @@ class GpuGround:
     def _make_maps(self) -> None:
         self._maps = OverviewMaps(self._overview)
         self.gpu = self._overview.gpu.having(
-            **self._maps.resources, **(self.patches.resources if self.patches else {})
+            **self._maps.resources, **(self.patches.make_maps() if self.patches else {})
         )
         self._exaggeration: float | None = None
         self._lit_for: object = None
@@ -60,8 +60,7 @@ class GpuGround:
         """Whether the eye is over ground that has no gap, so that no ray can meet its underside first."""
         terrain, (last_x, last_y) = self.terrain, self.layout.last
         x, y = eye[0] / terrain.cell_size[0], eye[1] / terrain.cell_size[1]
-        has_gaps = self.patches.bounds.summary.is_ragged if self.patches else self._overview.has_voids
-        if has_gaps or not (0 < x < last_x and 0 < y < last_y):
+        if self._overview.has_voids or not (0 < x < last_x and 0 < y < last_y):
             return False
         floor = (eye[2] - _CLEARANCE_M) / terrain.exaggeration
         if floor > terrain._store.range[1]:

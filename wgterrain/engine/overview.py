@@ -36,7 +36,7 @@ class Overview:
             sheet_heights=self.heights,
             sheet_bounds=self.bounds,
         )
-        self.has_voids = layout.level > 0
+        self.has_voids = False  # patches add those of their levels, and count a ragged outline too
 
     def write_grid(self) -> None:
         self.gpu.device.queue.write_buffer(self.gpu.resources["grid"], 0, self.layout.pack(self.terrain))

@@ -12,8 +12,10 @@ from wgterrain.ground.store import Rect
 from wgterrain.passes import maps
 from wgterrain.scene import Sun
 
-LIGHT_FORMAT = "rgba8unorm"
-VOID_SLOPES_FORMAT = "rgba16float"
+
+def map_formats(has_voids: bool) -> tuple[str, str]:
+    """Of the slopes, whose alpha marks voids, and of the light."""
+    return "rgba16float" if has_voids else "rg16float", "rgba8unorm"
 
 
 class OverviewMaps:
@@ -22,7 +24,7 @@ class OverviewMaps:
         gpu, layout = overview.gpu, overview.layout
         self._targets = [
             textures.create(gpu, layout.map_size, format, textures.TARGET, layout.map_levels)
-            for format in (VOID_SLOPES_FORMAT if overview.has_voids else "rg16float", LIGHT_FORMAT)
+            for format in map_formats(overview.has_voids)
         ]
         self._lit_range = drawn_range(overview.terrain)
         self._swept = textures.create(

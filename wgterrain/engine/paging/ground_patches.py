@@ -3,8 +3,10 @@
 import math
 from collections.abc import Sequence
 
+import wgpu
+
 from wgterrain.engine.overview import Overview, as_texels
-from wgterrain.engine.overview_maps import LIGHT_FORMAT, VOID_SLOPES_FORMAT
+from wgterrain.engine.overview_maps import map_formats
 from wgterrain.engine.paging.bounds import PagedBounds, Words
 from wgterrain.engine.paging.pool import PatchPool
 from wgterrain.engine.paging.tree import Patch, descend, touching_parents
@@ -34,15 +36,7 @@ class GroundPatches:
         self._counts = [layout.patches(level) for level in range(layout.level)]
         self.pool = PatchPool(gpu, self._counts, layout.slots, touching_parents)
         self.bounds = PagedBounds(gpu, self._terrain._store, layout)
-        self._maps = [
-            textures.create(gpu, layout.atlas_size, f, textures.TARGET)
-            for f in (VOID_SLOPES_FORMAT, LIGHT_FORMAT)
-        ]
-        self.resources = {
-            "page_table": self.pool.table,
-            "slope_patches": self._maps[0],
-            "light_patches": self._maps[1],
-        }
+        overview.has_voids |= self.bounds.summary.is_ragged
 
         self._sunward = max((1 << layout.patch_bits) // 4, 32)
         self._side = side = (1 << layout.patch_bits) + self._sunward + 2 * _MARGIN + 1
@@ -53,6 +47,16 @@ class GroundPatches:
             "swept": textures.create(gpu, (side + 2, side + 2), "rgba8unorm", textures.STORAGE),
         }
         self._placed = 0
+
+    def make_maps(self) -> dict[str, wgpu.GPUTexture]:
+        """Comes first, and again when the first void appears. Returns what a frame binds."""
+        overview = self._overview
+        self._maps = slopes, light = [
+            textures.create(overview.gpu, self._layout.atlas_size, format, textures.TARGET)
+            for format in map_formats(overview.has_voids)
+        ]
+        self.pool.outdate(lambda _: True, is_usable=False)
+        return {"page_table": self.pool.table, "slope_patches": slopes, "light_patches": light}
 
     def relight(self, gpu: Context, sun: Sun) -> None:
         """Comes before the first patch. `gpu` has the ground with its holes."""
@@ -65,6 +69,7 @@ class GroundPatches:
     def follow_edit(self, edit: Rect) -> None:
         layout = self._layout
         self.bounds.follow_edit(edit)
+        self._overview.has_voids |= self.bounds.summary.is_ragged
         self.pool.outdate(
             lambda p: layout.samples(p).grown((REACH + _MARGIN) << p[0]).meets(edit), is_usable=False
         )
