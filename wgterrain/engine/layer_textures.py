@@ -73,7 +73,7 @@ def _as_srgb(four: Pixels) -> Pixels:
     table = [*_ENCODED.tolist() * 3, *range(256)]
     encoded = np.empty(four.shape, np.uint8)
     for top in range(0, len(four), 64):  # strips stay in the cache
-        encoded[top : top + 64] = Image.fromarray(four[top : top + 64]).point(table)
+        encoded[top : top + 64] = np.asarray(Image.fromarray(four[top : top + 64]).point(table))
     return encoded
 
 
