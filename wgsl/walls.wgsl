@@ -1,6 +1,7 @@
 // Seen from outside, the terrain is a block cut from the earth. Its walls are decoration: they go straight
 // into the scene, and mark their pixels as having no surface.
 #import shared/atmosphere
+#import shared/ground_store
 #import shared/holes
 #import shared/mesh
 #import shared/water
@@ -10,7 +11,7 @@ const SEGMENTS = 4096;
 struct Corner {
     @builtin(position) clip: vec4f,
     @location(0) from_eye: vec3f,
-    @location(1) under_m: f32,  // the ground's edge
+    @location(1) under_m: vec2f,  // the ground's edge: the true one, and as it is drawn
     @location(2) at: vec2f,
     @location(3) missing: f32,
     @location(4) @interpolate(flat) normal: vec3f,
@@ -35,18 +36,20 @@ fn corner(@builtin(vertex_index) index: u32, @builtin(instance_index) side: u32)
     let along = i32(index >> 1u) * length / min(length, SEGMENTS);
     let sample = select(select(vec2i(0), grid.last, outward > vec2i(0)), vec2i(along), outward == vec2i(0));
     let cell = min(sample, grid.last - 1);
-    let edge_z = mesh_z(cell, vec2f(sample - cell));
+    // A wall shows under ground that is out of view, where the mesh is coarse and may have no triangle.
+    let true_z = ground_z(cell, vec2f(sample - cell));
+    let meshed_z = mesh_z(cell, vec2f(sample - cell));
+    let edge_z = select(meshed_z, true_z, is_void(meshed_z));
     let base_z = min(grid.z_range_m.x, light.haze_floor_m) - 0.015 * block_size_m();
-    // Out of view the mesh is coarse, and may have no triangle here.
-    let ground_z = select(edge_z, base_z, is_void(edge_z));
-    var top_z = ground_z;
+    let rim_z = select(edge_z, base_z, is_void(edge_z));
+    var top_z = rim_z;
 #if WATER
     top_z = select(max(edge_z, water_z(vec2f(sample))), base_z, is_void(edge_z));
 #endif
     var point = from_eye(view, grid.cell_m, sample, vec2f(0.0), select(top_z, base_z, (index & 1u) == 1u));
     // A sliver of overlap closes the pinholes between the wall and the mesh.
     point.z += 0.01 * abs(dot(point, view.forward)) * view.metres_per_pixel;
-    let under_m = ground_z - select(top_z, base_z, (index & 1u) == 1u);
+    let under_m = vec2f(select(true_z, rim_z, is_void(true_z)), rim_z) - select(top_z, base_z, (index & 1u) == 1u);
     return Corner(clip_position(view, point), point, under_m, vec2f(sample), f32(is_void(edge_z)), vec3f(vec2f(outward), 0.0));
 }
 
@@ -57,15 +60,15 @@ fn main(at: Corner) -> Lit {
     }
     let size_m = block_size_m();
     let along = dot(at.at * grid.cell_m, vec2f(1.0)) / size_m;
-    let z = (view.eye_z_m + at.from_eye.z + curvature_drop_m(at.at) - 0.35 * at.under_m) / size_m;
+    let z = (view.eye_z_m + at.from_eye.z + curvature_drop_m(at.at) - 0.35 * at.under_m.x) / size_m;
     let beds = textureSampleLevel(variation_map, repeating, vec2f(0.9 * along, 5.0 * z), 0.0);
     let stone = mix(vec3f(0.06, 0.052, 0.046), vec3f(0.105, 0.088, 0.07), beds.x) * (0.8 + 0.4 * beds.y);
-    let color = mix(vec3f(0.03, 0.024, 0.017), stone, smoothstep(0.0005, 0.003, at.under_m / size_m));
+    let color = mix(vec3f(0.03, 0.024, 0.017), stone, smoothstep(0.0005, 0.003, at.under_m.x / size_m));
     let sun = f32(light.to_sun.z > 0.0);
     var radiance = shade(vec4f(color, 0.0), Surface(at.normal, 0u, sun, 1.0, KIND_SOLID), -normalize(at.from_eye));
 #if WATER
     let depth_m = max(water_z(at.at) - view.eye_z_m - at.from_eye.z, 0.0) / grid.exaggeration;
-    radiance = select(radiance, water_section(depth_m, at.normal), at.under_m < 0.0);
+    radiance = select(radiance, water_section(depth_m, at.normal), at.under_m.y < 0.0);
 #endif
     var out: Lit;
     out.color = vec4f(to_display(hazed(radiance, at.from_eye)), NO_SURFACE);

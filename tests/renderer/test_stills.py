@@ -64,3 +64,15 @@ def test_a_picture_in_tiles_is_the_whole_picture(backend, camera, settings, monk
     assert np.isclose(tiled.depth, whole.depth, rtol=1e-4, equal_nan=True).mean() > 1 - 5e-4
     assert tiled.stats.pixel_error == whole.stats.pixel_error
     assert whole.stats.triangles <= tiled.stats.triangles <= settings.get("budget", np.inf)
+
+
+@on_every_backend
+def test_a_tile_shows_the_walls_of_ground_that_is_above_it(backend, monkeypatch):
+    terrain = wt.Terrain(RIDGES.heights + np.hanning(120) ** 0.1 * 100, 2.0)
+    camera = wt.Camera((330, -90, 160), (200, 40, 60))
+    with wt.Renderer(plain_scene(terrain), (200, 200), backend=backend, antialias=False) as renderer:
+        whole = renderer.render(camera)
+        monkeypatch.setattr(poster, "WHOLE_SIDE", 64)
+        monkeypatch.setattr(poster, "TILE_SIDE", 64)
+        tiled = renderer.render(camera)
+    assert (gaps(tiled.scene, whole.scene) > 1).mean() < 5e-4
