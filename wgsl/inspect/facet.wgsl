@@ -26,19 +26,10 @@ fn corner_from_pixel(node: u32, centre: vec2i, vertex: u32, pixel: vec2f) -> vec
 fn facet_at(point_from_eye: vec3f, pixel: vec2f) -> Facet {
     let from_sample = (point_from_eye.xy + view.eye_rest_m.xy) / grid.cell_m;
     let cell = clamp(view.eye_sample + vec2i(floor(from_sample)), vec2i(0), grid.last - 1);
-    var node = 0u;
-    var centre = vec2i(grid.root_half_side);
-    var quadrant = 0u;
-    for (var depth = 0; depth < 20; depth++) {
-        let east = cell.x >= centre.x;
-        quadrant = select(u32(east), 3u - u32(east), cell.y >= centre.y);
-        let children = node_word(node, NODE_CHILDREN);
-        if (children & bits_of(are_split(node, NODE_QUADRANT_RANKS), SIDE_TRIANGLES) & (1u << quadrant)) == 0u {
-            break;
-        }
-        node = (children >> 4u) + countOneBits(children & ((1u << quadrant) - 1u));
-        centre += vertex_offset(rim_vertex(2u * quadrant)) * (half_side_of(centre) / 2);
-    }
+    let leaf = leaf_over(cell);
+    let node = leaf.node;
+    let centre = leaf.centre;
+    let quadrant = leaf.quadrant;
     let s = half_side_of(centre);
     let at = abs(vec2f(view.eye_sample - centre) + from_sample);
     let side = (quadrant + select(0u, 3u, (at.x > at.y) == ((quadrant & 1u) == 0u))) & 3u;

@@ -37,13 +37,18 @@ fn triangles_of(node: u32) -> u32 {
     return select(0u, (state >> 16u) & (bits_of(!sides, SIDE_TRIANGLES) | halves), (state & 0xffffu) > selection.cut_rank);
 }
 
-/// The height of the mesh as drawn, at `rest` (0 to 1) into the cell north-east of `cell`, or VOID.
-/// Out of view the mesh is coarse.
-fn mesh_z(cell: vec2i, rest: vec2f) -> f32 {
+struct Leaf {
+    node: u32,
+    centre: vec2i,
+    quadrant: u32,
+}
+
+/// The smallest node of the mesh over a cell, and its quadrant that holds the cell.
+fn leaf_over(cell: vec2i) -> Leaf {
     var node = 0u;
     var centre = vec2i(grid.root_half_side);
     var quadrant = 0u;
-    loop {
+    for (var depth = 0; depth < 20; depth++) {
         let east = cell.x >= centre.x;
         quadrant = select(u32(east), 3u - u32(east), cell.y >= centre.y);
         let children = node_word(node, NODE_CHILDREN);
@@ -53,6 +58,16 @@ fn mesh_z(cell: vec2i, rest: vec2f) -> f32 {
         node = (children >> 4u) + countOneBits(children & ((1u << quadrant) - 1u));
         centre += vertex_offset(rim_vertex(2u * quadrant)) * (half_side_of(centre) / 2);
     }
+    return Leaf(node, centre, quadrant);
+}
+
+/// The height of the mesh as drawn, at `rest` (0 to 1) into the cell north-east of `cell`, or VOID.
+/// Out of view the mesh is coarse.
+fn mesh_z(cell: vec2i, rest: vec2f) -> f32 {
+    let leaf = leaf_over(cell);
+    let node = leaf.node;
+    let centre = leaf.centre;
+    let quadrant = leaf.quadrant;
     let at = abs(vec2f(cell - centre) + rest) / f32(half_side_of(centre));
     let side = (quadrant + select(0u, 3u, (at.x > at.y) == ((quadrant & 1u) == 0u))) & 3u;
     let ends = node_z(node, rim_vertex(2u * side)) + node_z(node, rim_vertex(2u * side + 2u));
