@@ -23,6 +23,8 @@ DRIVERS = """libvulkan1 mesa-vulkan-drivers libegl1 libegl-mesa0 libgl1 libgl1-m
     libx11-6 libx11-xcb1 libxcursor1 libxext6 libxi6 libxinerama1 libxkbcommon0 libxrandr2 libxrender1
     libexpat1"""
 TEST_TOOLS = "xvfb xauth xdotool"
+# Whole files in their order, since neighbours share renderers and their compiled shaders. -n0 turns it off.
+IN_PARALLEL = "--numprocesses=auto --maxprocesses=4 --dist=loadfile --no-loadscope-reorder"
 
 
 def say(text: str) -> None:
@@ -94,7 +96,7 @@ def test(pytest_arguments: "list[str]") -> bool:
         "ruff format": ["-m", "ruff", "format", "--check"],
         "mypy": ["-m", "mypy"],
         "import-linter": ["-c", "from importlinter.cli import lint_imports_command as main; main()"],
-        "pytest": ["-m", "pytest", *pytest_arguments],
+        "pytest": ["-m", "pytest", *IN_PARALLEL.split(), *pytest_arguments],
     }
     failed = []
     for name, arguments in checks.items():
