@@ -2,7 +2,8 @@
 
 from wgterrain.apps.options import DeviceOptions, SunOptions, TerrainOptions, grouped
 from wgterrain.errors import DeviceError, InputError
-from wgterrain.scene import Scene
+from wgterrain.scene.scene import Scene
+from wgterrain.scene.terrain import describe
 
 
 @grouped
@@ -11,7 +12,7 @@ def info(device: DeviceOptions, sun: SunOptions, terrain: TerrainOptions) -> Non
     from wgterrain.formats.cache_folder import cache_folder, limit_bytes
 
     scene = terrain.recipe(sun).open()
-    sections = [(str(terrain.input or "The demo"), scene.terrain._describe() | _parts(scene))]
+    sections = [(str(terrain.input or "The demo"), describe(scene.terrain) | _parts(scene))]
     sections += _adapters(device)
     sections.append(("Cache", {"folder": str(cache_folder()), "limit": f"{limit_bytes() / 1e9:g} GB"}))
     width = max(len(key) for _, lines in sections for key in lines)

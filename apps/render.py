@@ -55,8 +55,8 @@ def render(
         return
 
     from wgterrain.batch import dataset, flight, video
-    from wgterrain.engine.framing import framed
-    from wgterrain.formats.poses import read_poses
+    from wgterrain.formats.cameras.poses import read_poses
+    from wgterrain.scene.framing import framed
 
     if kind == "video":
         video.check_video(run.output, size)

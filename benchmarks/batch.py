@@ -21,7 +21,7 @@ from wgterrain.apps.main import main as command
 from wgterrain.apps.options import parse_size
 from wgterrain.batch.flight import orbit
 from wgterrain.batch.recipe import Recipe
-from wgterrain.engine.framing import framed
+from wgterrain.scene.framing import framed
 
 HEADER = "eye_x,eye_y,eye_z,target_x,target_y,target_z,fov,time"
 

@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 import trimesh  # noqa: F401  (to_mesh imports it, and neither side's imports are timed)
 
-from wgterrain.terrain import Terrain
+from wgterrain.scene.terrain import Terrain
 
 PEER = """
 import sys, time, numpy as np, pymartini

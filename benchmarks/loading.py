@@ -122,8 +122,8 @@ def measure(path):
     import rasterio  # noqa: F401
     import rich.progress  # noqa: F401
 
-    import wgterrain.formats.heights  # noqa: F401
-    from wgterrain.terrain import Terrain
+    import wgterrain.formats.heights.opening  # noqa: F401
+    from wgterrain.scene.terrain import Terrain
 
     os.environ["WGTERRAIN_CACHE"] = str(path.with_name("cache"))
     with Path(os.devnull).open("w") as sys.stderr:  # notices and the progress bar

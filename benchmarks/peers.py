@@ -31,7 +31,7 @@ PATIENCE_S = 900
 # In a process of its own, because a child's peak of memory starts from its parent's.
 CONVERT = """
 import json, sys, numpy, wgterrain
-from wgterrain.engine.framing import framed
+from wgterrain.scene.framing import framed
 scene = wgterrain.Scene.open(sys.argv[1])
 heights, camera = scene.terrain.heights[:], framed(scene, (1280, 720))
 numpy.save(sys.argv[2], numpy.nan_to_num(heights, nan=numpy.nanmin(heights)))

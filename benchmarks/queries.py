@@ -9,7 +9,7 @@ import time
 
 import numpy as np
 
-from wgterrain.terrain import Terrain
+from wgterrain.scene.terrain import Terrain
 
 
 def seconds(function, *arguments):

@@ -2,12 +2,14 @@
 
 import numpy as np
 
-from wgterrain.ground.memory_store import MemoryStore
-from wgterrain.ground.surface import Surface
+from wgterrain.heightfield.field import HeightField
+from wgterrain.heightfield.memory_store import MemoryStore
 
 
-def surface_of(heights, cell_size=(1.0, 1.0), exaggeration=1.0, drop=0.0, opacity=None):
-    return Surface(MemoryStore(np.array(heights, np.float32)), cell_size, exaggeration, drop, opacity)
+def field_with(heights, cell_size=(1.0, 1.0), exaggeration=1.0, drop=0.0, opacity=None):
+    field = HeightField(MemoryStore(np.array(heights, np.float32)), cell_size, exaggeration, opacity=opacity)
+    field.drop_per_m2 = drop
+    return field
 
 
 def random_surface(seed, largest=40):
@@ -20,7 +22,7 @@ def random_surface(seed, largest=40):
         heights[: shape[0] // 2, shape[1] // 3 : shape[1] // 2] = np.nan
     opacity = rng.integers(60, 256, rng.integers(3, 12, 2), np.uint8) if seed & 2 else None
     drawn = (1.7, 2e-4) if seed % 3 == 0 else (1.0, 0.0)
-    return surface_of(heights, tuple(rng.uniform(0.5, 4, 2)), *drawn, opacity)
+    return field_with(heights, tuple(rng.uniform(0.5, 4, 2)), *drawn, opacity)
 
 
 def extent(surface):
@@ -51,10 +53,13 @@ def is_opaque(surface, points):
     """Bilinear filtering, as one linear interpolation along each axis."""
     if surface.opacity is None:
         return np.ones(len(points), bool)
-    rows, cols = surface.opacity.shape
+    rows, cols = surface.opacity.texels.shape
     width, depth = extent(surface)
     along = np.array(
-        [np.interp(points[:, 0], (np.arange(cols) + 0.5) * width / cols, row) for row in surface.opacity]
+        [
+            np.interp(points[:, 0], (np.arange(cols) + 0.5) * width / cols, row)
+            for row in surface.opacity.texels
+        ]
     )
     centres = (np.arange(rows) + 0.5) * depth / rows
     values = [np.interp(depth - y, centres, column) for y, column in zip(points[:, 1], along.T, strict=True)]

@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from wgterrain.assets.load_ground import load_ground
 from wgterrain.errors import InputError
-from wgterrain.formats.poses import read_poses
-from wgterrain.material import Layer, Material
-from wgterrain.scene import Scene
-from wgterrain.terrain import Terrain
+from wgterrain.formats.cameras.poses import read_poses
+from wgterrain.render.materials.assets.loading import load_covering
+from wgterrain.scene.material import Layer, Material
+from wgterrain.scene.scene import Scene
+from wgterrain.scene.terrain import Terrain
 
 TERRAIN = Terrain(np.zeros((2, 2)))
 PIXELS = np.random.default_rng(0).integers(0, 4, (8, 8, 3), np.uint8)
@@ -36,13 +36,13 @@ def uses(path):
     if path.name == "poses.csv":
         return [lambda: read_poses(path)]
     if path.name == "scene.toml":
-        return [lambda: load_ground(Scene.open(path).material, TERRAIN)]
+        return [lambda: load_covering(Scene.open(path).material, TERRAIN)]
     if path.name in TEXTS:
         materials = [Material("tiles", map=path, atlas=PIXELS if path.suffix == ".csv" else None)]
     else:
         layer = Layer(albedo=path, normal=path, height_map=path)
         materials = [Material("splat", [layer], path), Material("drape", image=path, detail=path)]
-    return [lambda material=material: load_ground(material, TERRAIN) for material in materials]
+    return [lambda material=material: load_covering(material, TERRAIN) for material in materials]
 
 
 @pytest.mark.parametrize("name", [*TEXTS, "b.png", "b.jpg", "b.tga", "b.dds", "b.tif", "b.npy"])

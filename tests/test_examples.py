@@ -2,15 +2,15 @@ from pathlib import Path
 
 import numpy as np
 
-from wgterrain.assets.load_ground import load_ground
-from wgterrain.scene import Scene
+from wgterrain.render.materials.assets.loading import load_covering
+from wgterrain.scene.scene import Scene
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 
 
 def ground_of(name):
     scene = Scene.open(EXAMPLES / name / "scene.toml")
-    return load_ground(scene.material, scene.terrain)
+    return load_covering(scene.material, scene.terrain)
 
 
 def test_the_splat_example_paints_all_of_its_ground_with_three_layers():

@@ -9,7 +9,7 @@ from drawing import on_every_backend
 from PIL import Image
 
 import wgterrain as wt
-from wgterrain.demo import demo_scene
+from wgterrain.scene.demo import demo_scene
 
 REFERENCES = Path(__file__).parent / "references"
 EXAMPLES = Path(__file__).parents[1] / "examples"

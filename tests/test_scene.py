@@ -7,12 +7,12 @@ import rasterio
 import trimesh
 from PIL import Image
 
-from wgterrain.camera import Camera
 from wgterrain.errors import InputError
-from wgterrain.formats.models import read_model
-from wgterrain.material import Layer, Material
-from wgterrain.scene import Prop, Scene, Sun, Vegetation, Water
-from wgterrain.terrain import Terrain
+from wgterrain.formats.meshes.reading import read_model
+from wgterrain.scene.camera import Camera
+from wgterrain.scene.material import Layer, Material
+from wgterrain.scene.scene import Prop, Scene, Sun, Vegetation, Water, fingerprint_of, parts_of, path_of
+from wgterrain.scene.terrain import Terrain
 
 HEIGHTS = np.arange(20, dtype=np.float32).reshape(4, 5)
 PIXELS = np.random.default_rng(0).integers(0, 256, (4, 4, 4), np.uint8)
@@ -150,7 +150,7 @@ def test_a_saved_scene_opens_as_the_same_scene_whatever_its_names_contain(opened
     for path in tmp_path / "copy.toml", tmp_path / "textures/copy.toml":
         scene.save(path)
         again = Scene.open(path)
-        assert again._parts() == scene._parts() and again._fingerprint() == scene._fingerprint()
+        assert parts_of(again) == parts_of(scene) and fingerprint_of(again) == fingerprint_of(scene)
 
 
 def test_data_in_memory_is_saved_beside_the_scene_once_and_moves_with_it(tmp_path):
@@ -219,7 +219,7 @@ def test_a_tilde_is_the_home_folder_or_part_of_a_name(tmp_path, monkeypatch):
 
 
 def test_old_line_ends_are_read_and_an_invisible_space_is_named(opened):
-    assert opened(CLEAN.replace("\n", "\r"))._parts() == opened()._parts()
+    assert parts_of(opened(CLEAN.replace("\n", "\r"))) == parts_of(opened())
     with pytest.raises(InputError, match="non-breaking"):
         opened(CLEAN.replace("= 90", "=\xa090"))
 
@@ -236,7 +236,7 @@ def test_a_failed_save_changes_nothing(opened, tmp_path):
     scene = opened()
     scene.material = Material(layers=[Layer("\ud800", PIXELS)])
     before = files_in(tmp_path)
-    for path in scene._path, tmp_path / "지형 자료/terrain.npy", tmp_path / "absent/scene.toml":
+    for path in path_of(scene), tmp_path / "지형 자료/terrain.npy", tmp_path / "absent/scene.toml":
         with pytest.raises(InputError):
             scene.save(path)
     assert files_in(tmp_path) == before
@@ -247,8 +247,8 @@ def test_the_fingerprint_survives_pickling_and_follows_every_change(opened, tmp_
     (tmp_path / "a.obj").write_text("mtllib a.mtl\n")
     (tmp_path / "a.mtl").write_text("map_Kd -s 1 1 1 textures/alpha.png\n")
     scene.props = [Prop(trimesh.creation.box(), (1, 1)), Prop(tmp_path / "a.obj", (1, 1))]
-    seen = [scene._fingerprint()]
-    assert pickle.loads(pickle.dumps(scene))._fingerprint() == seen[0]
+    seen = [fingerprint_of(scene)]
+    assert fingerprint_of(pickle.loads(pickle.dumps(scene))) == seen[0]
     for change in [
         lambda: setattr(scene, "sun", dataclasses.replace(scene.sun, shadows=False)),
         lambda: Image.fromarray(~PIXELS).save(tmp_path / "textures/new.png"),
@@ -259,5 +259,5 @@ def test_the_fingerprint_survives_pickling_and_follows_every_change(opened, tmp_
         lambda: scene.terrain.edit(0, 0, [[1]]),
     ]:
         change()
-        assert scene._fingerprint() not in seen
-        seen.append(scene._fingerprint())
+        assert fingerprint_of(scene) not in seen
+        seen.append(fingerprint_of(scene))

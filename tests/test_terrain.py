@@ -7,8 +7,8 @@ from height_files import hills, upright, write_grid
 from PIL import Image
 
 from wgterrain.errors import InputError
-from wgterrain.ground.store import Rect
-from wgterrain.terrain import Terrain
+from wgterrain.heightfield.store import Rect
+from wgterrain.scene.terrain import Terrain, describe, field_of
 
 GRID = np.arange(12.0).reshape(3, 4)
 
@@ -57,7 +57,7 @@ def test_an_edit_changes_the_terrain_and_not_the_callers_array():
     np.testing.assert_array_equal(terrain.heights, [[0, 50, 51, 3], [4, 52, np.nan, 7], [8, 9, 10, 11]])
     np.testing.assert_array_equal(given, GRID)
     assert terrain.height_at(1, 2) == 50
-    assert (terrain._store.edits, terrain._store.range, terrain._relief) == (
+    assert (field_of(terrain).changes_since(0), field_of(terrain).store.range, field_of(terrain).relief) == (
         [Rect(1, 1, 3, 3)],
         (0, 52),
         (0, 11),
@@ -73,7 +73,10 @@ def test_a_refused_edit_changes_nothing(edit):
     terrain = Terrain(GRID)
     with pytest.raises(InputError):
         terrain.edit(*edit)
-    assert terrain._fingerprint() == Terrain(GRID)._fingerprint() and not terrain._store.edits
+    assert (
+        field_of(terrain).fingerprint() == field_of(Terrain(GRID)).fingerprint()
+        and not field_of(terrain).revision
+    )
 
 
 def test_queries_follow_exaggeration_and_the_earth_drops_785_m_at_100_km():
@@ -95,9 +98,9 @@ def test_the_fingerprint_changes_with_everything_and_survives_a_pickle():
     settings = [{}, {"cell_size": 2}, {"exaggeration": 2}, {"curvature": True}, {"opacity": GRID > 4}]
     terrains = [*(Terrain(GRID, **keys) for keys in settings), Terrain(GRID.reshape(4, 3)), Terrain(GRID)]
     terrains[-1].edit(1, 1, [[0]])
-    prints = [terrain._fingerprint() for terrain in terrains]
+    prints = [field_of(terrain).fingerprint() for terrain in terrains]
     assert len(set(prints)) == len(prints)
-    assert [pickle.loads(pickle.dumps(terrain))._fingerprint() for terrain in terrains] == prints
+    assert [field_of(pickle.loads(pickle.dumps(terrain))).fingerprint() for terrain in terrains] == prints
 
 
 @pytest.mark.parametrize(
@@ -133,7 +136,7 @@ def test_an_array_saves_as_tiff_or_npy_and_as_nothing_lossy(tmp_path):
 
 def test_the_description_says_what_was_read_and_what_was_assumed(tmp_path):
     np.arange(81, dtype="<u2").tofile(tmp_path / "a.raw")
-    text = str(Terrain.open(tmp_path / "a.raw")._describe())
+    text = str(describe(Terrain.open(tmp_path / "a.raw")))
     for fact in (
         "9 rows x 9 columns",
         "uint16 little-endian",

@@ -2,15 +2,15 @@
 
 from typing import TYPE_CHECKING, Any
 
-from wgterrain.camera import Camera
 from wgterrain.errors import DeviceError, InputError
-from wgterrain.frame import Frame
-from wgterrain.material import Layer, Material
-from wgterrain.scene import Prop, Scene, Sun, Vegetation, Water
-from wgterrain.terrain import Terrain
+from wgterrain.render.frame import Frame
+from wgterrain.scene.camera import Camera
+from wgterrain.scene.material import Layer, Material
+from wgterrain.scene.scene import Prop, Scene, Sun, Vegetation, Water
+from wgterrain.scene.terrain import Terrain
 
 if TYPE_CHECKING:
-    from wgterrain.renderer import Renderer
+    from wgterrain.render.renderer import Renderer
     from wgterrain.viewer.app import view
 
 __all__ = [
@@ -31,7 +31,7 @@ __all__ = [
 ]
 
 # These load wgpu, which heights and queries do without.
-_ON_FIRST_USE = {"Renderer": "renderer", "view": "viewer.app"}
+_ON_FIRST_USE = {"Renderer": "render.renderer", "view": "viewer.app"}
 
 
 def __getattr__(name: str) -> Any:

@@ -16,7 +16,7 @@ from PIL import Image
 
 import wgterrain as wt
 from wgterrain.apps.options import RendererOptions, TerrainOptions
-from wgterrain.formats.height_keys import TERRAIN_KEYS, HeightKeys
+from wgterrain.formats.heights.keys import TERRAIN_KEYS, HeightKeys
 from wgterrain.gpu.adapters import all_adapters
 
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from wgterrain.assets.cutout_mips import cutout_mips
 from wgterrain.procedural.plants import plant_model, plant_texture
+from wgterrain.render.vegetation.cutout_mips import cutout_mips
 
 
 def cutout(mask, color=(40, 200, 60)):

@@ -7,10 +7,10 @@ from PIL import Image
 from rasterio.transform import from_bounds, from_origin
 from rasterio.warp import transform
 
-from wgterrain.assets.load_ground import load_ground
 from wgterrain.errors import InputError
-from wgterrain.material import Material
-from wgterrain.terrain import Terrain
+from wgterrain.render.materials.assets.loading import load_covering
+from wgterrain.scene.material import Material
+from wgterrain.scene.terrain import Terrain
 
 WHOLE = (0, 0, 1, 1)
 PLAIN = Terrain(np.zeros((2, 2)))
@@ -19,7 +19,7 @@ UTM, WEST, NORTH = "EPSG:32610", 600_000, 5_200_000
 
 
 def drape(image, terrain=PLAIN, **keys):
-    return load_ground(Material("drape", image=image, **keys), terrain)
+    return load_covering(Material("drape", image=image, **keys), terrain)
 
 
 def write_tiff(path, pixels, placed, crs=UTM, **keys):

@@ -1,29 +1,29 @@
-"""Layers, weights and rules, as `load_ground` gives them."""
+"""Layers, weights and rules, as `load_covering` gives them."""
 
 import numpy as np
 import pytest
 from PIL import Image
 
-from wgterrain.assets.load_ground import load_ground
 from wgterrain.errors import InputError
-from wgterrain.material import Layer, Material
-from wgterrain.terrain import Terrain
+from wgterrain.render.materials.assets.loading import load_covering
+from wgterrain.scene.material import Layer, Material
+from wgterrain.scene.terrain import Terrain
 
 TERRAIN = Terrain(np.array([[0.0, 1000], [500, 500]]))
 RGBA = np.random.default_rng(0).integers(0, 256, (4, 6, 4), np.uint8)
 
 
 def loaded(**keys):
-    return load_ground(Material(layers=[Layer(**keys)]), TERRAIN).layers[0]
+    return load_covering(Material(layers=[Layer(**keys)]), TERRAIN).layers[0]
 
 
 def weights_of(weights, count):
-    return load_ground(Material("splat", [Layer(color="red")] * count, weights), TERRAIN).coverage
+    return load_covering(Material("splat", [Layer(color="red")] * count, weights), TERRAIN).coverage
 
 
 def coverage(ranges, slope, elevation, terrain=TERRAIN):
     """The table, read as a sampler would."""
-    rules = load_ground(Material(layers=[Layer(color="red", **keys) for keys in ranges]), terrain).coverage
+    rules = load_covering(Material(layers=[Layer(color="red", **keys) for keys in ranges]), terrain).coverage
     assert np.allclose(rules.table.sum(2), 1) and rules.table.min() >= 0
     rows, cols = np.linspace(*rules.elevation_m, len(rules.table)), np.linspace(0, 90, rules.table.shape[1])
     at_elevation = np.apply_along_axis(lambda values: np.interp(elevation, rows, values), 0, rules.table)
@@ -35,7 +35,7 @@ def test_a_colour_is_one_texel():
 
 
 def test_with_no_layers_the_built_in_five_hide_their_repeats():
-    ground = load_ground(Material(), TERRAIN)
+    ground = load_covering(Material(), TERRAIN)
     assert [layer.name for layer in ground.layers] == ["grass", "dirt", "sand", "rock", "snow"]
     assert ground.built_in and all(it.hide_repeats and it.cliff_projection for it in ground.layers)
     own = loaded(albedo="builtin:rock", repeat=3)
@@ -131,7 +131,7 @@ def test_a_plain_at_the_start_of_a_range_is_wholly_in_it():
 
 def test_real_splat_maps_keep_their_weights(data):
     layers = [Layer(albedo=data / f"splat/TerrainDetail{number}.dds") for number in (1, 2, 3)]
-    ground = load_ground(Material("splat", layers, data / "splat/TerrainWeights.dds"), TERRAIN)
+    ground = load_covering(Material("splat", layers, data / "splat/TerrainWeights.dds"), TERRAIN)
     assert ground.coverage.max((0, 1)).tolist() == [255, 196, 255]
     assert [len(layer.albedo) for layer in ground.layers] == [256, 256, 512]
     assert weights_of(data / "splat/godot_splat.png", 4).max((0, 1)).tolist() == [255, 255, 239, 0]

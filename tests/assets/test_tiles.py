@@ -1,4 +1,4 @@
-"""Atlases, maps of tile numbers and Tiled maps, as `load_ground` gives them."""
+"""Atlases, maps of tile numbers and Tiled maps, as `load_covering` gives them."""
 
 import base64
 import sys
@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from wgterrain.assets.load_ground import load_ground
 from wgterrain.errors import InputError
-from wgterrain.material import Material
-from wgterrain.terrain import Terrain
+from wgterrain.render.materials.assets.loading import load_covering
+from wgterrain.scene.material import Material
+from wgterrain.scene.terrain import Terrain
 
 TERRAIN = Terrain(np.zeros((2, 2)))
 TILES = np.random.default_rng(0).integers(0, 256, (6, 4, 4, 3), np.uint8)
@@ -27,7 +27,9 @@ def atlas(margin=0, spacing=0):
 
 
 def load(tile_map, **keys):
-    return load_ground(Material("tiles", map=tile_map, **{"atlas": atlas(), "grid": (2, 3)} | keys), TERRAIN)
+    return load_covering(
+        Material("tiles", map=tile_map, **{"atlas": atlas(), "grid": (2, 3)} | keys), TERRAIN
+    )
 
 
 @pytest.mark.parametrize(("margin", "spacing"), [(0, 0), (2, 4), (1, 0), (0, 3)])
@@ -119,7 +121,7 @@ def tiled(tmp_path):
             '<tileset firstgid="7" tilewidth="4" tileheight="4"><image source="plain.png"/></tileset>'
             f'<tileset firstgid="9"><tile id="0"><image source="tall.png"/></tile></tileset>{layers}</map>'
         )
-        return load_ground(Material("tiles", map=tmp_path / "level.tmx"), TERRAIN)
+        return load_covering(Material("tiles", map=tmp_path / "level.tmx"), TERRAIN)
 
     return load
 
@@ -180,7 +182,7 @@ def test_a_bad_tiled_map_is_refused_with_its_cause(tiled, tmp_path, monkeypatch)
 
 def test_real_tiled_maps(data):
     def load(name):
-        return load_ground(Material("tiles", map=data / "tiles" / name), TERRAIN)
+        return load_covering(Material("tiles", map=data / "tiles" / name), TERRAIN)
 
     desert = load("desert.tmx")
     sheet = np.asarray(Image.open(data / "tiles/tmw_desert_spacing.png"))[..., :3]

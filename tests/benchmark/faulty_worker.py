@@ -7,7 +7,7 @@ import sys
 import time
 
 from wgterrain.benchmark import worker
-from wgterrain.renderer import Renderer
+from wgterrain.render.renderer import Renderer
 
 render = Renderer.render
 

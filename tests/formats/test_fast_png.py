@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from wgterrain.formats.fast_png import write_png
+from wgterrain.formats.images.png import write_png
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (7, 5), (170, 16384), (171, 16384)], ids=str)

@@ -12,9 +12,11 @@ import pytest
 from height_files import hills, upright, write_grid, write_vrt
 
 from wgterrain.errors import InputError
-from wgterrain.formats import height_arrays, height_cache, heights
-from wgterrain.ground.store import Rect
-from wgterrain.terrain import Terrain
+from wgterrain.formats.heights import arrays as height_arrays
+from wgterrain.formats.heights import cache as height_cache
+from wgterrain.formats.heights import opening as heights
+from wgterrain.heightfield.store import Rect
+from wgterrain.scene.terrain import Terrain, describe, field_of
 
 WORLD = hills(530, 777)
 WORLD[20:300, 500:] = np.nan
@@ -45,7 +47,9 @@ def python(code):
 
 def opening(source):
     return (
-        "import sys, numpy; from wgterrain.formats import heights; from wgterrain.terrain import Terrain;"
+        "import sys, numpy;"
+        "from wgterrain import Terrain; from wgterrain.formats.heights import opening as heights;"
+        ""
         f"heights.MAX_SAMPLES_IN_MEMORY = 0; terrain = Terrain.open({str(source)!r});"
         "print(float(numpy.nanmax(terrain.heights[:])), 'rasterio' in sys.modules)"
     )
@@ -60,15 +64,15 @@ def test_every_level_holds_the_samples_and_the_edits(on_disk, source):
             x, y = (int(value) for value in rng.integers(-20, (600 >> level) + 1, 2))
             for rect in Rect(x, y, x + 300, y + 257), Rect(0, 0, 9, 9):
                 np.testing.assert_array_equal(
-                    terrain._store.window(rect, level), expected_window(truth, rect, level)
+                    field_of(terrain).store.window(rect, level), expected_window(truth, rect, level)
                 )
         x, y = rng.integers(0, 777, (7, 50)), rng.integers(0, 530, (7, 50))
-        np.testing.assert_array_equal(terrain._store.gather(x, y), truth[529 - y, x])
+        np.testing.assert_array_equal(field_of(terrain).store.gather(x, y), truth[529 - y, x])
         block = rng.uniform(0, 2000, rng.integers(1, 300, 2)).astype("f4")
         row, col = 530 - len(block) - rng.integers(2) * rng.integers(200), rng.integers(2) * rng.integers(400)
         terrain.edit(row, col, block)
         truth[row:, col:][: len(block), : block.shape[1]] = block
-    assert terrain._store.range[1] >= np.nanmax(truth)
+    assert field_of(terrain).store.range[1] >= np.nanmax(truth)
 
 
 def test_heights_on_disk_slice_as_an_array_does(source):
@@ -117,13 +121,13 @@ def test_two_processes_share_one_preparation_and_the_next_loads_no_gdal(source, 
     assert sum("Preparing world.tif" in err for _, err in outputs) == 1
     out, err = python(opening(source)).communicate()
     assert out.split()[1] == "False" and "Preparing" not in err and "voids" in err
-    assert [Terrain.open(source)._describe()["cache"]] == list(map(str, caches(cache_folder)))
+    assert [describe(Terrain.open(source))["cache"]] == list(map(str, caches(cache_folder)))
     assert source.read_bytes() == before and list(source.parent.iterdir()) == [source]
 
 
 def test_a_killed_preparation_is_not_trusted_and_is_cleared_away(source, cache_folder):
     die = (
-        "import os; from wgterrain.formats import height_cache as c; c.derive_levels = lambda _: os._exit(9);"
+        "import os; from wgterrain.formats.heights import cache as c;c.derive_levels = lambda _: os._exit(9);"
     )
     python(die + opening(source)).communicate()
     assert [path.suffix for path in caches(cache_folder)] == [".part"]
@@ -154,7 +158,7 @@ def test_a_damaged_cache_is_rebuilt(damage, source, cache_folder):
     for spot in spots.get(damage, []):
         data[spot] ^= 0x10
     cache.write_bytes(data[: {"empty": 0, "truncated": len(data) // 2}.get(damage)])
-    store = Terrain.open(source)._store
+    store = field_of(Terrain.open(source)).store
     with ThreadPoolExecutor(4) as pool:
         for window in pool.map(store.window, [Rect(0, 0, 777, 530)] * 4):
             np.testing.assert_array_equal(window[::-1], WORLD)
@@ -181,7 +185,7 @@ def test_a_cache_follows_the_keys_and_the_tiles_of_a_folder(source):
 
 def test_the_least_recently_used_cache_goes_first_and_nothing_else_does(source, cache_folder, monkeypatch):
     def cache_of(cell_size):
-        return Terrain.open(source, cell_size=cell_size)._store.entries.path
+        return field_of(Terrain.open(source, cell_size=cell_size)).store.entries.path
 
     (cache_folder / "mine.sqlite").write_bytes(bytes(100))
     first, second = cache_of(1), cache_of(2)
@@ -200,14 +204,18 @@ def test_a_cache_folder_that_cannot_be_made_is_named(source, monkeypatch):
         Terrain.open(source)
 
 
-def test_the_shelf_outlives_the_terrain_and_edits_do_not(source):
+def test_derived_data_outlives_the_terrain_and_edits_do_not(source):
     terrain = Terrain.open(source)
-    terrain._store.shelf.put({"summary": b"mine", "bounds/0": b""})
+    field_of(terrain).store.derived_cache.put({"summary": b"mine", "bounds/0": b""})
     terrain.edit(0, 0, [[5]])
     again = Terrain.open(source)
-    assert [again._store.shelf.get(key) for key in ("summary", "bounds/0", "absent")] == [b"mine", b"", None]
+    assert [field_of(again).store.derived_cache.get(key) for key in ("summary", "bounds/0", "absent")] == [
+        b"mine",
+        b"",
+        None,
+    ]
     assert again.heights[0, 0] == WORLD[0, 0]
-    assert again._fingerprint() != terrain._fingerprint()
+    assert field_of(again).fingerprint() != field_of(terrain).fingerprint()
 
 
 def test_a_pickle_carries_the_edits_and_finds_or_makes_its_own_cache(source, tmp_path, monkeypatch):
@@ -218,7 +226,7 @@ def test_a_pickle_carries_the_edits_and_finds_or_makes_its_own_cache(source, tmp
     monkeypatch.setenv("WGTERRAIN_CACHE", str(tmp_path / "another machine"))
     copy = pickle.loads(pickled)
     np.testing.assert_array_equal(copy.heights[:], terrain.heights[:])
-    assert copy.heights[3, 4] == 5 and copy._fingerprint() == terrain._fingerprint()
+    assert copy.heights[3, 4] == 5 and field_of(copy).fingerprint() == field_of(terrain).fingerprint()
 
 
 def test_voids_fill_on_disk_as_they_do_in_memory_and_at_every_level(source, monkeypatch):
@@ -229,7 +237,7 @@ def test_voids_fill_on_disk_as_they_do_in_memory_and_at_every_level(source, monk
     for level in range(4):
         rect = Rect(0, 0, 800, 600)
         np.testing.assert_array_equal(
-            on_disk._store.window(rect, level), expected_window(in_memory, rect, level)
+            field_of(on_disk).store.window(rect, level), expected_window(in_memory, rect, level)
         )
 
 

@@ -5,8 +5,9 @@ import pytest
 from height_writers import FORMATS, written
 
 from wgterrain.errors import InputError
-from wgterrain.formats import height_images, heights
-from wgterrain.terrain import Terrain
+from wgterrain.formats.heights import opening as heights
+from wgterrain.formats.heights import pictures as height_images
+from wgterrain.scene.terrain import Terrain, field_of
 
 
 @pytest.mark.parametrize("on_disk", [False, True])
@@ -48,7 +49,7 @@ def test_a_scrambled_copy_is_sound_ground_or_an_input_error(name, tmp_path):
         except InputError as error:
             assert name in str(error)
         else:
-            assert np.isfinite([*terrain._store.range, *terrain.cell_size]).all()
+            assert np.isfinite([*field_of(terrain).store.range, *terrain.cell_size]).all()
 
 
 @pytest.mark.parametrize("name", ["8.tga", "packed.tga", "rgb.bmp", "8.png", "rgba.png"])

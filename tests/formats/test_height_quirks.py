@@ -11,7 +11,7 @@ from height_writers import METRES, exr, picture
 from PIL import Image
 
 from wgterrain.errors import InputError
-from wgterrain.terrain import Terrain
+from wgterrain.scene.terrain import Terrain
 
 
 def test_a_jpeg_reads_as_it_is_shown_and_a_truncated_one_is_refused(tmp_path):

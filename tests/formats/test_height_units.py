@@ -9,8 +9,8 @@ from rasterio.transform import Affine
 from rasterio.warp import transform
 
 from wgterrain.errors import InputError
-from wgterrain.ground.terraces import smooth_terraces
-from wgterrain.terrain import Terrain
+from wgterrain.heightfield.terraces import smooth_terraces
+from wgterrain.scene.terrain import Terrain
 
 GRID = np.arange(1, 31).reshape(5, 6)
 US_FOOT = 1200 / 3937

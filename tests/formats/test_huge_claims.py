@@ -91,7 +91,7 @@ OPEN_UNDER_A_CAP = """
 import re, resource, sys
 import OpenEXR, PIL.Image, rasterio
 from wgterrain.errors import InputError
-from wgterrain.terrain import Terrain
+from wgterrain.scene.terrain import Terrain
 
 with open("/proc/self/statm") as file:
     cap = int(file.read().split()[0]) * resource.getpagesize() + 200_000_000

@@ -6,8 +6,8 @@ import pytest
 from PIL import Image
 
 from wgterrain.errors import InputError
-from wgterrain.formats.imagery import open_imagery
-from wgterrain.formats.images import read_mask, read_rgb, read_rgba
+from wgterrain.formats.images.imagery import open_imagery
+from wgterrain.formats.images.pixels import read_mask, read_rgb, read_rgba
 
 RGBA = np.random.default_rng(0).integers(0, 256, (6, 9, 4), np.uint8)
 GREY = RGBA[..., 0]

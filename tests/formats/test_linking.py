@@ -4,8 +4,9 @@ from height_files import hills, upright, write_grid
 from PIL import Image
 
 from wgterrain.errors import InputError
-from wgterrain.formats import heights, linking
-from wgterrain.terrain import Terrain
+from wgterrain.formats.heights import linking
+from wgterrain.formats.heights import opening as heights
+from wgterrain.scene.terrain import Terrain, field_of
 
 WORLD = hills(301, 451)
 
@@ -38,7 +39,7 @@ def test_a_folder_of_tiles_is_the_grid_that_they_were_cut_from(shared, tmp_path,
     Image.new("RGB", (4, 4)).save(tmp_path / "preview.png")
     terrain = Terrain.open(tmp_path)
     np.testing.assert_array_equal(terrain.heights[:], WORLD if shared else WORLD[:300, :450])
-    assert terrain._georeference.grid_transform == upright()
+    assert field_of(terrain).georeference.grid_transform == upright()
     assert not caplog.text
 
 

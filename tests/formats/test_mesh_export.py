@@ -6,11 +6,11 @@ import subprocess
 import numpy as np
 import pytest
 import trimesh
-from surfaces import extent, random_surface, surface_of
+from surfaces import extent, field_with, random_surface
 
 from wgterrain.errors import InputError
-from wgterrain.formats.mesh_export import write_mesh
-from wgterrain.ground.simplify import simplify
+from wgterrain.formats.meshes.export import write_mesh
+from wgterrain.heightfield.simplify import simplify
 
 # North-west red, north-east green, south-west blue, south-east white.
 QUARTERS = np.array([[(255, 0, 0), (0, 255, 0)], [(0, 0, 255), (255, 255, 255)]], np.uint8)
@@ -36,7 +36,7 @@ def test_obj_and_ply_hold_the_mesh_as_it_is(tmp_path, name):
 @pytest.mark.parametrize("color", [None, (QUARTERS, (8.0, 4.0))])
 def test_a_glb_is_y_up_with_the_slopes_normals_and_is_no_metal(tmp_path, color):
     y, x = np.indices((5, 9))
-    vertices, faces = simplify(surface_of((0.5 * x + 2 * y)[::-1]), 0)
+    vertices, faces = simplify(field_with((0.5 * x + 2 * y)[::-1]), 0)
     write_mesh(tmp_path / "a.glb", vertices, faces, color)
     mesh = trimesh.load(tmp_path / "a.glb", process=False).geometry["ground"]
     east, up, south = mesh.vertices.T
@@ -53,7 +53,7 @@ def test_a_glb_is_y_up_with_the_slopes_normals_and_is_no_metal(tmp_path, color):
 def test_a_glbs_colour_lies_north_up_over_its_extent_even_where_the_mesh_is_smaller(tmp_path):
     heights = np.random.default_rng(0).random((9, 9))
     heights[:, 7:] = np.nan
-    write_mesh(tmp_path / "a.glb", *simplify(surface_of(heights), 0), (QUARTERS, (8.0, 8.0)))
+    write_mesh(tmp_path / "a.glb", *simplify(field_with(heights), 0), (QUARTERS, (8.0, 8.0)))
     mesh = load(tmp_path / "a.glb")
     np.testing.assert_allclose(
         mesh.visual.uv, mesh.vertices[:, [0, 2]] / [8, -8], atol=1e-6
@@ -66,11 +66,11 @@ def test_a_glbs_colour_lies_north_up_over_its_extent_even_where_the_mesh_is_smal
 def speckled(seed):
     """So many voids that the ground touches itself at single points."""
     rng = np.random.default_rng(seed)
-    return surface_of(np.where(rng.random((24, 30)) < 0.3, np.nan, rng.random((24, 30))), (2.0, 3.0))
+    return field_with(np.where(rng.random((24, 30)) < 0.3, np.nan, rng.random((24, 30))), (2.0, 3.0))
 
 
 @pytest.mark.parametrize(
-    "surface", [surface_of(np.zeros((2, 2))), *map(random_surface, range(5)), *map(speckled, range(3))]
+    "surface", [field_with(np.zeros((2, 2))), *map(random_surface, range(5)), *map(speckled, range(3))]
 )
 def test_an_stl_is_a_watertight_solid_with_the_volume_under_the_ground(tmp_path, surface):
     vertices, faces = simplify(surface, 0.5)

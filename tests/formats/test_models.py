@@ -8,7 +8,7 @@ import trimesh
 from PIL import Image
 
 from wgterrain.errors import InputError
-from wgterrain.formats.models import read_model
+from wgterrain.formats.meshes.reading import read_model
 
 # One triangle that stands in glTF's x-y plane and faces +z.
 POSITIONS = np.array([[0, 0, 0], [1, 0, 0], [0, 2, 0]], np.float32)

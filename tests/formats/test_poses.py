@@ -1,7 +1,7 @@
 import pytest
 
 from wgterrain.errors import InputError
-from wgterrain.formats.poses import append_pose, read_poses
+from wgterrain.formats.cameras.poses import append_pose, read_poses
 
 HEADER = "eye_x,eye_y,eye_z,target_x,target_y,target_z"
 CLEAN = f"{HEADER},fov,time\n1200.5,-2,3,4,5,6.125,40,0\n7,8,9,10,11,12,,1.5\n"

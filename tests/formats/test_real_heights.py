@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from wgterrain.errors import InputError
-from wgterrain.terrain import Terrain
+from wgterrain.scene.terrain import Terrain, field_of
 
 
 @pytest.mark.parametrize(
@@ -76,4 +76,4 @@ def test_the_moon_has_its_own_latitudes_and_curvature(data):
     terrain = Terrain.open(data / "dem/dem_moon.tif", curvature=True)
     from_pole_m = np.hypot(53_749, 51_129)
     assert terrain.to_lonlat(0, 0)[1] == pytest.approx(90 - np.degrees(from_pole_m / 1_737_400), abs=1e-3)
-    assert terrain._drop_per_m2 == 1 / (2 * 1_737_400)
+    assert field_of(terrain).drop_per_m2 == 1 / (2 * 1_737_400)

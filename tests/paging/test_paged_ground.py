@@ -24,10 +24,11 @@ import wgterrain as wt
 from wgterrain.engine.engine import Engine
 from wgterrain.engine.paging import bounds
 from wgterrain.engine.settings import Settings
-from wgterrain.formats import heights as height_files
+from wgterrain.formats.heights import opening as height_files
 from wgterrain.gpu.adapters import find_adapter
 from wgterrain.gpu.shot import Shot
 from wgterrain.gpu.timeline import Timeline
+from wgterrain.scene.terrain import field_of
 
 POOL_MB = 2  # under a third of what 513 x 513 samples take
 LOW = wt.Camera((60, 40, 130), (600, 700, 20))
@@ -141,8 +142,8 @@ def test_bounds_are_kept_on_disk_and_rebuilt_where_they_are_damaged(tmp_path, mo
     with monkeypatch.context() as without:
         without.delattr(bounds.PagedBounds, "_build")
         assert_same_frame(paged(scene).render(LOW, gbuffer=True), first)
-    with closing(sqlite3.connect(scene.terrain._store.entries.path)) as cache, cache:
-        damage = "UPDATE entries SET data = zeroblob(length(data)) WHERE key LIKE 'shelf/bounds%(2, %'"
+    with closing(sqlite3.connect(field_of(scene.terrain).store.entries.path)) as cache, cache:
+        damage = "UPDATE entries SET data = zeroblob(length(data)) WHERE key LIKE 'derived/bounds%(2, %'"
         assert cache.execute(damage).rowcount > 0
     assert_same_frame(paged(scene).render(LOW, gbuffer=True), first)
 

@@ -23,6 +23,7 @@ from drawing import (
 from PIL import Image
 
 import wgterrain as wt
+from wgterrain.render.frame import arrays_of
 
 HILLS = wt.Terrain(hills((65, 80), 1, 25, 2.2), (2.0, 2.5))
 OUTSIDE = wt.Camera((-40, -50, 90), (80, 80, 0))
@@ -180,7 +181,7 @@ def test_a_frame_never_depends_on_earlier_ones_and_outlives_them(backend):
     scene = plain_scene(HILLS)
     with wt.Renderer(scene, SIZE, backend=backend, budget=1500) as renderer:
         first = renderer.render(OUTSIDE, gbuffer=True, time=3)
-        kept = dataclasses.replace(first, **{name: a.copy() for name, a in first._arrays().items()})
+        kept = dataclasses.replace(first, **{name: a.copy() for name, a in arrays_of(first).items()})
         sun, material = scene.sun, scene.material
         scene.sun, scene.material = wt.Sun(10, 8), wt.Material(layers=[wt.Layer(color="red")])
         other = renderer.render(random_camera(HILLS, 0), gbuffer=True)

@@ -10,7 +10,7 @@ from drawing import draw, hills, plain_scene, project
 from PIL import Image
 
 import wgterrain as wt
-from wgterrain.formats.poses import read_poses
+from wgterrain.formats.cameras.poses import read_poses
 from wgterrain.viewer.pacing import STILL
 
 SIZE = (320, 200)

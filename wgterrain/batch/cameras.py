@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from wgterrain.batch.drawing import Take
-from wgterrain.camera import Camera, Vector
-from wgterrain.engine.framing import framed
 from wgterrain.errors import InputError
-from wgterrain.formats.poses import Pose
+from wgterrain.formats.cameras.poses import Pose
 from wgterrain.limits import MAX_FRAMES
-from wgterrain.scene import Scene
-from wgterrain.terrain import Terrain
+from wgterrain.scene.camera import Camera, Vector
+from wgterrain.scene.framing import framed
+from wgterrain.scene.scene import Scene
+from wgterrain.scene.terrain import Terrain, field_of
 
 log = logging.getLogger(__name__)
 
@@ -56,8 +56,7 @@ def from_lonlat(terrain: Terrain, places: ArrayLike) -> NDArray[np.float64]:
     real = (np.abs(lon) <= 360) & (np.abs(lat) <= 90)
     x, y = np.full((2, len(lon)), np.nan)
     x[real], y[real] = terrain.to_world(lon[real], lat[real])
-    drop = terrain._surface.drop(x / terrain.cell_size[0], y / terrain.cell_size[1])
-    return np.stack([x, y, altitude * terrain.exaggeration - drop], axis=1)
+    return np.stack([x, y, field_of(terrain).drawn_z(x, y, altitude)], axis=1)
 
 
 def place_poses(

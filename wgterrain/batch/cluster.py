@@ -15,8 +15,9 @@ from wgterrain.batch.drawing import Job, Order, Picture, Take, facts_of
 from wgterrain.batch.outputs import save_all
 from wgterrain.batch.recipe import Recipe
 from wgterrain.errors import DeviceError, InputError
-from wgterrain.frame import Frame
-from wgterrain.renderer import Renderer
+from wgterrain.render.frame import Frame
+from wgterrain.render.renderer import Renderer
+from wgterrain.scene.scene import fingerprint_of
 
 log = logging.getLogger(__name__)
 
@@ -44,7 +45,7 @@ def connect(job: Job) -> Iterator["Cluster"]:
     except ImportError:
         raise InputError(f"{name}: a cluster needs an extra; pip install 'wgterrain[cluster]'") from None
 
-    brief = Brief(job.recipe.absolute(), job.settings, job.scene._fingerprint(), version("wgterrain"))
+    brief = Brief(job.recipe.absolute(), job.settings, fingerprint_of(job.scene), version("wgterrain"))
     for part in "distributed", "distributed.client":  # they log tracebacks for what is also raised
         logging.getLogger(part).setLevel(logging.CRITICAL)
     try:
@@ -120,7 +121,7 @@ def _renderer(brief: Brief) -> Renderer:
             raise InputError(
                 f"{_who()} needs the scene on shared storage, at the same path: {error}"
             ) from None
-        if scene._fingerprint() != brief.fingerprint:
+        if fingerprint_of(scene) != brief.fingerprint:
             raise InputError(f"{brief.recipe.path}: is another scene on {_who()}; put it on shared storage")
         try:
             _kept.append((brief, Renderer(scene, **brief.settings)))

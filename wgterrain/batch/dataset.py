@@ -15,7 +15,9 @@ from wgterrain.batch.outputs import check_file, naming
 from wgterrain.batch.progress import progress
 from wgterrain.errors import InputError
 from wgterrain.formats.atomic import replacing
-from wgterrain.renderer import Renderer
+from wgterrain.render.renderer import Renderer
+from wgterrain.scene.scene import fingerprint_of
+from wgterrain.scene.terrain import field_of
 
 log = logging.getLogger(__name__)
 
@@ -73,14 +75,14 @@ def _describe(job: Job, takes: Sequence[Take], gbuffer: bool) -> dict[str, Any]:
         "wgterrain": version("wgterrain"),
         "scene": {
             "input": job.recipe.path and job.recipe.path.name,
-            "fingerprint": scene._fingerprint(),
+            "fingerprint": fingerprint_of(scene),
             "shape": terrain.shape,
             "cell_size": terrain.cell_size,
             "exaggeration": terrain.exaggeration,
             "curvature": terrain.curvature,
             "sun": vars(scene.sun),
         },
-        "georeference": terrain._placement and terrain._placement.as_json(),
+        "georeference": (place := field_of(terrain).georeference) and place.as_json(),
         # The pool's size changes no picture, and a run that ran out of memory needs another.
         "settings": {
             key: value for key, value in settings.arguments.items() if key not in ("scene", "pool_mb")

@@ -17,10 +17,10 @@ from numpy.typing import NDArray
 
 from wgterrain.batch.outputs import save_all
 from wgterrain.batch.recipe import Recipe
-from wgterrain.camera import Camera
-from wgterrain.frame import Frame
-from wgterrain.renderer import Renderer
-from wgterrain.scene import Scene
+from wgterrain.render.frame import Frame
+from wgterrain.render.renderer import Renderer
+from wgterrain.scene.camera import Camera
+from wgterrain.scene.scene import Scene
 
 Picture = NDArray[np.uint8]
 

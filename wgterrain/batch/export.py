@@ -8,12 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wgterrain.batch.outputs import naming
-from wgterrain.camera import Camera
 from wgterrain.errors import DeviceError, InputError
-from wgterrain.formats.mesh_export import GroundColor, mesh_format, write_mesh
-from wgterrain.ground.simplify import simplify
+from wgterrain.formats.meshes.export import GroundColor, mesh_format, write_mesh
+from wgterrain.heightfield.simplify import simplify
 from wgterrain.limits import MAX_TEXTURE_SIDE
-from wgterrain.scene import Scene, Sun
+from wgterrain.scene.camera import Camera
+from wgterrain.scene.scene import Scene, Sun
+from wgterrain.scene.terrain import field_of
 
 _TILE_PX = 1024
 _LEAN_TEXELS = 0.125  # the most that perspective moves the highest or the lowest ground
@@ -31,7 +32,7 @@ def check_export(path: Path, max_error: float, side: int) -> None:
 
 def export(path: Path, scene: Scene, max_error: float, texture_side: int, settings: dict[str, Any]) -> int:
     """Returns the number of the ground's triangles."""
-    vertices, faces = simplify(scene.terrain._surface, max_error)
+    vertices, faces = simplify(field_of(scene.terrain), max_error)
     color = None
     if texture_side and mesh_format(path) == "glb":
         try:
@@ -49,22 +50,21 @@ def bake_color(scene: Scene, side: int, settings: dict[str, Any]) -> GroundColor
 
     Each tile is seen from so far up that its rays are parallel to within a fraction of a texel.
     """
-    from wgterrain.renderer import Renderer
+    from wgterrain.render.renderer import Renderer
 
     terrain = scene.terrain
-    (rows, cols), (cell_x, cell_y) = terrain.shape, terrain.cell_size
-    east, north = (cols - 1) * cell_x, (rows - 1) * cell_y
+    east, north = field_of(terrain).extent_m
     width, height = (max(round(side * edge / max(east, north)), 1) for edge in (east, north))
     texel_x, texel_y = east / width, north / height
     across, down = (math.ceil(whole / math.ceil(whole / _TILE_PX)) for whole in (width, height))
 
-    low, high = (level * terrain.exaggeration for level in terrain._store.range)
+    low, high = (level * terrain.exaggeration for level in field_of(terrain).store.range)
     if scene.material.kind == "rules":
         # Rules read their elevation from the mesh, which a pixel bound leaves coarse from straight above.
         # Half a texel is what a side view at this scale would allow; a plain needs less.
         error = min(max(texel_x / 2, (high - low) / 512), (high - low) / 128)
         settings = settings | {"max_error": error}
-    low -= float(terrain._surface.drop(np.zeros(()), np.zeros(())))
+    low = field_of(terrain).drawn_range[0]
     middle = (low + high) / 2
     distance = (high - low) / 2 * (1 + max(across, down) / 2 / _LEAN_TEXELS) + down * texel_y
     distance = min(distance, 5e8)  # a camera's coordinates have a limit

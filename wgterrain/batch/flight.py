@@ -11,11 +11,12 @@ from numpy.typing import NDArray
 
 from wgterrain.batch.cameras import name_rows
 from wgterrain.batch.drawing import Take
-from wgterrain.camera import Camera
 from wgterrain.errors import InputError
-from wgterrain.formats.poses import Pose
+from wgterrain.formats.cameras.poses import Pose
 from wgterrain.limits import MAX_FRAMES
-from wgterrain.scene import Scene
+from wgterrain.scene.camera import Camera
+from wgterrain.scene.scene import Scene
+from wgterrain.scene.terrain import field_of
 
 log = logging.getLogger(__name__)
 
@@ -125,8 +126,7 @@ def _floor(scene: Scene, points: Floats) -> Floats:
     ground: Floats = terrain.height_at(x, y)
     if scene.water is None:
         return ground
-    drop = terrain._surface.drop(x / terrain.cell_size[0], y / terrain.cell_size[1])
-    return np.maximum(ground, scene.water.level * terrain.exaggeration - drop)
+    return np.maximum(ground, field_of(terrain).drawn_z(x, y, scene.water.level))
 
 
 def _key_times(path: Path, poses: list[Pose]) -> Floats:

@@ -9,7 +9,7 @@ import numpy as np
 
 from wgterrain.errors import InputError
 from wgterrain.formats.atomic import replacing
-from wgterrain.frame import Frame, picture_format
+from wgterrain.render.frame import Frame, arrays_of, encode_picture, picture_format
 
 
 class _TrialOver(Exception):
@@ -40,8 +40,8 @@ def save_all(frame: Frame, paths: list[Path]) -> None:
             with naming(path):
                 temporary = stack.enter_context(replacing(path))
                 if path.suffix == ".npz":
-                    arrays: dict[str, Any] = frame._arrays()
+                    arrays: dict[str, Any] = arrays_of(frame)
                     np.savez(temporary, **arrays)
                 else:
                     with temporary.open("w+b") as file:
-                        frame._encode(file, picture_format(path))
+                        encode_picture(frame, file, picture_format(path))

@@ -6,8 +6,8 @@ from typing import Any
 
 from wgterrain.errors import InputError
 from wgterrain.formats.paths import user_path
-from wgterrain.scene import Scene
-from wgterrain.terrain import Terrain
+from wgterrain.scene.scene import Scene
+from wgterrain.scene.terrain import Terrain
 
 _DEMO_KEYS = ("cell_size", "exaggeration", "opacity", "curvature")
 
@@ -31,7 +31,7 @@ class Recipe:
         return Recipe(self.path and user_path(self.path).absolute(), keys, self.sun)
 
     def _demo(self) -> Scene:
-        from wgterrain.demo import demo_scene
+        from wgterrain.scene.demo import demo_scene
 
         if unused := [key.replace("_", "-") for key in self.terrain if key not in _DEMO_KEYS]:
             raise InputError(f"--{unused[0]}: says how to read a file, and there is no INPUT; name one")

@@ -4,11 +4,11 @@ from pathlib import Path
 from typing import Any
 
 from wgterrain.batch.outputs import check_file, save_all
-from wgterrain.camera import Camera
 from wgterrain.errors import InputError
-from wgterrain.frame import picture_format
-from wgterrain.renderer import Renderer
-from wgterrain.scene import Scene
+from wgterrain.render.frame import picture_format
+from wgterrain.render.renderer import Renderer
+from wgterrain.scene.camera import Camera
+from wgterrain.scene.scene import Scene
 
 _WEBP_SIDE = 16_383
 

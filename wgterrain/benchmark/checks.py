@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from wgterrain.camera import Camera
-from wgterrain.frame import Frame
-from wgterrain.scene import Scene
+from wgterrain.render.frame import Frame
+from wgterrain.scene.camera import Camera
+from wgterrain.scene.scene import Scene
 
 _RAYS = 16  # a side of the grid of pixels that are checked
 _MOST_ASTRAY = 0.15  # of those rays; the rest allows for ridges, which an error of a pixel moves

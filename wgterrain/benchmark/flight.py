@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 
-from wgterrain.camera import Camera
-from wgterrain.scene import Scene
+from wgterrain.scene.camera import Camera
+from wgterrain.scene.scene import Scene
+from wgterrain.scene.terrain import field_of
 
 
 def camera_at(scene: Scene, share: float) -> Camera:
@@ -17,7 +18,7 @@ def camera_at(scene: Scene, share: float) -> Camera:
 
     # Clear of the ground round the eye too, so that no slope fills the picture.
     around = eye + extent * 0.01 * np.array([(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1)])
-    low, high = np.multiply(terrain._store.range, terrain.exaggeration)
+    low, high = np.multiply(field_of(terrain).store.range, terrain.exaggeration)
     floor = float(np.fmax.reduce(terrain.height_at(*around.T)))
     floor = high if math.isnan(floor) else floor
     if scene.water:

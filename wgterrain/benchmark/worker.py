@@ -31,7 +31,7 @@ def measure(recipe: Recipe, frames: int, settings: dict[str, Any]) -> dict[str, 
     start = time.perf_counter()
     from wgterrain.gpu.memory import allocated_bytes
     from wgterrain.gpu.timing import timer_for
-    from wgterrain.renderer import Renderer
+    from wgterrain.render.renderer import Renderer
 
     scene = recipe.open()
     # The notices about the input have been given already, by the process that started this one.

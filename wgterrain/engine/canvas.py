@@ -18,7 +18,7 @@ from wgterrain.passes.inspect import DATA_VIEWS, Inspect
 from wgterrain.passes.lighting import Lighting
 from wgterrain.passes.material import MaterialPass
 from wgterrain.passes.walls import Walls
-from wgterrain.scene import Scene
+from wgterrain.scene.scene import Scene
 
 if TYPE_CHECKING:
     from wgterrain.engine.cutouts.system import Cutouts

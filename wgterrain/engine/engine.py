@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import wgpu
 
-from wgterrain.assets.load_ground import load_ground
 from wgterrain.engine.canvas import Canvas
 from wgterrain.engine.ground import GpuGround
 from wgterrain.engine.light import GpuLight
@@ -21,7 +20,8 @@ from wgterrain.gpu.shot import Shot
 from wgterrain.gpu.structs import VIEW
 from wgterrain.gpu.timeline import Timeline
 from wgterrain.passes.select import Detail
-from wgterrain.scene import Scene
+from wgterrain.render.materials.assets.loading import load_covering
+from wgterrain.scene.scene import Scene
 
 if TYPE_CHECKING:
     from wgterrain.engine.cutouts.system import Cutouts
@@ -70,7 +70,7 @@ class Engine:
         scene, settings, keep = self.scene, self.settings, self._keep
         terrain = scene.terrain
         self.gpu = gpu = keep("gpu", settings.tier, lambda: Context.open(self.adapter, settings.tier))
-        self.cover = keep("cover", (scene.material, terrain), lambda: load_ground(scene.material, terrain))
+        self.cover = keep("cover", (scene.material, terrain), lambda: load_covering(scene.material, terrain))
         room = settings.pool_bytes
         self.ground = keep("ground", (terrain, room), lambda: GpuGround(gpu, terrain, room))
         lightmaps = 2 if self.ground.patches else 1

@@ -2,16 +2,16 @@
 
 from typing import TYPE_CHECKING
 
-from wgterrain.camera import Vector
 from wgterrain.engine.layout import Layout
 from wgterrain.engine.overview import Overview
 from wgterrain.engine.overview_maps import OverviewMaps
 from wgterrain.gpu import textures
 from wgterrain.gpu.context import Context
 from wgterrain.gpu.timeline import Timeline
-from wgterrain.ground.store import Rect
-from wgterrain.scene import Sun
-from wgterrain.terrain import Terrain
+from wgterrain.heightfield.store import Rect
+from wgterrain.scene.camera import Vector
+from wgterrain.scene.scene import Sun
+from wgterrain.scene.terrain import Terrain, field_of
 
 if TYPE_CHECKING:
     from wgterrain.engine.paging.ground_patches import GroundPatches
@@ -30,7 +30,7 @@ class GpuGround:
             gpu = gpu.having(opacity_map=textures.upload(gpu, terrain.opacity, "r8unorm"))
             gpu = gpu.variant(HOLES=True, OPACITY=True)
         self._overview = Overview(gpu, terrain, layout)
-        self._edits_seen = len(terrain._store.edits)
+        self._edits_seen = field_of(terrain).revision
         self._overview.write_grid()
         self._overview.upload(layout.overview)
         self.patches: GroundPatches | None = None
@@ -63,14 +63,16 @@ class GpuGround:
         if self._overview.has_voids or not (0 < x < last_x and 0 < y < last_y):
             return False
         floor = (eye[2] - _CLEARANCE_M) / terrain.exaggeration
-        if floor > terrain._store.range[1]:
+        if floor > field_of(terrain).store.range[1]:
             return True
-        return floor > float(terrain._store.window(Rect(int(x), int(y), int(x) + 2, int(y) + 2)).max())
+        return floor > float(
+            field_of(terrain).store.window(Rect(int(x), int(y), int(x) + 2, int(y) + 2)).max()
+        )
 
     def update(self, timeline: Timeline, sun: Sun, holes: Context) -> None:
         """`holes` adds the material's. Nothing is done unless something has changed."""
         lit_for = sun, holes.resources.get("tile_index")
-        state = lit_for, self.terrain.exaggeration, len(self.terrain._store.edits)
+        state = lit_for, self.terrain.exaggeration, field_of(self.terrain).revision
         if state == (self._lit_for, self._exaggeration, self._edits_seen):
             return
         if self.patches:  # which are built from the overview before the frame is submitted
@@ -94,7 +96,7 @@ class GpuGround:
 
     def _follow_edits(self, timeline: Timeline) -> list[Rect]:
         """Brings the heights and the bounds up to date, and returns the overview's texels that changed."""
-        edits = self.terrain._store.edits[self._edits_seen :]
+        edits = field_of(self.terrain).changes_since(self._edits_seen)
         seen, had_voids = self._edits_seen + len(edits), self._overview.has_voids
         if len(edits) > _MOST_EDITS and not self.patches:
             x0, y0, x1, y1 = zip(*edits, strict=True)

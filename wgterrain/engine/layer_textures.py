@@ -8,12 +8,12 @@ import numpy as np
 import wgpu
 from numpy.typing import NDArray
 
-from wgterrain.assets.ground import CoverageTable, LayerImages, Pixels
-from wgterrain.formats.srgb import to_srgb
+from wgterrain.formats.images.srgb import to_srgb
 from wgterrain.gpu import textures
 from wgterrain.gpu.context import Context
-from wgterrain.ground.pyramid import overlap
-from wgterrain.ground.store import Rect
+from wgterrain.heightfield.pyramid import overlap
+from wgterrain.heightfield.store import Rect
+from wgterrain.render.materials.assets.covering import CoverageTable, LayerImages, Pixels
 
 COLOR_FORMAT = "rgba8unorm-srgb"
 _LEVEL_NORMAL = np.array([[[128, 128, 255]]], np.uint8)

@@ -6,9 +6,9 @@ from itertools import product
 
 from wgterrain.errors import InputError
 from wgterrain.gpu.structs import GRID
-from wgterrain.ground.pyramid import overlap
-from wgterrain.ground.store import Rect
-from wgterrain.terrain import Terrain
+from wgterrain.heightfield.pyramid import overlap
+from wgterrain.heightfield.store import Rect
+from wgterrain.scene.terrain import Terrain, field_of
 
 Size = tuple[int, int]
 
@@ -149,7 +149,7 @@ class Layout:
             relief_samples=[side << self.relief_level for side in self.relief_size],
             relief_margin=(1 << self.relief_level) / 2,
             exaggeration=terrain.exaggeration,
-            drop_per_m2=terrain._drop_per_m2,
+            drop_per_m2=field_of(terrain).drop_per_m2,
             root_half_side=self.root_side,
             overview_level=self.level,
             patch_bits=self.patch_bits,
@@ -183,6 +183,6 @@ def extent_m(terrain: Terrain) -> tuple[float, float]:
 
 def drawn_range(terrain: Terrain) -> tuple[float, float]:
     """No drawn ground is lower or higher."""
-    low, high = terrain._store.range
-    drop = terrain._drop_per_m2 * (math.hypot(*extent_m(terrain)) / 2) ** 2
+    low, high = field_of(terrain).store.range
+    drop = field_of(terrain).drop_per_m2 * (math.hypot(*extent_m(terrain)) / 2) ** 2
     return low * terrain.exaggeration - drop, high * terrain.exaggeration

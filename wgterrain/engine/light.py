@@ -4,14 +4,15 @@ import math
 
 import numpy as np
 
-from wgterrain.camera import Vector
 from wgterrain.engine.layout import extent_m
 from wgterrain.gpu import textures
 from wgterrain.gpu.context import Context
 from wgterrain.gpu.structs import LIGHT
 from wgterrain.procedural.sky import daylight
 from wgterrain.procedural.textures import variation
-from wgterrain.scene import Scene
+from wgterrain.scene.camera import Vector
+from wgterrain.scene.scene import Scene
+from wgterrain.scene.terrain import field_of
 
 _GROUND_ALBEDO = np.array([0.16, 0.16, 0.11])
 
@@ -37,7 +38,7 @@ class GpuLight:
 
     def update(self, scene: Scene) -> None:
         terrain, sun = scene.terrain, scene.sun
-        low, high = (m * terrain.exaggeration for m in scene.material.relief or terrain._relief)
+        low, high = (m * terrain.exaggeration for m in scene.material.relief or field_of(terrain).relief)
         if self._set_for == (state := (sun, low, high, extent_m(terrain))):
             return
         self._set_for = state

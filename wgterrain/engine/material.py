@@ -7,9 +7,6 @@ from typing import Any
 import numpy as np
 import wgpu
 
-from wgterrain.assets.ground import CoverageTable, DrapedGround, Ground, LayeredGround, Pixels, TiledGround
-from wgterrain.assets.natural_rules import alpine_share
-from wgterrain.camera import Vector
 from wgterrain.engine import layer_textures
 from wgterrain.engine.layer_textures import COLOR_FORMAT
 from wgterrain.engine.paging.image_patches import ImagePatches, Reader
@@ -17,10 +14,20 @@ from wgterrain.engine.tile_atlas import pack_tiles
 from wgterrain.gpu import textures
 from wgterrain.gpu.context import Context
 from wgterrain.gpu.structs import LAYERS
-from wgterrain.ground.store import Rect
+from wgterrain.heightfield.store import Rect
 from wgterrain.procedural import grain
-from wgterrain.scene import Water
-from wgterrain.terrain import Terrain
+from wgterrain.render.materials.assets.covering import (
+    CoverageTable,
+    Covering,
+    DrapedCovering,
+    LayeredCovering,
+    Pixels,
+    TiledCovering,
+)
+from wgterrain.render.materials.assets.natural_rules import alpine_share
+from wgterrain.scene.camera import Vector
+from wgterrain.scene.scene import Water
+from wgterrain.scene.terrain import Terrain
 
 _HEIGHT_CONTRAST = 16.0  # a layer's weight doubles this many times from its lowest texel to its highest
 
@@ -29,7 +36,7 @@ class GpuMaterial:
     """`gpu` has what material.wgsl binds, and `holes` what cuts the ground. Name `i` has label `i + 1`."""
 
     def __init__(
-        self, gpu: Context, ground: Ground, terrain: Terrain, lightmaps: int, pool_bytes: float
+        self, gpu: Context, ground: Covering, terrain: Terrain, lightmaps: int, pool_bytes: float
     ) -> None:
         self.gpu = gpu.having(layers=gpu.uniform(LAYERS.dtype.itemsize))
         self.holes, self._terrain, self._pool_bytes = gpu, terrain, pool_bytes
@@ -39,14 +46,14 @@ class GpuMaterial:
         self._uniform: Any = np.zeros((), LAYERS.dtype)
         self._repeats_per_m = np.zeros((0, 1))
         match ground:
-            case LayeredGround():
+            case LayeredCovering():
                 self.names = [layer.name for layer in ground.layers]
                 self.passes = gpu.capabilities.ground_passes(len(ground.layers), lightmaps)
                 self._add_layers(ground)
-            case TiledGround():
+            case TiledCovering():
                 self.names = list(ground.names)
                 self._add_tiles(ground)
-            case DrapedGround():
+            case DrapedCovering():
                 self.names = ["drape"]
                 self._add_drape(ground)
 
@@ -58,7 +65,7 @@ class GpuMaterial:
         self._uniform["placement"][:count, 3:] = self._repeats_per_m
         self.gpu.device.queue.write_buffer(self.gpu.resources["layers"], 0, self._uniform.tobytes())
 
-    def _add_layers(self, ground: LayeredGround) -> None:
+    def _add_layers(self, ground: LayeredCovering) -> None:
         gpu, layers, uniform = self.gpu, ground.layers, self._uniform
         self._repeats_per_m = np.array([[1 / layer.repeat_m] for layer in layers])
         uniform["specular"][: len(layers), 0] = [layer.specular for layer in layers]
@@ -92,7 +99,7 @@ class GpuMaterial:
         else:
             self._add_arrays(gpu, ground)
 
-    def _add_arrays(self, gpu: Context, ground: LayeredGround) -> None:
+    def _add_arrays(self, gpu: Context, ground: LayeredCovering) -> None:
         layers, uniform = ground.layers, self._uniform
         uniform["cliff_bits"] = sum(layer.cliff_projection << i for i, layer in enumerate(layers))
         uniform["hide_bits"] = sum(layer.hide_repeats << i for i, layer in enumerate(layers))
@@ -118,7 +125,7 @@ class GpuMaterial:
             HEIGHT_CONTRAST=_HEIGHT_CONTRAST,
         )
 
-    def _add_tiles(self, ground: TiledGround) -> None:
+    def _add_tiles(self, ground: TiledCovering) -> None:
         gpu = self.gpu
         atlas, self._uniform["tile_grid"], self._uniform["tile_levels"] = pack_tiles(ground.tiles)
         self._uniform["tile_px"] = ground.tiles.shape[2:0:-1]
@@ -139,7 +146,7 @@ class GpuMaterial:
             )
         return self.patches
 
-    def _add_drape(self, ground: DrapedGround) -> None:
+    def _add_drape(self, ground: DrapedCovering) -> None:
         def read(texels: Rect, level: int) -> list[Pixels]:
             x0, y0, x1, y1 = texels
             across, down = (1 << level) / ground.shape[1], (1 << level) / ground.shape[0]

@@ -8,9 +8,9 @@ from wgterrain.gpu import textures
 from wgterrain.gpu.context import Context
 from wgterrain.gpu.structs import GRID, SHEET
 from wgterrain.gpu.timeline import wait_for
-from wgterrain.ground.store import Heights, Rect
+from wgterrain.heightfield.store import Heights, Rect
 from wgterrain.passes.bounds import encode_bounds
-from wgterrain.terrain import Terrain
+from wgterrain.scene.terrain import Terrain, field_of
 
 VOID = np.float32(-1e30)  # as in wgsl/lib/diamond.wgsl
 _UPLOAD_SAMPLES = 1 << 21  # at a time, which bounds the memory that uploads take on their way
@@ -45,7 +45,7 @@ class Overview:
         rows = max(_UPLOAD_SAMPLES // (texels.x1 - texels.x0), 1)
         for y in range(texels.y0, texels.y1, rows):
             band = texels._replace(y0=y, y1=min(y + rows, texels.y1))
-            heights = as_texels(self.terrain._store.window(band, self.layout.level))
+            heights = as_texels(field_of(self.terrain).store.window(band, self.layout.level))
             self.has_voids = self.has_voids or bool(heights.min() == VOID)
             textures.write(self.gpu, self.heights, heights, (band.x0, band.y0, 0))
             if band.y1 < texels.y1:

@@ -7,10 +7,11 @@ from wgterrain.engine.overview import Overview, as_texels
 from wgterrain.gpu import textures
 from wgterrain.gpu.context import Context
 from wgterrain.gpu.structs import SHEET
-from wgterrain.ground.pyramid import overlap
-from wgterrain.ground.store import Rect
+from wgterrain.heightfield.pyramid import overlap
+from wgterrain.heightfield.store import Rect
 from wgterrain.passes import maps
-from wgterrain.scene import Sun
+from wgterrain.scene.scene import Sun
+from wgterrain.scene.terrain import field_of
 
 
 def map_formats(has_voids: bool) -> tuple[str, str]:
@@ -46,7 +47,7 @@ class OverviewMaps:
         layout, gpu = self._overview.layout, self._relief_gpu
         x0, y0, x1, y1 = (side << layout.level >> layout.relief_level for side in changed)
         texels = overlap(Rect(x0, y0, x1 + 1, y1 + 1), Rect(0, 0, *layout.relief_size))
-        heights = as_texels(self._overview.terrain._store.window(texels, layout.relief_level))
+        heights = as_texels(field_of(self._overview.terrain).store.window(texels, layout.relief_level))
         textures.write(gpu, gpu.resources["sheet_heights"], heights, (texels.x0, texels.y0, 0))
         maps.encode_relief(gpu, encoder, texels.grown(maps.RELIEF_REACH))
 

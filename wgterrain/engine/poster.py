@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 
 from wgterrain.engine.readback import Arrays
-from wgterrain.formats.srgb import to_linear, to_srgb
+from wgterrain.formats.images.srgb import to_linear, to_srgb
 from wgterrain.passes.antialias import REACH_PX
 
 WHOLE_SIDE = 4096  # a picture with a longer side is drawn in tiles

@@ -7,7 +7,7 @@ import wgpu
 from numpy.typing import NDArray
 
 from wgterrain.engine.canvas import Canvas
-from wgterrain.formats.srgb import to_srgb
+from wgterrain.formats.images.srgb import to_srgb
 from wgterrain.gpu.shot import Shot
 from wgterrain.gpu.textures import Readback
 

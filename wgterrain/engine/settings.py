@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from wgterrain import fields
 from wgterrain.passes.inspect import DATA_VIEWS, SHADED_VIEWS
 from wgterrain.passes.select import Detail
+from wgterrain.scene import fields
 
 VIEWS = ("textured", *SHADED_VIEWS, *DATA_VIEWS)
 _POOL_MB = 512

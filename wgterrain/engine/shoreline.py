@@ -6,7 +6,7 @@ import numpy as np
 
 from wgterrain.engine.layout import extent_m
 from wgterrain.gpu.shot import Shot
-from wgterrain.terrain import Terrain
+from wgterrain.scene.terrain import Terrain, field_of
 
 Bounds = tuple[
     float, float, float, float
@@ -28,7 +28,7 @@ class Shoreline:
     def bounds(self, shot: Shot, level_m: float) -> Bounds | None:
         """None if all the water is behind the camera, or there is none."""
         terrain = self._terrain
-        if (state := (level_m, terrain.exaggeration, len(terrain._store.edits))) != self._box_for:
+        if (state := (level_m, terrain.exaggeration, field_of(terrain).revision)) != self._box_for:
             self._follow_edits()
             self._box, self._box_for = self._box_at(level_m), state
         seen = (self._box - shot.eye) @ shot.axes.T
@@ -44,7 +44,7 @@ class Shoreline:
         return left, top, right, bottom
 
     def _follow_edits(self) -> None:
-        heights, edits = self._terrain.heights, self._terrain._store.edits
+        heights, edits = self._terrain.heights, field_of(self._terrain).changes_since(0)
         if isinstance(heights, np.ndarray):
             south_first = heights[::-1]
             changed = [(0, 0, None, None)] if self._edits_seen is None else edits[self._edits_seen :]
@@ -57,11 +57,11 @@ class Shoreline:
         """The corners of a box round the drawn surface."""
         terrain = self._terrain
         wet = [np.flatnonzero(lows < level_m) for lows in self._lows]
-        if level_m <= terrain._store.range[0] or not len(wet[0]):
+        if level_m <= field_of(terrain).store.range[0] or not len(wet[0]):
             return np.zeros((0, 3))
         spans = [
             ((at[0] - 1) * cell, (at[-1] + 1) * cell) for at, cell in zip(wet, terrain.cell_size, strict=True)
         ]
         reach_m = abs(np.array(spans) - np.array(extent_m(terrain))[:, None] / 2).max(axis=1)
         z = level_m * terrain.exaggeration
-        return np.array(list(product(*spans, {z, z - terrain._drop_per_m2 * (reach_m @ reach_m)})))
+        return np.array(list(product(*spans, {z, z - field_of(terrain).drop_per_m2 * (reach_m @ reach_m)})))

@@ -5,8 +5,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from wgterrain.assets.ground import Pixels
-from wgterrain.formats.srgb import to_linear, to_srgb
+from wgterrain.formats.images.srgb import to_linear, to_srgb
+from wgterrain.render.materials.assets.covering import Pixels
 
 
 def _halved(light: NDArray[np.float32], axis: int) -> NDArray[np.float32]:

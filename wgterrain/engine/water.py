@@ -22,7 +22,7 @@ from wgterrain.passes.material import MaterialPass
 from wgterrain.passes.mirror import Mirror
 from wgterrain.passes.water import WaterPass
 from wgterrain.procedural.ripples import ripples
-from wgterrain.terrain import Terrain
+from wgterrain.scene.terrain import Terrain, field_of
 
 _WATER = Struct(
     "Water",
@@ -86,7 +86,7 @@ class GpuWater:
     def follow(self, shot: Shot, whole: Shot, ground: GpuGround, level_m: float) -> None:
         """`shot` may be a tile of `whole`."""
         terrain = ground.terrain
-        (x, y, z), (width, depth), drop = shot.eye, extent_m(terrain), terrain._drop_per_m2
+        (x, y, z), (width, depth), drop = shot.eye, extent_m(terrain), field_of(terrain).drop_per_m2
         east, north = x - width / 2, y - depth / 2
         surface_z = level_m * terrain.exaggeration - drop * (east * east + north * north)
         height = math.copysign(max(abs(z - surface_z), 1e-3), z - surface_z)

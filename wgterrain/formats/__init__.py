@@ -1,1 +1,1 @@
-"""Files in and out: one module a format family."""
+"""Files in and out: a folder for each family of formats, and the safe writing that they share."""

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from wgterrain.camera import Camera, Vector
 from wgterrain.gpu.structs import VIEW
-from wgterrain.terrain import Terrain
+from wgterrain.scene.camera import Camera, Vector
+from wgterrain.scene.terrain import Terrain
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import wgpu
 
 from wgterrain.gpu.context import Context
 from wgterrain.gpu.structs import Struct
-from wgterrain.ground.store import Rect
+from wgterrain.heightfield.store import Rect
 
 # `first` is in half-sizes and even; `last` is in samples.
 _JOB = Struct("BoundsJob", first="vec2i", last="vec2i", half_size="i32", stride="i32", squares="u32")

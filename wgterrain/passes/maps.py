@@ -9,8 +9,8 @@ import wgpu
 from wgterrain.gpu import textures
 from wgterrain.gpu.context import Context, Program
 from wgterrain.gpu.structs import Struct
-from wgterrain.ground.store import Rect
-from wgterrain.scene import Sun
+from wgterrain.heightfield.store import Rect
+from wgterrain.scene.scene import Sun
 
 _SWEEP = Struct("Sweep", drop_m="vec2f", rows_per_column="f32", swapped="u32", step="i32", first_line="i32")
 _PLACING = Struct("Placing", to_sheet="vec2i")

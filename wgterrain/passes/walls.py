@@ -7,7 +7,7 @@ import wgpu
 from wgterrain.gpu.context import Context, Program
 from wgterrain.gpu.gbuffer import GBuffer
 from wgterrain.gpu.shot import Shot
-from wgterrain.terrain import Terrain
+from wgterrain.scene.terrain import Terrain
 
 _SEGMENTS = 4096  # as in walls.wgsl
 

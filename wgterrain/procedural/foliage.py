@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
-from wgterrain.formats.srgb import to_srgb
+from wgterrain.formats.images.srgb import to_srgb
 from wgterrain.procedural.noise import fractal, mix, smoothstep
 from wgterrain.procedural.textures import GRASS_ALBEDO, ground_layer
 

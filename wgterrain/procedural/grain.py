@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from wgterrain.formats.srgb import to_linear
+from wgterrain.formats.images.srgb import to_linear
 from wgterrain.procedural.noise import Field, fractal, smoothstep
 from wgterrain.procedural.textures import SIDE, ground_layer
 

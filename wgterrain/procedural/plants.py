@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wgterrain.errors import InputError
-from wgterrain.formats.model import Model, Part, joined
+from wgterrain.formats.meshes.model import Model, Part, joined
 from wgterrain.procedural import foliage
 from wgterrain.procedural.noise import Field
 

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wgterrain.errors import InputError
-from wgterrain.formats.srgb import to_srgb
+from wgterrain.formats.images.srgb import to_srgb
 from wgterrain.procedural.noise import Field, cells, fractal, mix, smoothstep, to_bytes
 
 SIDE = 256

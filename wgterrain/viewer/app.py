@@ -6,14 +6,14 @@ import time
 from contextlib import ExitStack
 from typing import Self
 
-from wgterrain import fields
 from wgterrain.engine.settings import Settings
 from wgterrain.errors import InputError
 from wgterrain.gpu import textures
 from wgterrain.limits import MAX_SUPERSAMPLE
-from wgterrain.renderer import _SIZE, _checked
-from wgterrain.scene import Scene
-from wgterrain.terrain import Terrain
+from wgterrain.render.renderer import _SIZE, _checked
+from wgterrain.scene import fields
+from wgterrain.scene.scene import Scene
+from wgterrain.scene.terrain import Terrain
 from wgterrain.viewer.controls import Controls
 from wgterrain.viewer.editor import Editor
 from wgterrain.viewer.hud import draw_hud

@@ -10,15 +10,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from wgterrain.engine.framing import framed
-from wgterrain.engine.layout import extent_m
 from wgterrain.engine.settings import VIEWS, Settings
 from wgterrain.errors import InputError
-from wgterrain.formats.height_keys import TERRAIN_KEYS
-from wgterrain.formats.poses import append_pose
-from wgterrain.frame import Frame
+from wgterrain.formats.cameras.poses import append_pose
+from wgterrain.formats.heights.keys import TERRAIN_KEYS
 from wgterrain.gpu.shot import Shot
-from wgterrain.scene import Scene
+from wgterrain.render.frame import Frame
+from wgterrain.scene.framing import framed
+from wgterrain.scene.scene import Scene, parts_of, path_of
+from wgterrain.scene.terrain import field_of, source_of
 from wgterrain.viewer import keeping
 from wgterrain.viewer.navigation import Navigator
 from wgterrain.viewer.picking import centre_of, ground_under
@@ -58,7 +58,7 @@ class Editor:
         self.notice: Notice | None = None
         self.fault: str | None = None  # why the scene file is not what is shown
         self.question: Question | None = None
-        self._reloader = Reloader(scene, scene._path) if scene._path else None
+        self._reloader = Reloader(scene, path) if (path := path_of(scene)) else None
         self._reloading: dict[str, Any] | None = None  # the parts that the next frame puts to the test
         self._put_off: bool | None = None  # the argument of a reload that waits for the edits to be saved
         self._good: tuple[Scene, float, Settings] | None = None
@@ -83,9 +83,9 @@ class Editor:
     def look(self) -> object:
         """Unequal to an earlier one if the picture would differ."""
         terrain = self.scene.terrain
-        ground = terrain, terrain.exaggeration, len(terrain._store.edits)
+        ground = terrain, field_of(terrain).state
         view = self.navigator.camera, self.size, self.time_s, id(self.frozen)
-        return ground, view, self.scene._parts(), self.settings, set(self.hidden_plants)
+        return ground, view, parts_of(self.scene), self.settings, set(self.hidden_plants)
 
     def say(self, text: str, is_error: bool = False) -> None:
         log.log(logging.WARNING if is_error else logging.INFO, "%s", text)
@@ -169,7 +169,8 @@ class Editor:
         self.names.note_written(path)
         self.sculptor.mark_saved()
         self.say(
-            f"saved the scene as {path}" + ", with its heights beside it" * bool(scene.terrain._store.edits)
+            f"saved the scene as {path}"
+            + ", with its heights beside it" * bool(field_of(scene.terrain).revision)
         )
 
     def save_heights(self) -> None:
@@ -183,9 +184,9 @@ class Editor:
             self._write_heights(path)
             return
         text = f"{path} exists."
-        if terrain._source and keeping.is_source(path, terrain):
+        if (source := source_of(terrain)) and keeping.is_source(path, terrain):
             text = f"{path} is the source of this terrain."
-            if keys := [key for key in terrain._source.keys if key not in TERRAIN_KEYS]:
+            if keys := [key for key in source.keys if key not in TERRAIN_KEYS]:
                 text += f" It will hold plain metres, so open it without {', '.join(keys)}."
         self.question = Question(
             f"{text} Replace it?", (("y", "Replace", lambda: self._write_heights(path)),)
@@ -253,7 +254,7 @@ class Editor:
         terrain, parts = self.scene.terrain, self._reloading
         self._good = copy.copy(self.scene), terrain.exaggeration, self.settings
         if terrain is not self.sculptor.terrain:
-            is_elsewhere = extent_m(terrain) != extent_m(self.sculptor.terrain)
+            is_elsewhere = field_of(terrain).extent_m != field_of(self.sculptor.terrain).extent_m
             self.sculptor, self.navigator.terrain, self.frozen = Sculptor(terrain), terrain, None
             self.navigator.settle()
             if is_elsewhere:

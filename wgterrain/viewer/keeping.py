@@ -4,15 +4,15 @@ import itertools
 import os
 from pathlib import Path
 
-from wgterrain.scene import Scene
-from wgterrain.terrain import Terrain
+from wgterrain.scene.scene import Scene, path_of
+from wgterrain.scene.terrain import Terrain, source_of
 
 
 def source_files(terrain: Terrain) -> list[Path]:
     """The files, or the folder, that the heights came from."""
-    if terrain._source is None:
+    if (source := source_of(terrain)) is None:
         return []
-    where = terrain._source.heights
+    where = source.heights
     return [where] if isinstance(where, Path) else [Path(tile) for row in where for tile in row if tile]
 
 
@@ -25,7 +25,7 @@ def is_source(path: Path, terrain: Terrain) -> bool:
 
 def name_of(scene: Scene) -> str | None:
     """Of the file that the scene or its terrain was opened from."""
-    return next((path.name for path in [scene._path, *source_files(scene.terrain)] if path), None)
+    return next((path.name for path in [path_of(scene), *source_files(scene.terrain)] if path), None)
 
 
 class Names:

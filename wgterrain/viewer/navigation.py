@@ -6,9 +6,8 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from wgterrain.camera import Camera
-from wgterrain.engine.layout import extent_m
-from wgterrain.terrain import Terrain
+from wgterrain.scene.camera import Camera
+from wgterrain.scene.terrain import Terrain, field_of
 
 Point = NDArray[np.float64]
 
@@ -146,12 +145,12 @@ class Navigator:
 
     @property
     def _range_m(self) -> float:
-        tallest = max(map(abs, self.terrain._store.range)) * self.terrain.exaggeration
-        return min(_RANGE_SIZES * max(*extent_m(self.terrain), tallest, 10), 2e8)
+        tallest = max(map(abs, field_of(self.terrain).store.range)) * self.terrain.exaggeration
+        return min(_RANGE_SIZES * max(*field_of(self.terrain).extent_m, tallest, 10), 2e8)
 
     def _ground(self, point: Point) -> tuple[float, float]:
         """The height of the terrain's nearest point, NaN in a void, and how far aside that point is."""
-        width, depth = extent_m(self.terrain)
+        width, depth = field_of(self.terrain).extent_m
         x, y = min(max(point[0], 0), width), min(max(point[1], 0), depth)
         return float(self.terrain.height_at(x, y)), math.hypot(point[0] - x, point[1] - y)
 
@@ -159,14 +158,12 @@ class Navigator:
         """Beyond the edge it slopes away, so a camera that comes in from below is raised with no jump."""
         z, aside_m = self._ground(point)
         if math.isnan(z):
-            terrain = self.terrain
-            drop_m = terrain._drop_per_m2 * math.hypot(*extent_m(terrain)) ** 2 / 4
-            z = terrain._store.range[0] * terrain.exaggeration - drop_m
+            z = field_of(self.terrain).drawn_range[0]
         return z - aside_m
 
     def _allowed(self, eye: Point) -> Point:
         if self.mode == "walk":
-            eye = np.array([*np.clip(eye[:2], 0, extent_m(self.terrain)), eye[2]])
+            eye = np.array([*np.clip(eye[:2], 0, field_of(self.terrain).extent_m), eye[2]])
             z, _ = self._ground(eye)
             return eye if math.isnan(z) else np.array([*eye[:2], z + self._stature_m])
         limit = np.maximum(self._range_m, np.abs(self._eye))

@@ -8,10 +8,10 @@ from wgterrain.engine.engine import Drawing, Engine
 from wgterrain.engine.mesh_pool import Outcome
 from wgterrain.engine.poster import Tile
 from wgterrain.engine.readback import Arrays, FrameReadback
-from wgterrain.frame import Frame, Stats
 from wgterrain.gpu.shot import Shot
 from wgterrain.gpu.timeline import Timeline
 from wgterrain.gpu.timing import timer_for
+from wgterrain.render.frame import Frame, Stats
 from wgterrain.viewer.editor import Editor
 from wgterrain.viewer.pacing import Quality
 

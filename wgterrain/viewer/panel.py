@@ -11,9 +11,10 @@ from imgui_bundle import ImVec2, ImVec4, imgui
 from wgterrain.engine.settings import VIEWS
 from wgterrain.gpu.adapters import describe
 from wgterrain.gpu.capabilities import TIERS
-from wgterrain.material import Layer
 from wgterrain.passes.inspect import label_colour
-from wgterrain.scene import Water
+from wgterrain.scene.material import Layer
+from wgterrain.scene.scene import Water
+from wgterrain.scene.terrain import field_of
 from wgterrain.viewer.editor import Editor
 from wgterrain.viewer.hud import MARGIN
 from wgterrain.viewer.navigation import MODES
@@ -121,7 +122,7 @@ class Panel(Widgets):
                     imgui.tree_pop()
             imgui.pop_id()
         if material.kind == "rules":
-            low, high = scene.terrain._relief
+            low, high = field_of(scene.terrain).relief
             span = low - (high - low) - 1, high + (high - low) + 1
             relief = material.relief or (low, high)
             self.slider("Relief", relief, span, "%.0f m", self._setter("material", "relief"), live=False)
@@ -145,7 +146,7 @@ class Panel(Widgets):
         self.slider("Repeat", loaded.repeat_m, (0.1, 1000), "%.1f m", setter("repeat"), live=False)
         self.slider("Specular", loaded.specular, (0, 1), "%.2f", setter("specular"), live=False)
         if scene.material.kind == "rules":
-            low, high = scene.terrain._relief
+            low, high = field_of(scene.terrain).relief
             self.slider("Slope", layer.slope or (0, 90), (0, 90), "%.0f°", setter("slope"), live=False)
             heights = [min(max(end, low), high) for end in layer.elevation or (low, high)]
             self.slider("Height", heights, (low, high), "%.0f m", setter("elevation"), live=False)
@@ -154,7 +155,7 @@ class Panel(Widgets):
 
     def _nature(self) -> None:
         editor, scene = self._editor, self._editor.scene
-        low, high = scene.terrain._store.range
+        low, high = field_of(scene.terrain).store.range
 
         def switch_water(on: bool) -> None:
             scene.water, self._water = (

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wgterrain.engine.layout import extent_m
 from wgterrain.errors import InputError
 from wgterrain.gpu.shot import Shot
-from wgterrain.terrain import Terrain
+from wgterrain.scene.terrain import Terrain, field_of
 from wgterrain.viewer.navigation import Point
 
 Pixel = tuple[float, float]
@@ -47,19 +46,18 @@ def anchor_under(terrain: Terrain, shot: Shot, pixel: Pixel) -> Point:
 
 
 def centre_of(terrain: Terrain) -> Point:
-    width, depth = extent_m(terrain)
-    return np.array([width / 2, depth / 2, sum(terrain._store.range) / 2 * terrain.exaggeration])
+    width, depth = field_of(terrain).extent_m
+    return np.array([width / 2, depth / 2, sum(field_of(terrain).store.range) / 2 * terrain.exaggeration])
 
 
 def read_ground(terrain: Terrain, point: Point) -> Reading:
     x, y, z = point
-    from_centre = point[:2] - np.divide(extent_m(terrain), 2)
-    normal = terrain.normal_at(x, y)
-    rise = (2 * terrain._drop_per_m2 * from_centre - normal[:2] / normal[2]) / terrain.exaggeration
+    field, normal = field_of(terrain), terrain.normal_at(x, y)
+    rise = (normal[:2] / normal[2] + field.level_slopes(x, y)) / field.exaggeration
     try:
         lon, lat = terrain.to_lonlat(x, y)
         lonlat = float(lon), float(lat)
     except InputError:
         lonlat = None
-    height_m = (z + terrain._drop_per_m2 * from_centre @ from_centre) / terrain.exaggeration
+    height_m = field.true_height_m(x, y, z)
     return Reading(point, float(height_m), math.degrees(math.atan(math.hypot(*rise))), lonlat)

@@ -5,7 +5,8 @@ from typing import Any
 
 from wgterrain.errors import InputError
 from wgterrain.formats.toml_text import read_toml
-from wgterrain.scene import Scene
+from wgterrain.scene.scene import Scene, parts_of
+from wgterrain.scene.terrain import source_of
 
 Tables = dict[str, Any]
 
@@ -29,7 +30,7 @@ class Reloader:
         in_file = _lowered(self._tables.get("terrain"))
         if isinstance(in_file.get("opacity"), str):
             in_file["opacity"] = (path.parent / in_file["opacity"]).absolute()
-        keys = scene.terrain._source.keys if scene.terrain._source else {}
+        keys = source.keys if (source := source_of(scene.terrain)) else {}
         self._overrides = {key: value for key, value in keys.items() if repr(value) != repr(in_file.get(key))}
 
     def has_changed(self) -> bool:
@@ -46,7 +47,7 @@ class Reloader:
         scene = Scene.open(self.path, **self._overrides)
         self._pending = tables
         parts = {
-            name: part for name, part in scene._parts().items() if tables.get(name) != self._tables.get(name)
+            name: part for name, part in parts_of(scene).items() if tables.get(name) != self._tables.get(name)
         }
         if everything or keys - {"exaggeration"}:
             parts["terrain"] = scene.terrain

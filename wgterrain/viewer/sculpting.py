@@ -6,8 +6,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from wgterrain.engine.layout import extent_m
-from wgterrain.terrain import Terrain
+from wgterrain.scene.terrain import Terrain, field_of
 
 BRUSHES = ("raise", "lower", "smooth", "flatten")
 UNDO_BYTES = 512 << 20  # the oldest strokes are forgotten past this
@@ -40,11 +39,11 @@ class Sculptor:
         self.radius_range_m = (
             1.5 * max(terrain.cell_size),
             max(
-                min(_WIDEST_CELLS * min(terrain.cell_size), max(extent_m(terrain))),
+                min(_WIDEST_CELLS * min(terrain.cell_size), max(field_of(terrain).extent_m)),
                 3 * max(terrain.cell_size),
             ),
         )
-        self.radius_m = min(max(extent_m(terrain)) / 25, 32 * min(terrain.cell_size))
+        self.radius_m = min(max(field_of(terrain).extent_m) / 25, 32 * min(terrain.cell_size))
         self.resize(1)
         self._done: list[Stroke] = []
         self._undone: list[Stroke] = []

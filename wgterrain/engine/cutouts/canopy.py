@@ -10,7 +10,7 @@ from wgterrain.engine.layout import extent_m
 from wgterrain.gpu import textures
 from wgterrain.gpu.context import ADD, Context
 from wgterrain.gpu.structs import VIEW
-from wgterrain.terrain import Terrain
+from wgterrain.scene.terrain import Terrain
 
 _TEXEL_M = 10.0
 _FORMAT = "rgba8unorm"

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from wgterrain.assets.cutout_mips import cutout_mips
 from wgterrain.engine.cutouts.models import COLOR_FORMAT, VERTEX_LAYOUT, samplers, upload_levels
-from wgterrain.formats.srgb import to_linear
+from wgterrain.formats.images.srgb import to_linear
 from wgterrain.gpu import textures
 from wgterrain.gpu.context import DEPTH_FORMAT, Context
 from wgterrain.gpu.structs import Struct
+from wgterrain.render.vegetation.cutout_mips import cutout_mips
 
 if TYPE_CHECKING:
     from wgterrain.engine.cutouts.models import GpuModel

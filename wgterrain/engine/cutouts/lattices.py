@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from wgterrain.engine.layout import extent_m
 from wgterrain.gpu.shot import Shot
-from wgterrain.ground.store import Rect
-from wgterrain.terrain import Terrain
+from wgterrain.heightfield.store import Rect
+from wgterrain.scene.terrain import Terrain, field_of
 
 LATTICES = 12  # as in wgsl/cutouts/scatter.wgsl
 WORKGROUP = 64
@@ -69,17 +69,17 @@ class GroundRange:
 
     def __init__(self, terrain: Terrain) -> None:
         self._terrain, self._rect, self._range = terrain, Rect(0, 0, 0, 0), (0.0, 0.0)
-        self._drop_m = terrain._drop_per_m2 * sum(side**2 for side in extent_m(terrain)) / 4
+        self._drop_m = field_of(terrain).drop_per_m2 * sum(side**2 for side in extent_m(terrain)) / 4
 
     def within(self, eye: Array, reach_m: float) -> tuple[float, float]:
         """NaN where there is no ground."""
         terrain = self._terrain
         reach, at = reach_m / np.array(terrain.cell_size), eye[:2] / terrain.cell_size
-        low, high = terrain._store.range
+        low, high = field_of(terrain).store.range
         if reach.max() < _MOST_SAMPLES and abs(at).max() < 1e6:
             first, last = (((at + way * reach) // _BLOCK + way).astype(int) * _BLOCK for way in (-1, 1))
             if (rect := Rect(*first.tolist(), *(last + 1).tolist())) != self._rect:
-                heights = terrain._store.window(rect).ravel()
+                heights = field_of(terrain).store.window(rect).ravel()
                 self._rect, self._range = rect, (np.fmin.reduce(heights), np.fmax.reduce(heights))
             low, high = self._range
         return float(low) * terrain.exaggeration - self._drop_m, float(high) * terrain.exaggeration

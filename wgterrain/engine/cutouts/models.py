@@ -9,12 +9,12 @@ import numpy as np
 import wgpu
 from numpy.typing import NDArray
 
-from wgterrain.assets.cutout_mips import cutout_mips
-from wgterrain.assets.shapes import Shape
-from wgterrain.formats.model import Part
+from wgterrain.formats.meshes.model import Part
 from wgterrain.gpu import textures
 from wgterrain.gpu.context import Context
 from wgterrain.gpu.structs import Struct
+from wgterrain.render.vegetation.cutout_mips import cutout_mips
+from wgterrain.render.vegetation.shapes import Shape
 
 if TYPE_CHECKING:
     from wgterrain.engine.cutouts.impostors import Impostor

@@ -6,8 +6,6 @@ from collections.abc import Sequence
 import numpy as np
 import wgpu
 
-from wgterrain import fields
-from wgterrain.assets.shapes import source_of
 from wgterrain.engine.cutouts import lattices
 from wgterrain.engine.cutouts.cascades import REACHES_M
 from wgterrain.engine.cutouts.flock import MOST_COPIES, Flock, Sight
@@ -16,13 +14,15 @@ from wgterrain.engine.cutouts.lattices import LATTICES, WORKGROUP
 from wgterrain.engine.cutouts.models import GpuModel
 from wgterrain.engine.layout import extent_m
 from wgterrain.errors import InputError
-from wgterrain.formats.images import read_mask
+from wgterrain.formats.images.pixels import read_mask
 from wgterrain.gpu import textures
 from wgterrain.gpu.context import Context
 from wgterrain.gpu.structs import Struct
 from wgterrain.limits import MAX_INSTANCES, MAX_PLANT_OVERLAP
-from wgterrain.scene import Vegetation
-from wgterrain.terrain import Terrain
+from wgterrain.render.vegetation.shapes import source_of
+from wgterrain.scene import fields
+from wgterrain.scene.scene import Vegetation
+from wgterrain.scene.terrain import Terrain
 
 _SPECIES = Struct(
     "Species",

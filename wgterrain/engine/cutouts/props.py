@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 import wgpu
 
-from wgterrain.assets.shapes import name_of
 from wgterrain.engine.cutouts.cascades import REACHES_M
 from wgterrain.engine.cutouts.flock import Flock, Sight
 from wgterrain.engine.cutouts.models import GpuModel
 from wgterrain.errors import InputError
 from wgterrain.gpu.context import Context
-from wgterrain.scene import Prop
-from wgterrain.terrain import Terrain
+from wgterrain.render.vegetation.shapes import name_of
+from wgterrain.scene.scene import Prop
+from wgterrain.scene.terrain import Terrain
 
 # As `Placed` in wgsl/cutouts/props.wgsl.
 _PLACED = np.dtype(

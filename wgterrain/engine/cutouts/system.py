@@ -7,8 +7,6 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from wgterrain.assets.ground import Ground, LayeredGround
-from wgterrain.assets.shapes import load_shape, name_of, shape_key
 from wgterrain.engine.cutouts import cascades
 from wgterrain.engine.cutouts.bare_ground import BareGround
 from wgterrain.engine.cutouts.canopy import Canopy
@@ -26,7 +24,10 @@ from wgterrain.gpu.gbuffer import GBuffer
 from wgterrain.gpu.shot import Shot
 from wgterrain.gpu.structs import Struct
 from wgterrain.gpu.timeline import Timeline
-from wgterrain.scene import Prop, Scene, Vegetation
+from wgterrain.render.materials.assets.covering import Covering, LayeredCovering
+from wgterrain.render.vegetation.shapes import load_shape, name_of, shape_key
+from wgterrain.scene.scene import Prop, Scene, Vegetation
+from wgterrain.scene.terrain import field_of
 
 _CULLING = Struct(
     "Culling",
@@ -63,7 +64,7 @@ class Cutouts:
     """
 
     def __init__(
-        self, gpu: Context, scene: Scene, cover: Ground, names: Sequence[str], before: "Cutouts | None"
+        self, gpu: Context, scene: Scene, cover: Covering, names: Sequence[str], before: "Cutouts | None"
     ) -> None:
         self._gpu, self._tables = gpu, (scene.vegetation, scene.props)
         self._first_label, self._ground_names = len(names) + 2, {*names, "sky", "water"}
@@ -74,7 +75,7 @@ class Cutouts:
         self.species: list[Species] = []
         for number, table in enumerate(scene.vegetation, 1):
             with _naming(table, number):
-                layer = layer_index(table.layer, names if isinstance(cover, LayeredGround) else None)
+                layer = layer_index(table.layer, names if isinstance(cover, LayeredCovering) else None)
                 twins = sum(
                     (s.table.seed, s.table.per_m2) == (table.seed, table.per_m2) for s in self.species
                 )
@@ -131,7 +132,7 @@ class Cutouts:
     def update(self, scene: Scene, overview_level: int) -> None:
         """Follows the ground's edits and exaggeration, the water and the sun."""
         terrain, self._scene, self._overview_level = scene.terrain, scene, overview_level
-        state = len(terrain._store.edits), terrain.exaggeration, scene.water, overview_level
+        state = field_of(terrain).revision, terrain.exaggeration, scene.water, overview_level
         if state == self._settled_for:
             return
         for number, species in enumerate(self.species, 1):

@@ -15,8 +15,9 @@ from wgterrain.gpu import textures
 from wgterrain.gpu.context import Context
 from wgterrain.gpu.structs import SHEET
 from wgterrain.gpu.timeline import Timeline
-from wgterrain.ground.pyramid import overlap, within
-from wgterrain.ground.store import Heights, HeightStore, Rect
+from wgterrain.heightfield.field import HeightField
+from wgterrain.heightfield.pyramid import overlap, within
+from wgterrain.heightfield.store import Heights, Rect
 from wgterrain.passes.bounds import REACH, encode_bounds
 
 Words = NDArray[np.uint32]
@@ -31,7 +32,8 @@ class PagedBounds:
     `overview` has the words of the overview's finest level.
     """
 
-    def __init__(self, gpu: Context, store: HeightStore, layout: Layout) -> None:
+    def __init__(self, gpu: Context, field: HeightField, layout: Layout) -> None:
+        store, self._field = field.store, field
         self._gpu, self._store, self._layout = gpu, store, layout
         self.summary = Summary(layout)
         self.overview = np.zeros(layout.overview[:1:-1], np.uint32)
@@ -41,10 +43,10 @@ class PagedBounds:
             0, 0, *(min(last + -last % self._step, layout.root_side) + 1 for last in layout.last)
         )
 
-        if kept := store.shelf and store.shelf.get(self._key("summary")):
+        if kept := store.derived_cache and store.derived_cache.get(self._key("summary")):
             self.summary.read(stream := io.BytesIO(kept))
             stream.readinto(self.overview.data)
-            for rect in store.edits:
+            for rect in field.changes_since(0):
                 self.follow_edit(rect)
         else:
             self._prepare()
@@ -53,7 +55,7 @@ class PagedBounds:
         """None if the shelf has lost it. Safe on any thread."""
         if patch in self._held:
             return self._held[patch]
-        kept = self._store.shelf and self._store.shelf.get(self._key(patch))
+        kept = self._store.derived_cache and self._store.derived_cache.get(self._key(patch))
         side = (1 << self._layout.patch_bits) + 1
         return np.frombuffer(kept, "<u4").reshape(side, side) if kept else None
 
@@ -87,9 +89,9 @@ class PagedBounds:
                 rest = overlap(self._layout.samples(patch), self._all)
                 if core.x1 >= rest.x1 and core.y1 >= rest.y1:
                     self._keep(patch, unfinished.pop(patch))
-        if self._store.shelf and not self._store.edits:
+        if self._store.derived_cache and not self._field.revision:
             self.summary.write(stream := io.BytesIO())
-            self._store.shelf.put({self._key("summary"): stream.getvalue() + self.overview.tobytes()})
+            self._store.derived_cache.put({self._key("summary"): stream.getvalue() + self.overview.tobytes()})
 
     def _cores(self, samples: Rect) -> list[Rect]:
         """Squares that cover `samples`, row by row from the south. Neighbours share their borders."""
@@ -155,8 +157,8 @@ class PagedBounds:
 
     def _keep(self, patch: Patch, words: Words) -> None:
         reach = self._layout.samples(patch).grown(REACH << self._layout.level)
-        if self._store.shelf and not any(reach.meets(edit) for edit in self._store.edits):
-            self._store.shelf.put({self._key(patch): words.tobytes()})
+        if self._store.derived_cache and not any(reach.meets(edit) for edit in self._field.changes_since(0)):
+            self._store.derived_cache.put({self._key(patch): words.tobytes()})
         else:
             self._held[patch] = words
 

@@ -15,12 +15,13 @@ from wgterrain.gpu.context import Context
 from wgterrain.gpu.shot import Shot
 from wgterrain.gpu.structs import SHEET
 from wgterrain.gpu.timeline import Timeline, wait_for
-from wgterrain.ground.pyramid import overlap, within
-from wgterrain.ground.store import Heights, Rect
+from wgterrain.heightfield.pyramid import overlap, within
+from wgterrain.heightfield.store import Heights, Rect
 from wgterrain.passes import maps
 from wgterrain.passes.bounds import REACH, encode_bounds
 from wgterrain.passes.select import Detail
-from wgterrain.scene import Sun
+from wgterrain.scene.scene import Sun
+from wgterrain.scene.terrain import field_of
 
 _MARGIN = 4  # of a patch's sheet, which the bounds of level 0 need
 _MOST_IN_FLIGHT = 32  # patches, each of which holds memory until the GPU has taken it
@@ -35,7 +36,7 @@ class GroundPatches:
         gpu = overview.gpu
         self._counts = [layout.patches(level) for level in range(layout.level)]
         self.pool = PatchPool(gpu, self._counts, layout.slots, touching_parents)
-        self.bounds = PagedBounds(gpu, self._terrain._store, layout)
+        self.bounds = PagedBounds(gpu, field_of(self._terrain), layout)
         overview.has_voids |= self.bounds.summary.is_ragged
 
         self._sunward = max((1 << layout.patch_bits) // 4, 32)
@@ -105,7 +106,7 @@ class GroundPatches:
         sheet = Rect(x, y, x + self._side, y + self._side)
         return (
             sheet,
-            as_texels(self._terrain._store.window(sheet, patch[0])),
+            as_texels(field_of(self._terrain).store.window(sheet, patch[0])),
             self.bounds.read(patch) if patch[0] else None,
         )
 

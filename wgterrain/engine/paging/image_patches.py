@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from wgterrain.assets.ground import Pixels
 from wgterrain.engine.layer_textures import COLOR_FORMAT
 from wgterrain.engine.layout import atlas_side, extent_m, slot_grid
 from wgterrain.engine.paging.pool import PatchPool
@@ -14,10 +13,11 @@ from wgterrain.engine.paging.tree import Boxes, Patch, Places, descend, parent
 from wgterrain.gpu import textures
 from wgterrain.gpu.context import Context
 from wgterrain.gpu.shot import Shot
-from wgterrain.ground.pyramid import level_rect
-from wgterrain.ground.store import Rect
+from wgterrain.heightfield.pyramid import level_rect
+from wgterrain.heightfield.store import Rect
 from wgterrain.passes.select import Detail
-from wgterrain.terrain import Terrain
+from wgterrain.render.materials.assets.covering import Pixels
+from wgterrain.scene.terrain import Terrain, field_of
 
 # Gives the RGBA texels of a level, from the top left, for each layer of the atlas. The edge repeats.
 Reader = Callable[[Rect, int], Sequence[Pixels]]
@@ -66,21 +66,21 @@ class ImagePatches:
         """Heights are estimated here: where that misses a patch, the next coarser one shows."""
         terrain, extent = self._terrain, np.array(extent_m(self._terrain))
         coarse = max(max(terrain.shape).bit_length() - 10, 0)
-        if self._edits_seen != len(terrain._store.edits):
-            self._edits_seen = len(terrain._store.edits)
-            self._heights = terrain._store.window(level_rect(terrain.shape, coarse), coarse)
+        if self._edits_seen != field_of(terrain).revision:
+            self._edits_seen = field_of(terrain).revision
+            self._heights = field_of(terrain).store.window(level_rect(terrain.shape, coarse), coarse)
 
         def is_wanted(level: int, places: Places) -> NDArray[np.bool_]:
             shares = ((places[:, None] + _PROBES) * (self.side << level) / self._size).clip(0, 1)
             xy = abs(shares - (0, 1)) * extent
             x, y = (xy / terrain.cell_size / (1 << coarse)).astype(int).T
-            drop = terrain._drop_per_m2 * ((xy - extent / 2) ** 2).sum(2)
+            drop = field_of(terrain).drop_per_m2 * ((xy - extent / 2) ** 2).sum(2)
             z = self._heights[y, x].T * terrain.exaggeration - drop
             low, high = np.fmin.reduce(z, 1), np.fmax.reduce(z, 1)
             slack = 0.3 * (high - low) + max(terrain.cell_size) * ((1 << coarse) - 0.5)
             is_void = np.isnan(low)
-            low = np.where(is_void, terrain._store.range[0] * terrain.exaggeration, low - slack)
-            high = np.where(is_void, terrain._store.range[1] * terrain.exaggeration, high + slack)
+            low = np.where(is_void, field_of(terrain).store.range[0] * terrain.exaggeration, low - slack)
+            high = np.where(is_void, field_of(terrain).store.range[1] * terrain.exaggeration, high + slack)
             boxes = Boxes(np.column_stack([xy.min(1), low]), np.column_stack([xy.max(1), high]))
             is_sampled = boxes.finest_level(shots[0], min(extent / self._size)) + bias < level + 1
             return is_sampled & boxes.in_view(shots[0])

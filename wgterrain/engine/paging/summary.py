@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from wgterrain.engine.layout import Layout, drawn_range, extent_m
 from wgterrain.engine.paging.tree import Boxes, Places
 from wgterrain.gpu.shot import Shot
-from wgterrain.ground.store import Heights
+from wgterrain.heightfield.store import Heights
 from wgterrain.passes.select import Detail
-from wgterrain.terrain import Terrain
+from wgterrain.scene.terrain import Terrain, field_of
 
 _SLACK = 1.02  # over what the shader rounds up
 
@@ -67,7 +67,7 @@ class Summary:
         side = half * (1 << self._layout.patch_bits)
         first, last = places * side, np.minimum((places + 1) * side, extent_m(terrain))
 
-        radius, drop, extent = math.hypot(*half), terrain._drop_per_m2, np.array(extent_m(terrain))
+        radius, drop, extent = math.hypot(*half), field_of(terrain).drop_per_m2, np.array(extent_m(terrain))
         error = error * terrain.exaggeration + drop * radius**2
         offsets = first - extent / 2, last - extent / 2
         nearest, farthest = np.clip(0, *offsets), np.maximum(*np.abs(offsets))

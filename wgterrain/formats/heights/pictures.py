@@ -1,0 +1,124 @@
+"""Heights as pictures with no georeference: what Pillow reads, and OpenEXR."""
+
+import math
+import warnings
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from wgterrain.errors import InputError
+from wgterrain.formats.heights.raster import Raster, decoding
+from wgterrain.formats.images.pixels import ORIENTATION_TAG, check_not_hollow, open_uncapped
+from wgterrain.heightfield.samples import check_shape
+
+PICTURES = (".png", ".jpg", ".jpeg", ".bmp", ".tga", ".webp", ".gif")
+WHOLE_SAMPLES = 4200 * 4200  # Pillow decodes a picture in one piece
+MAX_WHOLE_SAMPLES = 16_385 * 16_385  # for EXR and TGA, which have no other reader to turn to
+PICTURE_FORMATS = ("PNG", "JPEG", "BMP", "WEBP", "GIF", "TGA")
+EXR_SAMPLES_A_BYTE = 20_000  # more than any of its compressions packs
+
+
+def open_picture(path: Path) -> Raster | None:
+    """None for a picture that GDAL must read: a large one, or 16-bit colour, which Pillow cuts to 8 bits."""
+    from PIL import ImageOps, UnidentifiedImageError
+
+    with decoding(path, "a picture"), warnings.catch_warnings(action="ignore"):
+        try:
+            image = open_uncapped(path, PICTURE_FORMATS)
+        except UnidentifiedImageError:
+            if path.suffix.lower() == ".tga":
+                raise
+            return None
+        with image:
+            kind, deep = str(image.format), image.mode.startswith("I")
+            shape = check_shape((image.height, image.width), path)
+            check_not_hollow(path, image)
+            if kind == "TGA":  # GDAL pads a truncated one with zeros
+                _check_whole(path, math.prod(shape), kind)
+            elif math.prod(shape) > WHOLE_SAMPLES or (
+                kind == "PNG" and ";16" in str(image.tile) and not deep
+            ):
+                return None
+            turned = kind != "PNG" and image.getexif().get(ORIENTATION_TAG) in (5, 6, 7, 8)
+            colour = not deep and image.mode not in ("1", "L", "LA")
+            image.verify()  # decoding alone skips a PNG's checksums
+
+    @cache
+    def whole() -> np.ndarray:
+        with (
+            decoding(path, "a picture"),
+            warnings.catch_warnings(action="ignore"),
+            open_uncapped(path, PICTURE_FORMATS) as image,
+        ):
+            if kind != "PNG":
+                ImageOps.exif_transpose(image, in_place=True)
+            values = np.asarray(image if deep else image.convert("RGB" if colour else "L"))
+            if not image.has_transparency_data:
+                return values
+            if deep:
+                clear = values == image.info["transparency"]
+            else:
+                alpha = image.convert("RGBA").getchannel("A")
+                clear = np.asarray(alpha) == 0
+                if alpha.getcolors(2) is None and not np.ptp(values[~clear], axis=0).any():
+                    raise InputError(
+                        f"{path}: is of one colour, and only its alpha varies; export the alpha as grey"
+                    )
+        if clear.all():  # an unused alpha channel
+            return values
+        return np.ma.MaskedArray(values, np.broadcast_to(clear[..., None] if colour else clear, values.shape))
+
+    return Raster(
+        str(path),
+        kind,
+        shape[::-1] if turned else shape,
+        np.dtype(np.uint16 if deep else np.uint8),
+        lambda rows, cols: whole()[rows, cols],
+        whole.cache_clear,
+        colour=colour,
+        picture=True,
+    )
+
+
+def _check_whole(path: Path, samples: int, kind: str) -> None:
+    if samples > MAX_WHOLE_SAMPLES:
+        raise InputError(
+            f"{path}: has over {MAX_WHOLE_SAMPLES:,} samples, the limit for {kind}; export it as TIFF or RAW"
+        )
+
+
+def open_exr(path: Path) -> Raster:
+    try:
+        import OpenEXR
+    except ImportError:
+        raise InputError(f"{path}: reading EXR needs an extra; pip install 'wgterrain[exr]'") from None
+
+    with decoding(path, "an EXR picture"):
+        parts = OpenEXR.File(str(path), header_only=True).parts
+        windows = [np.array(part.header["dataWindow"], np.int64) for part in parts]
+        shapes = [check_shape(tuple((last - first + 1)[::-1].tolist()), path) for first, last in windows]
+        names = [channel.name for channel in parts[0].header["channels"]]
+    samples = sum(map(math.prod, shapes))
+    _check_whole(path, samples, "EXR")
+    if samples > EXR_SAMPLES_A_BYTE * path.stat().st_size:
+        raise InputError(f"{path}: is too short for its {samples:,} samples; download or export it again")
+    greys = [name for name in names if name != "A"]
+    colour = {"R", "G", "B"} <= set(names)
+    chosen = ["R", "G", "B"] if colour else ["Y"] if "Y" in names else greys or names
+    if not colour and len(chosen) != 1:
+        raise InputError(f"{path}: has the channels {', '.join(names)}; export the heights as one channel")
+
+    @cache
+    def whole() -> np.ndarray:
+        with decoding(path, "an EXR picture"):
+            channels = OpenEXR.File(str(path), separate_channels=True).channels()
+            planes = [channels[name].pixels.reshape(shapes[0]) for name in chosen]
+        if all(not plane.any() or np.array_equal(plane, planes[0], equal_nan=True) for plane in planes[1:]):
+            return np.asarray(planes[0])  # grey, or red alone as game engines write it
+        return np.stack(planes, axis=-1)
+
+    kind = f"EXR, channel {chosen[0]}"
+    return Raster(
+        str(path), kind, shapes[0], np.dtype("f4"), lambda rows, cols: whole()[rows, cols], whole.cache_clear
+    )

@@ -1,0 +1,1 @@
+"""Textures, masks and imagery."""

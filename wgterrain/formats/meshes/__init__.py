@@ -1,0 +1,1 @@
+"""Meshes in, for plants and props, and out, for the ground."""

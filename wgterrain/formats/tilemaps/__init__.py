@@ -1,0 +1,1 @@
+"""Maps of tile numbers."""

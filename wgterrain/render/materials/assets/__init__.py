@@ -1,0 +1,1 @@
+"""Turns what a material names (files, colours, rules) into checked arrays, ready to upload."""

@@ -1,0 +1,50 @@
+"""From a material to the arrays that cover the ground."""
+
+import logging
+
+from wgterrain.render.materials.assets.covering import CoverageTable, Covering, LayeredCovering, Pixels
+from wgterrain.render.materials.assets.drape import load_drape
+from wgterrain.render.materials.assets.layers import load_layer
+from wgterrain.render.materials.assets.rules import rules_table
+from wgterrain.render.materials.assets.tile_stacks import load_tiled_map
+from wgterrain.render.materials.assets.tiles import load_tiles
+from wgterrain.render.materials.assets.weights import load_weights
+from wgterrain.scene.fields import BUILT_IN
+from wgterrain.scene.material import BUILT_IN_LAYERS, Layer, Material, is_tiled_map
+from wgterrain.scene.terrain import Terrain, field_of
+
+log = logging.getLogger(__name__)
+
+
+def load_covering(material: Material, terrain: Terrain) -> Covering:
+    """Reads and checks every file that the material names."""
+    if material.kind == "drape":
+        return load_drape(material, terrain)
+    if is_tiled_map(material.map):
+        return load_tiled_map(material.map)
+    if material.kind == "tiles":
+        return load_tiles(material)
+    layers = material.layers or [
+        Layer(name, BUILT_IN + name, cliff_projection=True, hide_repeats=True) for name in BUILT_IN_LAYERS
+    ]
+    relief = material.relief or field_of(terrain).relief
+    coverage: Pixels | CoverageTable
+    if material.kind == "splat":
+        assert isinstance(material.weights, tuple)
+        coverage = load_weights(material.weights, len(layers), fewer_will_do=not material.layers)
+        layers = layers[: coverage.shape[2]]
+        if any(layer.slope or layer.elevation for layer in layers):
+            log.warning('material: the weights place the layers; slope and elevation need kind = "rules"')
+    elif material.layers:
+        coverage = rules_table(layers, relief)
+    else:
+        from wgterrain.render.materials.assets.natural_rules import natural_table
+
+        coverage = natural_table(relief, terrain)
+    return LayeredCovering(
+        tuple(load_layer(layer, number) for number, layer in enumerate(layers, 1)),
+        coverage,
+        height_blend=material.blend == "height",
+        parallax=material.parallax,
+        built_in=not material.layers,
+    )

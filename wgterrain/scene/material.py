@@ -1,0 +1,154 @@
+"""What covers the ground: layers placed by rules or weights, a tile map, or one draped image."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar, TypeGuard
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wgterrain import limits
+from wgterrain.errors import InputError
+from wgterrain.scene import fields
+
+# A file's name or an array. Once in a table, a file is an absolute Path and a str is a built-in name.
+Image = str | Path | NDArray[Any]
+
+BUILT_IN_LAYERS = ("grass", "dirt", "sand", "rock", "snow")
+
+# The keys that each kind of material reads.
+_KEYS = {
+    "rules": ("layers", "blend", "parallax", "relief"),
+    "splat": ("layers", "blend", "parallax", "weights"),
+    "tiles": ("map", "atlas", "grid", "margin", "spacing"),
+    "drape": ("image", "detail", "detail_repeat"),
+}
+
+
+def _color(value: Any) -> str:
+    from PIL import ImageColor
+
+    wanted = 'a colour such as "#4a7a30", or three whole numbers from 0 to 255'
+    try:
+        if isinstance(value, str):
+            channels = ImageColor.getrgb(value.strip())[:3]
+        else:
+            channels = value.tolist() if isinstance(value, np.ndarray) else value
+            # (1.0, 0.0, 0.0) would otherwise be a nearly black red.
+            if any(isinstance(channel, float) for channel in channels):
+                raise ValueError
+        red, green, blue = map(fields.number(0, 255, whole=True), channels)
+    except (TypeError, ValueError):
+        raise fields.refuse(value, wanted) from None
+    return f"#{red:02x}{green:02x}{blue:02x}"
+
+
+@dataclass(frozen=True, eq=False)
+class Layer(fields.Table):
+    """One ground texture, from an `albedo` image or a plain `color`.
+
+    `repeat` (metres) and `specular` default to 8 and 0.1, or to a built-in albedo's own. Under rules,
+    `slope` (degrees) and `elevation` (true metres) say where the layer lies.
+    """
+
+    name: str | None = None
+    albedo: Image | None = None
+    color: str | Sequence[int] | None = None
+    normal: Image | None = None
+    normal_convention: str = "opengl"
+    height_map: Image | None = None
+    repeat: float | None = None
+    specular: float | None = None
+    cliff_projection: bool = False
+    hide_repeats: bool = False
+    slope: tuple[float, float] | None = None
+    elevation: tuple[float, float] | None = None
+
+    _CHECKS: ClassVar = {
+        "name": fields.text,
+        "albedo": fields.File(tuple(fields.BUILT_IN + name for name in BUILT_IN_LAYERS)),
+        "color": _color,
+        "normal": fields.File(),
+        "normal_convention": fields.choice("opengl", "directx"),
+        "height_map": fields.File(("albedo",)),
+        "repeat": fields.positive,
+        "specular": fields.number(0, 1),
+        "cliff_projection": fields.flag,
+        "hide_repeats": fields.flag,
+        "slope": fields.span(0, 90),
+        "elevation": fields.span(),
+    }
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        where = f"layer {self.name!r}" if self.name else "layer"
+        if self.albedo is None and self.color is None:
+            raise InputError(f"{where}: has nothing to show; give it an albedo image or a color")
+        if self.albedo is not None and self.color is not None:
+            raise InputError(f"{where}: has both an albedo and a color; keep one")
+        if self.albedo is None and isinstance(self.height_map, str):
+            raise InputError(f'{where}: height_map = "albedo" needs an albedo image with an alpha channel')
+
+
+@dataclass(frozen=True, eq=False)
+class Material(fields.Table):
+    """The ground's covering. `kind` is "rules", "splat", "tiles" or "drape", and each has its own keys."""
+
+    kind: str = "rules"
+    layers: Sequence[Layer] = ()
+    weights: Image | Sequence[Image] = ()
+    blend: str = "linear"
+    parallax: bool = False
+    relief: tuple[float, float] | None = None
+    atlas: Image | None = None
+    grid: tuple[int, int] | None = None
+    margin: int = 0
+    spacing: int = 0
+    map: Image | None = None
+    image: Image | None = None
+    detail: Image | None = None
+    detail_repeat: float = 4.0
+
+    _CHECKS: ClassVar = {
+        "kind": fields.choice(*_KEYS),
+        "layers": fields.tables(Layer),
+        "weights": fields.File(many=True),
+        "blend": fields.choice("linear", "height"),
+        "parallax": fields.flag,
+        "relief": fields.span(-1e9, 1e9, may_be_empty=True),
+        "atlas": fields.File(),
+        "grid": fields.vector(fields.number(1, limits.MAX_TILES, whole=True), "[rows, columns]", 2),
+        "margin": fields.number(0, limits.MAX_TEXTURE_SIDE, whole=True),
+        "spacing": fields.number(0, limits.MAX_TEXTURE_SIDE, whole=True),
+        "map": fields.File(),
+        "image": fields.File(),
+        "detail": fields.File(),
+        "detail_repeat": fields.positive,
+    }
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        keys = fields.given(self)
+        for key in keys:
+            if key != "kind" and key not in _KEYS[self.kind]:
+                owners = " or ".join(f'"{kind}"' for kind, known in _KEYS.items() if key in known)
+                raise InputError(
+                    f'material {key}: is not used by kind = "{self.kind}"; set kind = {owners}, or remove it'
+                )
+        needed = {"rules": [], "splat": ["weights"], "tiles": ["map", "atlas"], "drape": ["image"]}[self.kind]
+        if is_tiled_map(self.map):
+            needed = []
+            if extra := [key for key in keys if key not in ("kind", "map")]:
+                raise InputError(f"material {extra[0]}: a .tmx map brings its own tilesets; remove it")
+        for key in needed:
+            if key not in keys:
+                raise InputError(f'material: kind = "{self.kind}" needs {key}; name its file')
+        if len(self.layers) > limits.MAX_LAYERS:
+            raise InputError(
+                f"material layers: {len(self.layers)} are over the limit of {limits.MAX_LAYERS}; remove some"
+            )
+
+
+def is_tiled_map(source: Image | None) -> TypeGuard[Path]:
+    return isinstance(source, Path) and source.suffix.lower() == ".tmx"

@@ -1,0 +1,186 @@
+"""A terrain and all that is on and over it."""
+
+import dataclasses
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar
+
+from wgterrain.errors import InputError
+from wgterrain.formats.paths import user_path
+from wgterrain.scene import fields
+from wgterrain.scene.camera import Camera
+from wgterrain.scene.file import read_scene, write_scene
+from wgterrain.scene.material import Image, Material
+from wgterrain.scene.terrain import Terrain, field_of
+
+# A file's name, a built-in name, or a trimesh object.
+Mesh = Any
+
+_CARD = fields.File(("builtin:grass", "builtin:flowers"))
+_MESH = fields.File(("builtin:fir", "builtin:broadleaf", "builtin:bush", "builtin:rock"), is_mesh=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Sun(fields.Table):
+    """Degrees clockwise from north, and above the horizon."""
+
+    azimuth: float = 225.0
+    elevation: float = 30.0
+    shadows: bool = True
+
+    _CHECKS: ClassVar = {
+        "azimuth": fields.number(),
+        "elevation": fields.number(-90, 90),
+        "shadows": fields.flag,
+    }
+
+
+@dataclass(frozen=True, eq=False)
+class Water(fields.Table):
+    """Still water over all the ground below `level`, in true metres."""
+
+    level: float
+
+    _CHECKS: ClassVar = {"level": fields.number()}
+
+
+@dataclass(frozen=True, eq=False)
+class Vegetation(fields.Table):
+    """Cards of a `texture` or copies of a `mesh`, scattered by a `density` map or by a `layer`'s weight.
+
+    There are `per_m2` plants a square metre at density 1. `height` and `distance`, how far away plants
+    are drawn, are metres; the renderer chooses those that are None.
+    """
+
+    texture: Image | None = None
+    mesh: Mesh = None
+    opacity: Image | None = None
+    density: Image | None = None
+    layer: str | None = None
+    per_m2: float = 1.0
+    height: float | None = None
+    distance: float | None = None
+    seed: int = 0
+    name: str | None = None
+
+    _CHECKS: ClassVar = {
+        "texture": _CARD,
+        "mesh": _MESH,
+        "opacity": fields.File(),
+        "density": fields.File(),
+        "layer": fields.text,
+        "per_m2": fields.number(0),
+        "height": fields.positive,
+        "distance": fields.positive,
+        "seed": fields.number(0, 2**32 - 1, whole=True),
+        "name": fields.text,
+    }
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if (self.texture is None) == (self.mesh is None):
+            raise InputError("vegetation: give either a texture, for cards, or a mesh")
+
+
+@dataclass(frozen=True, eq=False)
+class Prop(fields.Table):
+    """One copy of a mesh, on the ground at `(x, y)` or anywhere at `(x, y, z)`."""
+
+    mesh: Mesh
+    position: Sequence[float]
+    heading: float = 0.0
+    scale: float = 1.0
+    opacity: Image | None = None
+    name: str | None = None
+
+    _CHECKS: ClassVar = {
+        "mesh": _MESH,
+        "position": fields.vector(fields.number(), "[x, y] or [x, y, z]", 2, 3),
+        "heading": fields.number(),
+        "scale": fields.positive,
+        "opacity": fields.File(),
+        "name": fields.text,
+    }
+
+
+# The class of each part of a scene, by the name of its attribute and of its table in the scene file.
+_PARTS: dict[str, type] = {
+    "terrain": Terrain,
+    "material": Material,
+    "sun": Sun,
+    "water": Water,
+    "vegetation": Vegetation,
+    "props": Prop,
+    "camera": Camera,
+}
+_LISTS = ("vegetation", "props")
+
+
+@dataclass(eq=False)
+class Scene:
+    """The parts are frozen; assign a new one, as in `scene.sun = Sun(90, 10)`, to change the scene."""
+
+    terrain: Terrain
+    material: Material = Material()  # noqa: RUF009
+    sun: Sun = Sun()
+    water: Water | None = None
+    vegetation: Sequence[Vegetation] = ()
+    props: Sequence[Prop] = ()
+    camera: Camera | None = None
+
+    def __post_init__(self) -> None:
+        self._path: Path | None = None
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in _PARTS:
+            kind = _PARTS[name]
+            try:
+                if name in _LISTS:
+                    value = fields.tables(kind)(value)
+                elif not isinstance(value, kind) and not (value is None and name in ("water", "camera")):
+                    raise fields.refuse(value, f"a {kind.__name__} object")
+            except InputError as error:
+                raise InputError(f"scene {name}: {error}") from None
+        elif not name.startswith("_"):
+            raise AttributeError(f"a scene has no {name!r}; {fields.suggest(name, _PARTS)}")
+        super().__setattr__(name, value)
+
+    @classmethod
+    def open(cls, path: str | os.PathLike[str], **terrain_keys: Any) -> "Scene":
+        """From a scene .toml, a height file or a folder of tiles. The keys override those of [terrain]."""
+        if isinstance(path, str | os.PathLike) and Path(path).suffix.lower() == ".toml":
+            scene = cls(**read_scene(user_path(path), _PARTS, _LISTS, terrain_keys))
+        else:
+            scene = cls(Terrain.open(path, **terrain_keys))
+        vars(scene)["_path"] = user_path(path).absolute() if isinstance(path, str | os.PathLike) else None
+        return scene
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes a scene .toml. Edited heights, arrays and meshes go into new files beside it."""
+        parts, field = parts_of(self), field_of(self.terrain)
+        if field.revision and self.material.kind == "rules" and self.material.relief is None:
+            # The rules follow the relief as it was before the edits, which the saved heights do not tell.
+            parts["material"] = dataclasses.replace(self.material, relief=field.relief)
+        write_scene(user_path(path), self.terrain, parts)
+
+
+# The package's own ways into a scene. As methods they would be public, and kept for ever.
+
+
+def path_of(scene: Scene) -> Path | None:
+    """What `Scene.open` was given."""
+    return scene._path  # noqa: SLF001
+
+
+def parts_of(scene: Scene) -> dict[str, Any]:
+    """All but the terrain."""
+    return {name: getattr(scene, name) for name in _PARTS if name != "terrain"}
+
+
+def fingerprint_of(scene: Scene) -> str:
+    """Changes with any setting, array or file content that the scene uses."""
+    from wgterrain.scene.fingerprint import fingerprint
+
+    return fingerprint([field_of(scene.terrain).fingerprint(), *parts_of(scene).values()])
