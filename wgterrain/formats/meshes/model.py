@@ -17,7 +17,7 @@ class Part:
     normals: NDArray[np.float32]
     """(n, 3), of unit length."""
     uvs: NDArray[np.float32]
-    """(n, 2), with v = 0 at the top of the texture, which repeats."""
+    """(n, 2), with v = 0 at the top of the texture."""
     colors: NDArray[np.float32]
     """(n, 4), linear, multiplied with the texture."""
     faces: NDArray[np.uint32]
@@ -26,6 +26,8 @@ class Part:
     """(h, w, 4), sRGB with straight alpha."""
     cutoff: float
     """Alpha below this is cut away; 0 for an opaque part."""
+    wrap: tuple[str, str] = ("repeat", "repeat")
+    """How the texture goes on beyond 0 and 1, in u and in v: "repeat", "clamp-to-edge" or "mirror-repeat"."""
 
 
 @dataclass(frozen=True, eq=False)
