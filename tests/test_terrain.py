@@ -1,14 +1,16 @@
+import os
 import pickle
 
 import numpy as np
 import pytest
 import rasterio
-from height_files import hills, upright, write_grid
+from height_files import hills, upright, write_grid, write_vrt
 from PIL import Image
 
 from wgterrain.errors import InputError
+from wgterrain.formats.heights import stamps
 from wgterrain.heightfield.store import Rect
-from wgterrain.scene.terrain import Terrain, describe, field_of
+from wgterrain.scene.terrain import Terrain, describe, field_of, source_of
 
 GRID = np.arange(12.0).reshape(3, 4)
 
@@ -145,3 +147,41 @@ def test_the_description_says_what_was_read_and_what_was_assumed(tmp_path):
         "--cell-size",
     ):
         assert fact in text
+
+
+@pytest.mark.parametrize("name", ["exageration", "water", "cell_size", "heights", "curvature"])
+def test_assigning_what_would_change_nothing_raises(name):
+    with pytest.raises(AttributeError, match=name):
+        setattr(Terrain(GRID), name, 2)
+
+
+def test_a_source_knows_its_files_and_when_one_comes_goes_or_changes(tmp_path):
+    tile = write_grid(tmp_path / "a.tif", hills(9, 9))
+    vrt = write_vrt(tmp_path / "b.vrt", [(tile.name, 0, 0, 9, 9)], (9, 9))
+    sidecar = tmp_path / "a.tif.aux.xml"
+    for change in (
+        lambda: sidecar.write_text("<PAMDataset/>"),
+        lambda: write_grid(tile, hills(9, 9) + 1),
+        lambda: sidecar.unlink(missing_ok=True) or tile.unlink(),
+    ):
+        sources = [source_of(Terrain.open(path)) for path in (vrt, tmp_path, [[tile]])]
+        assert sources[0].files == sorted(tmp_path.resolve().iterdir())
+        assert all(source.is_current() for source in sources)
+        change()
+        assert not any(source.is_current() for source in sources)
+
+
+@pytest.mark.parametrize("keeps_time_of_change", [True, False])
+def test_a_file_that_is_rewritten_and_backdated_is_not_current(keeps_time_of_change, tmp_path, monkeypatch):
+    if not keeps_time_of_change:
+        monkeypatch.setattr(stamps, "_changed", lambda _: 0)
+    heights, path = hills(300, 300), tmp_path / "a.npy"
+    np.save(path, heights)
+    source, status = source_of(Terrain.open(path)), path.stat()
+    heights[-1 if keeps_time_of_change else slice(None)] += 1
+    while True:  # until the file system's clock has ticked
+        np.save(path, heights)
+        if path.stat().st_mtime_ns != status.st_mtime_ns:
+            break
+    os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+    assert not source.is_current()

@@ -33,6 +33,22 @@ class Source(NamedTuple):
     heights: Path | list[list[Path | str]]
     keys: dict[str, Any]
     facts: dict[str, str]  # what was found and assumed in reading
+    named: Sequence[str] = ()  # the files that those of `heights` name in turn
+    stamps: dict[str, list[int]] | None = None
+
+    @property
+    def files(self) -> list[Path]:
+        """The real path of every file that was read: tiles, sidecars and a VRT's sources."""
+        return [Path(name) for name in self.stamps or ()]
+
+    def is_current(self) -> bool:
+        """Whether opening `heights` again would read the same files, unchanged."""
+        from wgterrain.formats.heights.source import parse_paths, source_stamps
+
+        try:
+            return self.stamps == source_stamps(parse_paths(self.heights), self.named)
+        except InputError:  # a folder that has lost its tiles
+            return False
 
 
 class Terrain:
@@ -68,7 +84,7 @@ class Terrain:
         paths, height_keys = parse_paths(path), HeightKeys.parse(keys)
         keys = {key: value for key, value in keys.items() if value is not None}
         shaping = _shaping(**{key: keys[key] for key in TERRAIN_KEYS if key in keys})
-        store, cell_size, georeference, facts = open_heights(paths, height_keys)
+        store, cell_size, georeference, facts, named, stamps = open_heights(paths, height_keys)
         if isinstance(keys.get("opacity"), str | os.PathLike):
             keys["opacity"] = user_path(keys["opacity"]).absolute()
         where = absolute(paths)
@@ -76,9 +92,17 @@ class Terrain:
         terrain = cls.__new__(cls)
         vars(terrain).update(
             _field=HeightField(store, cell_size, georeference=georeference, **shaping),
-            _source=Source(files, keys, facts),
+            _source=Source(files, keys, facts, named, stamps),
         )
         return terrain
+
+    if not TYPE_CHECKING:  # a type checker would take this to allow any name
+
+        def __setattr__(self, name: str, value: Any) -> None:
+            """A subclass may keep attributes of its own."""
+            if type(self) is Terrain and not name.startswith("_") and not hasattr(Terrain, name):
+                raise AttributeError(f"a Terrain has no {name!r}; only its exaggeration can be assigned")
+            super().__setattr__(name, value)
 
     def __repr__(self) -> str:
         return "<Terrain of {} x {} samples, {:g} x {:g} m apart>".format(*self.shape, *self.cell_size)

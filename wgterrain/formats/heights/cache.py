@@ -6,7 +6,6 @@ import logging
 import os
 import secrets
 import sqlite3
-from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,14 +13,13 @@ from typing import Any, NamedTuple
 from wgterrain.errors import InputError
 from wgterrain.formats.cache_folder import cache_folder, preparing, prune, remove
 from wgterrain.formats.heights.keys import HeightKeys
-from wgterrain.formats.heights.raster import sidecars
-from wgterrain.formats.heights.source import HeightSource, Paths, absolute, source_files, source_name
+from wgterrain.formats.heights.source import HeightSource, Paths, absolute, source_name, source_stamps
 from wgterrain.heightfield.disk_store import DiskLevels
 from wgterrain.heightfield.entries import Entries
 from wgterrain.heightfield.fill import fill_voids
 from wgterrain.heightfield.pyramid import TILE, derive_levels
 
-FORMAT = 1  # raise it when the layout changes, or when a source would be read differently
+FORMAT = 2  # raise it when the layout changes, or when a source would be read differently
 CACHE_BYTES_A_SAMPLE = 10  # the pyramid, and about as much again of derived data
 
 
@@ -42,7 +40,7 @@ def find(paths: Paths, keys: HeightKeys) -> Prepared | None:
         with suppress(OSError, sqlite3.Error):
             entries = Entries(path)
             summary = json.loads(entries.get("summary") or "{}")
-            if summary.get("key") == key and summary["stamps"] == _stamps(paths, map(Path, summary["files"])):
+            if summary.get("key") == key and summary["stamps"] == source_stamps(paths, summary["files"]):
                 with suppress(OSError):
                     os.utime(path)  # recently used
                 return Prepared(entries, summary)
@@ -92,8 +90,6 @@ def _build(part: Path, paths: Paths, source: HeightSource) -> dict[str, Any]:
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
-    files = sorted({str(file.absolute()) for file in source.files})
-    stamps = _stamps(paths, map(Path, files))
     levels = DiskLevels(Entries(part, new=True), source.shape)
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
     bar = Progress(*columns, TimeRemainingColumn(), console=Console(stderr=True), redirect_stdout=False)
@@ -109,9 +105,9 @@ def _build(part: Path, paths: Paths, source: HeightSource) -> dict[str, Any]:
                 fill_voids(levels, source.span)
                 derive_levels(levels)
             bar.advance(task, source.shape[0])
-        if stamps != _stamps(paths, map(Path, files)):
+        if source.stamps != source_stamps(paths, source.files):
             raise InputError(f"{source.report.name}: changed while it was being read; open it again")
-        summary = {**source.summary(), "key": _key(paths, source.keys), "files": files, "stamps": stamps}
+        summary = {**source.summary(), "key": _key(paths, source.keys)}
         levels.entries.put({"summary": json.dumps(summary).encode()})
     finally:
         levels.entries.close()
@@ -127,14 +123,3 @@ def _caches(key: str) -> list[Path]:
     with suppress(OSError):
         return list(cache_folder().glob(f"{key}-*.sqlite"))
     return []
-
-
-def _stamps(paths: Paths, others: Iterable[Path]) -> dict[str, list[int]]:
-    """Changes when a file of the source is written, replaced, added or removed."""
-    files = {*source_files(paths), *others}
-    stamps = {}
-    for file in sorted(map(os.path.realpath, files.union(*map(sidecars, files)))):
-        with suppress(OSError):
-            status = Path(file).stat()
-            stamps[file] = [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
-    return stamps

@@ -9,6 +9,7 @@ import numpy as np
 from wgterrain.formats.heights import cache as height_cache
 from wgterrain.formats.heights.keys import HeightKeys
 from wgterrain.formats.heights.source import HeightSource, Paths, absolute, source_name
+from wgterrain.formats.heights.stamps import Stamps
 from wgterrain.heightfield.disk_store import DiskLevels, DiskStore
 from wgterrain.heightfield.fill import fill_voids
 from wgterrain.heightfield.georeference import Georeference
@@ -25,6 +26,8 @@ class Opened(NamedTuple):
     cell_size: tuple[float, float]
     georeference: Georeference | None
     facts: dict[str, str]
+    named: list[str]  # the files that the source's own name in turn
+    stamps: Stamps
 
 
 def open_heights(paths: Paths, keys: HeightKeys) -> Opened:
@@ -50,7 +53,9 @@ def open_heights(paths: Paths, keys: HeightKeys) -> Opened:
         logging.getLogger(__name__).warning("%s: %s", source_name(paths), notice)
     facts = summary["facts"] | {f"note on {topic}": notice for topic, notice in summary["notices"].items()}
     georeference = Georeference.from_json(summary["georeference"]) if summary["georeference"] else None
-    return Opened(store, tuple(summary["cell_size"]), georeference, facts)
+    return Opened(
+        store, tuple(summary["cell_size"]), georeference, facts, summary["files"], summary["stamps"]
+    )
 
 
 def _load(source: HeightSource) -> MemoryStore:

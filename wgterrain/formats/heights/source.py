@@ -1,7 +1,7 @@
 """A file, a folder of tiles or rows of files, as strips of north-up heights in metres."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from wgterrain.formats.heights.keys import HeightKeys
 from wgterrain.formats.heights.pictures import PICTURES, open_exr, open_picture
 from wgterrain.formats.heights.placing import flipped_north_up, is_rotated, place, turned_north_up, with_crs
 from wgterrain.formats.heights.raster import Raster, Report, decoding, sidecars, world_files
+from wgterrain.formats.heights.stamps import Stamps, stamp
 from wgterrain.formats.heights.units import in_metres
 from wgterrain.formats.paths import user_path
 from wgterrain.heightfield.pyramid import TILE
@@ -86,6 +87,12 @@ def source_files(paths: Paths) -> list[Path]:
     ]
 
 
+def source_stamps(paths: Paths, others: Iterable[str]) -> Stamps:
+    """Changes when a file of the source, a sidecar or one of `others` is changed, added or removed."""
+    files = {*source_files(paths), *map(Path, others)}
+    return stamp(files.union(*map(sidecars, files)))
+
+
 class HeightSource:
     """Opening reads headers only. `span` and `voids` are known once `strips` has run to its end."""
 
@@ -95,7 +102,8 @@ class HeightSource:
         self.span = NO_RANGE
         self.voids = 0
         stored = [_open_file(path, keys, report) for path in source_files(paths)]
-        self.files = [file for raster in stored for file in raster.files]
+        self.files = sorted({str(file.absolute()) for raster in stored for file in raster.files})
+        self.stamps = source_stamps(paths, self.files)
         kinds = dict.fromkeys(f"{raster.format}, {_sample_type(raster)}" for raster in stored)
         report.facts["format"] = (f"{len(stored)} tiles: " if len(stored) > 1 else "") + "; ".join(kinds)
         tiles = [flipped_north_up(with_crs(raster, keys), keys, report) for raster in stored]
@@ -132,6 +140,8 @@ class HeightSource:
             "georeference": self.georeference and self.georeference.as_json(),
             "facts": self.report.facts,
             "notices": self.report.notices,
+            "files": self.files,
+            "stamps": self.stamps,
         }
 
     def _read(self) -> Iterator[Strip]:
