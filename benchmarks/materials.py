@@ -22,7 +22,7 @@ def terrain():
 
 
 def weights(count):
-    """Four patterns of round patches, so at most four layers meet. With 16, each pattern has four."""
+    """Four patterns of round pages, so at most four layers meet. With 16, each pattern has four."""
     x, y = np.meshgrid(*[np.arange(2 * SIDE) / 90] * 2)
     painted = np.zeros((*x.shape, count), np.uint8)
     for pattern in range(4):

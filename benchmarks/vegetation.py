@@ -32,7 +32,7 @@ def camera_over(scene, height_m, pitch):
 
 
 def cards_drawn(renderer):
-    return renderer._engine.cutouts.species[0].counts()["quads"]
+    return renderer._stills.driver.parts.cutouts.species[0].counts()["quads"]
 
 
 def grass(per_m2):

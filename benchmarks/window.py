@@ -17,8 +17,8 @@ import glfw
 import numpy as np
 import peer_scene
 
-from wgterrain.engine.settings import Settings
 from wgterrain.gpu.adapters import describe
+from wgterrain.render.settings import Settings
 from wgterrain.scene.demo import demo_scene
 from wgterrain.viewer.app import App
 from wgterrain.viewer.pacing import STILL

@@ -34,10 +34,10 @@ def pixels_of(frame, name):
 
 def feet(species):
     """From the eye to each plant that the last frame drew, read from the GPU's own lists."""
-    queue, counts, capacity = species._gpu.device.queue, species.counts(), species._room[0]
-    lists = np.frombuffer(queue.read_buffer(species._own["lists"], 0, 4 * capacity), np.uint32)
+    queue, counts, capacity = species._gpu.queue, species.counts(), species.capacity
+    lists = np.frombuffer(queue.read_buffer(species.lists.lists, 0, 4 * capacity), np.uint32)
     drawn = np.concatenate([lists[: counts["meshes"]], lists[capacity - counts["quads"] :]])
-    records = np.frombuffer(queue.read_buffer(species._own["instances"]), np.float32).reshape(-1, 12)
+    records = np.frombuffer(queue.read_buffer(species.lists.instances), np.float32).reshape(-1, 12)
     return records[drawn, :3].astype(float)
 
 

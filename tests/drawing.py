@@ -1,11 +1,19 @@
 """Seeded terrains and cameras, and brute-force checks of what a renderer made of them."""
 
+import os
+
 import numpy as np
 import pytest
 
 import wgterrain as wt
+from wgterrain.gpu.adapters import all_adapters, backend_of
 
-BACKENDS = ("vulkan", "opengl")
+# Those of this machine, the best first, or those of them that WGTERRAIN_TEST_BACKENDS names.
+BACKENDS = tuple(
+    name
+    for name in dict.fromkeys(map(backend_of, all_adapters()))
+    if name in os.environ.get("WGTERRAIN_TEST_BACKENDS", name)
+)
 on_every_backend = pytest.mark.parametrize("backend", BACKENDS)
 TIERS = ("full", 6, 4, 3, 2)
 on_every_tier = pytest.mark.parametrize("tier", TIERS)
@@ -24,6 +32,20 @@ def plain_scene(terrain, **parts):
 def draw(scene, camera=None, size=SIZE, **settings):
     with wt.Renderer(scene, size, **settings) as renderer:
         return renderer.render(camera, gbuffer=True)
+
+
+def driver_of(renderer):
+    return renderer._stills.driver
+
+
+def parts_of(renderer):
+    return driver_of(renderer).parts
+
+
+def passes_of(renderer, kind):
+    """The last frame's passes of one class."""
+    passes = driver_of(renderer)._keep._made["FramePasses"][1]
+    return [one for one in passes.in_order if isinstance(one, kind)]
 
 
 def extent(terrain):

@@ -33,7 +33,7 @@ def scene_of(name):
     return wt.Scene(demo().terrain, sun=sun, water=demo().water, vegetation=demo().vegetation, camera=camera)
 
 
-def picture_of(scene, backend="vulkan"):
+def picture_of(scene, backend=None):
     with wt.Renderer(scene, SIZE, backend=backend) as renderer:
         return Image.fromarray(renderer.render().scene)
 

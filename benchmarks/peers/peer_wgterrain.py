@@ -9,7 +9,7 @@ import numpy as np
 from flying import peer_scene
 
 import wgterrain as wt
-from wgterrain.gpu.timeline import Timeline
+from wgterrain.gpu.commands import Commands
 
 options = flying.arguments(
     backend="the graphics API",
@@ -26,7 +26,7 @@ renderer = wt.Renderer(scene, backend=options.backend, **peer_scene.SETTINGS)
 began, encoded, submitted = [], [], []
 
 
-class Clocked(Timeline):
+class Clocked(Commands):
     def submit(self):
         encoded.append(time.thread_time() - began[-1])
         super().submit()
@@ -39,7 +39,7 @@ def draw(eye, target):
 
 
 def more():
-    figures = {"adapter": renderer._adapter}
+    figures = {"adapter": renderer._stills.adapter}
     if options.frames:
         figures["encode_ms"] = statistics.median(encoded[1:]) * 1e3
         figures["submit_ms"] = statistics.median(submitted[1:]) * 1e3
@@ -49,5 +49,5 @@ def more():
     return figures
 
 
-renderer._timeline = Clocked
+renderer._stills.driver.commands = Clocked
 flying.fly("wgterrain", options, draw, more)

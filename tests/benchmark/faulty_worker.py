@@ -7,14 +7,14 @@ import sys
 import time
 
 from wgterrain.benchmark import worker
-from wgterrain.render.renderer import Renderer
+from wgterrain.render.stills import Stills
 
-render = Renderer.render
+render = Stills.render
 
 
 def faulty(self, *arguments, **keys):
-    backend = "opengl" if "opengl" in self._adapter else "vulkan"
-    match backend, self._engine.settings.pixel_error:
+    backend = "opengl" if "opengl" in self.adapter else "vulkan"
+    match backend, self.driver.settings.pixel_error:
         case "vulkan", 2:
             print("the driver's last words", file=sys.stderr, flush=True)
             resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
@@ -30,5 +30,5 @@ def faulty(self, *arguments, **keys):
     return render(self, *arguments, **keys)
 
 
-Renderer.render = faulty
+Stills.render = faulty
 worker.main()

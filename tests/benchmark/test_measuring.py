@@ -4,14 +4,15 @@ import dataclasses
 
 import numpy as np
 import pytest
-from drawing import SIZE, draw, extent, hills, on_every_backend, plain_scene, random_terrain
+from drawing import BACKENDS, SIZE, draw, extent, hills, on_every_backend, plain_scene, random_terrain
 
 import wgterrain as wt
 from wgterrain.benchmark import checks, flight, report
 from wgterrain.benchmark.results import Results, Run
-from wgterrain.gpu import timing
+from wgterrain.gpu import compat, timing
 from wgterrain.gpu.adapters import find_adapter
-from wgterrain.gpu.context import Context
+from wgterrain.gpu.commands import Dispatch
+from wgterrain.gpu.device import Gpu
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -55,20 +56,17 @@ def test_a_comparison_names_new_conditions_and_a_run_that_has_started_to_crash()
 
 @on_every_backend
 def test_every_stage_is_timed_however_often_it_comes(backend):
-    gpu = Context.open(find_adapter(backend))
-    timeline = timing.timer_for(gpu)(gpu.device)
-    busy = gpu.having(churned=gpu.buffer(4 << 14, "STORAGE")).compute("busy", "compute")
-    for name in "busy", "idle", "busy":
-        work = timeline.stage(name).begin_compute_pass()
-        if name == "busy":
-            busy.use(work).dispatch_workgroups(256, 4)
-        work.end()
-    timeline.submit()
-    assert list(timeline.ms) == ["busy", "idle"] and timeline.ms["busy"] > 0
+    gpu = Gpu(find_adapter(backend))
+    busy = gpu.compute("lib/busy", timing.Churned(gpu.buffer(4 << 14, "STORAGE")), entry="compute")
+    with timing.timer_for(gpu)(gpu.device) as commands:
+        for name in "busy", "idle", "busy":
+            commands.stage(name)
+            commands.compute([Dispatch(busy, 256, 4)] * (name == "busy"))
+    assert list(commands.ms) == ["busy", "idle"] and commands.ms["busy"] > 0
 
 
-@pytest.mark.parametrize("tick_ms", [0.0, 1e-3], ids=["zero", "too long"])
-def test_timestamps_that_disagree_with_the_clock_are_not_used(tick_ms, monkeypatch):
+@pytest.mark.parametrize("tick_ns", [0.0, 1e3], ids=["zero", "too long"])
+def test_timestamps_that_disagree_with_the_clock_are_not_used(tick_ns, monkeypatch):
     monkeypatch.setattr(timing, "_timers", {})
-    monkeypatch.setattr(timing, "_tick_ms", lambda _: tick_ms)
-    assert timing.timer_for(Context.open(find_adapter("opengl"))).method == "timed submissions"
+    monkeypatch.setattr(compat, "timestamp_period_ns", lambda _: tick_ns)
+    assert timing.timer_for(Gpu(find_adapter(BACKENDS[-1]))).METHOD == "timed submissions"

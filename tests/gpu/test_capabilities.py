@@ -7,7 +7,8 @@ import pytest
 from drawing import assert_same_frame, draw, hills, on_every_backend, plain_scene
 
 import wgterrain as wt
-from wgterrain.gpu import adapters, context
+from wgterrain.gpu import adapters
+from wgterrain.gpu import device as opening
 from wgterrain.gpu.capabilities import Capabilities
 
 TEXTURES = "max-sampled-textures-per-shader-stage"
@@ -42,7 +43,7 @@ def limit_to(monkeypatch, backend, limits):
     adapter = adapters.find_adapter(backend)
     device = adapter.request_device_sync(required_limits=limits)
     monkeypatch.setattr(adapter, "_limits", adapter.limits | limits)
-    monkeypatch.setattr(context, "device_of", lambda _: device)
+    monkeypatch.setattr(opening, "device_of", lambda _: device)
 
 
 @pytest.mark.parametrize(

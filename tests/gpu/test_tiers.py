@@ -5,9 +5,10 @@ import re
 
 import numpy as np
 import pytest
-from drawing import hills
+from drawing import hills, passes_of
 
 import wgterrain as wt
+from wgterrain.render.materials.ground import MaterialPass
 
 TERRAIN = wt.Terrain(hills((5, 5)))
 LAYERS_A_PASS = {2: 1, 3: 3, 4: 3, 6: 5, "full": 16}
@@ -15,12 +16,10 @@ LAYERS_A_PASS = {2: 1, 3: 3, 4: 3, 6: 5, "full": 16}
 
 def bindings_and_stats(material, tier):
     with wt.Renderer(wt.Scene(TERRAIN, material), (8, 8), tier=tier) as renderer:
-        engine = renderer._engine
-        drawing, draw = [], engine.draw
-        engine.draw = lambda *args: drawing.append(draw(*args)) or drawing[-1]
         stats = renderer.render().stats
-    programs = drawing[-1].canvas.material.programs
-    return [[name for name, entry in p.bindings.items() if "texture" in entry] for p in programs], stats
+        (ground,) = passes_of(renderer, MaterialPass)
+    layouts = (draw.program.shader.bindings for draw in ground.draws)
+    return [[name for name, entry in layout.items() if "texture" in entry] for layout in layouts], stats
 
 
 def units(names):

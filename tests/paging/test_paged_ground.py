@@ -8,26 +8,28 @@ from contextlib import closing
 import numpy as np
 import pytest
 from drawing import (
+    BACKENDS,
     SIZE,
     assert_no_cracks,
     assert_same_frame,
     assert_sound,
     draw,
+    driver_of,
     hills,
     on_every_backend,
+    parts_of,
     plain_scene,
     random_camera,
     worst_errors,
 )
 
 import wgterrain as wt
-from wgterrain.engine.engine import Engine
-from wgterrain.engine.paging import bounds
-from wgterrain.engine.settings import Settings
 from wgterrain.formats.heights import opening as height_files
 from wgterrain.gpu.adapters import find_adapter
-from wgterrain.gpu.shot import Shot
-from wgterrain.gpu.timeline import Timeline
+from wgterrain.render.driver import Driver
+from wgterrain.render.settings import Settings
+from wgterrain.render.terrain.paged import bounds
+from wgterrain.render.view import View
 from wgterrain.scene.terrain import field_of
 
 POOL_MB = 2  # under a third of what 513 x 513 samples take
@@ -41,7 +43,7 @@ def landscape(shape=(513, 513), **settings):
 
 def paged(scene, size=SIZE, pool_mb=POOL_MB, **settings):
     renderer = wt.Renderer(scene, size, pool_mb=pool_mb, **settings)
-    assert renderer._engine.ground.layout.level >= 2
+    assert parts_of(renderer).store.layout.level >= 2
     return renderer
 
 
@@ -61,7 +63,7 @@ def test_a_paged_terrain_looks_like_the_resident_one(backend):
     assert 0.2 < whole.shadow[both].mean() < 0.8
     assert np.quantile(abs(frame.depth / whole.depth - 1)[both], 0.95) < 0.01
     assert abs(frame.normal - whole.normal)[both].mean() < 0.02
-    # Further away, patches lack the shadows of bumps that are smaller than a pixel.
+    # Further away, pages lack the shadows of bumps that are smaller than a pixel.
     near = whole.depth < 2.0 * LOW.to_opencv(SIZE)[0][1, 1]
     assert near.sum() > 3000 and abs(frame.shadow - whole.shadow)[near].mean() < 0.03
     assert abs(frame.scene.astype(int) - whole.scene)[near].mean() < 2
@@ -69,7 +71,7 @@ def test_a_paged_terrain_looks_like_the_resident_one(backend):
     assert abs(renderer.render(LOW).scene.astype(int) - draw(scene, LOW, backend=backend).scene).mean() < 1
 
 
-@pytest.mark.parametrize(("backend", "settings"), [("vulkan", {}), ("opengl", {"exaggeration": 2.5})])
+@pytest.mark.parametrize(("backend", "settings"), [(BACKENDS[0], {}), (BACKENDS[-1], {"exaggeration": 2.5})])
 def test_paged_ground_keeps_its_pixel_error_and_has_no_cracks(backend, settings):
     terrain = landscape(**settings)
     renderer = paged(plain_scene(terrain), pool_mb=4, pixel_error=1.5, backend=backend)
@@ -104,7 +106,7 @@ def test_a_frame_does_not_depend_on_what_earlier_frames_left_in_the_pool():
     assert_same_frame(renderer.render(LOW, gbuffer=True), paged(scene).render(LOW, gbuffer=True))
 
 
-def test_a_shadow_crosses_many_patches_at_its_true_length():
+def test_a_shadow_crosses_many_pages_at_its_true_length():
     heights = np.zeros((513, 513), np.float32)
     heights[:, 448:480] = 30
     scene = plain_scene(wt.Terrain(heights), sun=wt.Sun(90, np.degrees(np.arctan(30 / 300))))
@@ -151,7 +153,7 @@ def test_bounds_are_kept_on_disk_and_rebuilt_where_they_are_damaged(tmp_path, mo
 def test_a_view_too_large_for_the_pool_is_drawn_in_parts():
     scene, camera, size = plain_scene(landscape()), wt.Camera((512, 512, 1200), (512, 512, 0)), (640, 640)
     renderer = paged(scene, size)
-    assert renderer._engine.pool_share(shot := Shot.of(camera, size), shot, None) > 3
+    assert driver_of(renderer).pool_share(view := View.of(camera, size), view, None) > 3
     frame, whole = renderer.render(camera, gbuffer=True), draw(scene, camera, size)
     np.testing.assert_allclose(frame.normal, whole.normal, atol=0.02)
     assert np.nanmax(abs(frame.depth - whole.depth)) < 0.5
@@ -168,15 +170,14 @@ def test_a_view_that_cannot_be_split_is_refused_with_a_size_that_will_do():
     wt.Renderer(scene, pool_mb=float(str(refusal.value).split()[-1]))
 
 
-def test_a_frame_that_does_not_wait_is_coarser_but_whole_until_its_patches_arrive():
+def test_a_frame_that_does_not_wait_is_coarser_but_whole_until_its_pages_arrive():
     scene = plain_scene(landscape())
     renderer = paged(scene, pool_mb=4)
     exact = renderer.render(LOW).stats.triangles
-    renderer._open = engine = Engine(find_adapter(), scene, Settings(pool_mb=4), wait=False)
+    renderer._stills.driver = driver = Driver(find_adapter(), scene, Settings(pool_mb=4), wait=False)
     counts = []
-    while not counts or engine.loading:
-        engine.select(timeline := Timeline(engine.gpu.device), Shot.of(LOW, SIZE))
-        timeline.submit()
+    while not counts or driver.is_loading:
+        driver.finish(driver.draw(View.of(LOW, SIZE)))
         assert_no_cracks(mesh := renderer.mesh(), scene.terrain)
         counts.append(len(mesh.faces))
         time.sleep(0.001)

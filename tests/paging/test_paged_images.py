@@ -1,5 +1,5 @@
 import numpy as np
-from drawing import SIZE, draw, hills, on_every_backend
+from drawing import SIZE, draw, hills, on_every_backend, parts_of
 from PIL import Image
 
 import wgterrain as wt
@@ -14,7 +14,7 @@ def test_a_paged_drape_looks_like_the_whole_image_near_and_far(backend):
     terrain = wt.Terrain(hills((33, 45), 0, 20, 2.5), 10)
     scene = wt.Scene(terrain, wt.Material("drape", image=picture((768, 1024))))
     renderer = wt.Renderer(scene, SIZE, pool_mb=3.9, backend=backend)
-    assert renderer._engine.material.patches.levels >= 2
+    assert parts_of(renderer).material.pages.levels >= 2
     for camera, tolerance in (
         (wt.Camera((200, 150, 45), (200, 150, 0)), 0.5),
         (wt.Camera((435, 5, 45), (435, 5, 0)), 0.5),
@@ -47,7 +47,7 @@ def test_paged_weights_give_the_colours_of_the_whole_maps(backend):
     )
     scene = wt.Scene(wt.Terrain(hills((33, 45), 0, 20, 2.5), 10), material)
     renderer = wt.Renderer(scene, SIZE, pool_mb=6, backend=backend)
-    assert renderer._engine.material.patches.levels >= 2
+    assert parts_of(renderer).material.pages.levels >= 2
     for camera in wt.Camera((435, 5, 45), (435, 5, 0)), wt.Camera((30, 20, 60), (200, 150, 0)):
         frame, whole = renderer.render(camera, gbuffer=True), draw(scene, camera, backend=backend)
         ground = whole.label > 0

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from commands import contents, run, succeed
+from drawing import BACKENDS
 from release import record, surface
 
 import wgterrain as wt
@@ -112,5 +113,5 @@ def test_a_bench_json_opens_whole_and_can_be_compared_with(stored, tmp_path):
     old, again = read_json(stored / "bench.json"), read_json(tmp_path / "again.json")
     assert old["conditions"].items() <= again["conditions"].items()
     assert old["runs"][0].items() <= again["runs"][0].items()
-    flags = "--frames", 2, "--size", "48x32", "--backend", "vulkan", "--compare", stored / "bench.json"
+    flags = "--frames", 2, "--size", "48x32", "--backend", BACKENDS[0], "--compare", stored / "bench.json"
     assert "Since" in succeed("bench", stored / "drape.toml", *flags).out

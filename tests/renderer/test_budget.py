@@ -10,6 +10,7 @@ from drawing import (
     assert_same_frame,
     assert_sound,
     draw,
+    driver_of,
     from_above,
     hills,
     on_every_backend,
@@ -19,7 +20,8 @@ from drawing import (
 )
 
 import wgterrain as wt
-from wgterrain.engine import engine, mesh_pool
+from wgterrain.render import driver
+from wgterrain.render.terrain import mesh_pool
 
 ROUGH = wt.Terrain(hills((257, 257), 1, 60, 1.5))
 VIEW = wt.Camera((-20, -20, 120), (128, 128, 20))
@@ -88,7 +90,7 @@ def test_only_the_outline_and_voids_exceed_a_budget_and_one_notice_says_so(caplo
 
 def test_a_pool_that_is_too_small_grows_within_the_frame(monkeypatch, caplog):
     roomy = draw(plain_scene(ROUGH), VIEW)
-    monkeypatch.setattr(engine, "FIRST_POOL", 256)
+    monkeypatch.setattr(driver, "FIRST_POOL", 256)
     grown = draw(plain_scene(ROUGH), VIEW)
     assert_same_frame(roomy, grown)
     assert roomy.stats == grown.stats and not caplog.records
@@ -102,7 +104,7 @@ def test_a_full_pool_acts_as_a_budget_with_a_notice(backend, nodes, budget, monk
     with wt.Renderer(plain_scene(ROUGH), SIZE, backend=backend, pixel_error=0.05, budget=budget) as renderer:
         frame = renderer.render(VIEW, gbuffer=True)
         assert_sound(renderer, frame, ROUGH, VIEW)
-        assert 0.6 * renderer._engine.pool.size <= frame.stats.triangles <= renderer._engine.pool.size
+        assert 0.6 * driver_of(renderer).pool.size <= frame.stats.triangles <= driver_of(renderer).pool.size
         assert_same_frame(frame, renderer.render(VIEW, gbuffer=True))
         far = renderer.render(wt.Camera((0, 0, 1e6), (128, 128, 0)))
     assert far.stats.pixel_error <= 0.05 < frame.stats.pixel_error

@@ -65,7 +65,7 @@ def test_edits_and_their_undoing_give_the_frame_of_a_fresh_load(seed):
 def test_every_renderer_of_a_terrain_shows_an_edit():
     terrain = wt.Terrain(np.zeros((33, 33)))
     scene, camera = plain_scene(terrain), from_above(terrain)
-    with wt.Renderer(scene, (33, 33)) as first, wt.Renderer(scene, (33, 33), backend="opengl") as second:
+    with wt.Renderer(scene, (33, 33)) as first, wt.Renderer(scene, (33, 33), backend=BACKENDS[-1]) as second:
         terrain.edit(12, 12, np.full((9, 9), 5))
         for renderer in first, second:
             assert renderer.render(camera, gbuffer=True).position[16, 16, 2] == pytest.approx(5, abs=1e-3)

@@ -7,6 +7,7 @@ from drawing import (
     SIZE,
     assert_sound,
     drawn_samples,
+    driver_of,
     extent,
     from_above,
     hills,
@@ -113,7 +114,7 @@ def test_no_sky_shows_through_the_ground(backend, pixel_error):
             frame = renderer.render(wt.Camera(eye, (100, 100, 0), 45), gbuffer=True)
             assert np.isfinite(frame.depth).all()
             # mesh() would weld a crack shut, so ask every triangle for its own corners.
-            samples, z = renderer._engine.pool.read()
+            samples, z = driver_of(renderer).pool.read()
             welded = rasterise(renderer.mesh(), terrain)[0][samples[..., 1], samples[..., 0]]
             np.testing.assert_allclose(z, welded, rtol=0, atol=1e-9)
 

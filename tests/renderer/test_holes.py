@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-from drawing import draw, from_above, hills, on_every_backend, pixel_rays, plain_scene
+from drawing import draw, from_above, hills, on_every_backend, passes_of, pixel_rays, plain_scene
 
 import wgterrain as wt
-from wgterrain.gpu import shaders
+from wgterrain.render.terrain.depth import DepthPass
 
 
 @on_every_backend
@@ -41,7 +41,7 @@ def test_the_sun_shines_through_a_gap_in_a_wall(backend, gap):
 @pytest.mark.parametrize("opacity", [None, np.eye(2)])
 def test_only_ground_with_holes_is_drawn_with_a_discard(opacity):
     with wt.Renderer(plain_scene(wt.Terrain(np.zeros((5, 5)), opacity=opacity)), (8, 8)) as renderer:
-        engine = renderer._engine
-        defines = (engine.ground.gpu | engine.material.gpu).defines
-    code = shaders.load("ground", {"corner": 1, "main": 2}, defines).code
+        renderer.render()
+        (depth,) = passes_of(renderer, DepthPass)
+    code = depth.program(tops_only=False).shader.code
     assert ("discard" in code) == (opacity is not None)

@@ -7,7 +7,7 @@ import pytest
 from drawing import BACKENDS, draw, from_above, hills, on_every_backend, plain_scene
 
 import wgterrain as wt
-from wgterrain.passes import maps
+from wgterrain.render.terrain import maps
 
 
 def towards(azimuth, elevation):
@@ -124,8 +124,10 @@ def test_the_light_is_even_right_up_to_a_void(backend):
 
 
 def test_the_lightmap_is_rebuilt_only_when_the_sun_or_the_ground_changes(monkeypatch):
-    builds, build = [], maps.encode_maps
-    monkeypatch.setattr(maps, "encode_maps", lambda *args, **keys: builds.append(build(*args, **keys)))
+    builds, build = [], maps.MapBuilder.encode_maps
+    monkeypatch.setattr(
+        maps.MapBuilder, "encode_maps", lambda *args, **keys: builds.append(build(*args, **keys))
+    )
     scene = plain_scene(wt.Terrain(hills((40, 40))))
 
     def rebuilds(camera=None):

@@ -5,7 +5,7 @@ import pytest
 from drawing import draw, hills, on_every_backend, plain_scene, to_linear, to_srgb
 
 import wgterrain as wt
-from wgterrain.engine import poster
+from wgterrain.render import poster
 
 RIDGES = wt.Terrain(hills((90, 120), 3, 45, 2.6), 2.0)
 LOW = wt.Camera((5, 5, 50), (200, 150, 20), 40)

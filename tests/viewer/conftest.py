@@ -12,8 +12,8 @@ from drawing import hills, plain_scene
 from PIL import ImageGrab
 
 import wgterrain as wt
-from wgterrain.engine.settings import Settings
 from wgterrain.gpu.adapters import all_adapters
+from wgterrain.render.settings import Settings
 
 os.environ["PYGLFW_LIBRARY_VARIANT"] = "x11"
 

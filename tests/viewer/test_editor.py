@@ -7,7 +7,7 @@ import rasterio.warp
 from commands import mounds, write_scene
 
 import wgterrain as wt
-from wgterrain.engine.settings import Settings
+from wgterrain.render.settings import Settings
 from wgterrain.viewer.controls import KEYS, Controls
 from wgterrain.viewer.editor import Editor
 

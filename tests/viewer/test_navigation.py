@@ -5,9 +5,9 @@ import pytest
 from drawing import hills, project
 
 import wgterrain as wt
-from wgterrain.gpu.shot import Shot
+from wgterrain.render.view import View
 from wgterrain.viewer.navigation import MODES, Navigator
-from wgterrain.viewer.picking import ground_under, ray_through, read_ground
+from wgterrain.viewer.picking import ground_under, read_ground
 
 SIZE = (320, 200)
 PLAIN = wt.Terrain(np.zeros((65, 65)), 100)
@@ -81,7 +81,7 @@ def test_no_movement_takes_the_camera_under_the_ground(mode):
             case 1:
                 navigator.turn(*rng.normal(size=2), point)
             case 2:
-                navigator.pan(point, ray_through(Shot.of(navigator.camera, SIZE), rng.uniform(0, SIZE)))
+                navigator.pan(point, View.of(navigator.camera, SIZE).ray(rng.uniform(0, SIZE))[1])
             case 3:
                 navigator.zoom(30, point)
                 navigator.advance(1)
@@ -128,8 +128,8 @@ def test_zooming_without_end_stays_finite_both_ways():
 def test_the_reading_gives_true_height_and_slope_whatever_the_exaggeration():
     east_m = np.arange(33) * 1000.0
     terrain = wt.Terrain(np.tile(100 + east_m / 10, (33, 1)), 1000, exaggeration=3, curvature=True)
-    shot = Shot.of(wt.Camera((5300, 7400, 9000), (5300, 7400, 0)), SIZE)
-    reading = read_ground(terrain, ground_under(terrain, shot, (160, 100)))
+    view = View.of(wt.Camera((5300, 7400, 9000), (5300, 7400, 0)), SIZE)
+    reading = read_ground(terrain, ground_under(terrain, view, (160, 100)))
     assert reading.position[:2] == pytest.approx([5300, 7400])
     assert reading.height_m == pytest.approx(630, abs=0.02)
     assert reading.slope_deg == pytest.approx(math.degrees(math.atan(0.1)), abs=0.005)

@@ -7,8 +7,8 @@ from drawing import draw, from_above, hills, on_every_backend, plain_scene, proj
 from PIL import Image
 
 import wgterrain as wt
-from wgterrain.engine.settings import VIEWS
-from wgterrain.passes.inspect import label_colour
+from wgterrain.render.post.debug_views import label_color
+from wgterrain.render.settings import VIEWS
 
 SIZE = (160, 96)
 CAMERA = wt.Camera((128, -30, 150), (128, 120, 10))
@@ -32,7 +32,7 @@ def test_each_target_is_shown_as_it_is_and_no_view_changes_the_arrays(backend):
     frames = {view: draw(scene, backend=backend, view=view) for view in VIEWS}
     plain, (low, high) = frames["textured"], (0, 50)
     ground = plain.label > 0
-    palette = np.array([label_colour(label) for label in range(3)])
+    palette = np.array([label_color(label) for label in range(3)])
     east = (plain.position[..., :1] / 256 * 64 - 0.5) / 63
     east[np.abs(east - 0.5) > 0.25] = np.nan  # filtering bends the ramp towards its ends
     expected = {

@@ -91,11 +91,11 @@ def test_a_key_released_under_shift_does_not_stick(open_window, scene):
 
 def test_a_slow_device_moves_at_a_lower_resolution_and_sharpens_at_rest(open_window, scene):
     window = open_window(scene, (480, 360))
-    sharp = window.app.painter.outcome.triangles
+    sharp = window.app.painter.stats.triangles
     window.app.pacer.target_s = 1e-4
     window.do("keydown", "q")
     window.until(lambda: window.app.painter.picture.size[:2] == (192, 144))
-    window.until(lambda: window.app.painter.outcome.triangles < sharp / 2)
+    window.until(lambda: window.app.painter.stats.triangles < sharp / 2)
     window.act("keyup", "q")
     assert window.app.quality == STILL
     window.shows(like(headless(window)))
@@ -104,12 +104,12 @@ def test_a_slow_device_moves_at_a_lower_resolution_and_sharpens_at_rest(open_win
 def test_a_frozen_mesh_stays_as_it_was_while_the_camera_moves(open_window, scene):
     window = open_window(scene)
     window.act("key", "f")
-    frozen, eye = window.app.painter.outcome.triangles, window.eye
+    frozen, eye = window.app.painter.stats.triangles, window.eye
     window.act("mousemove", 160, 100, "click", "--repeat", 6, "--delay", 1, 5)
     assert window.eye[2] > 2 * eye[2]
-    assert window.app.painter.outcome.triangles == frozen
+    assert window.app.painter.stats.triangles == frozen
     window.act("key", "f")
-    assert window.app.painter.outcome.triangles < 0.7 * frozen
+    assert window.app.painter.stats.triangles < 0.7 * frozen
 
 
 def test_resizing_and_minimising_keep_the_picture_right(open_window, scene):
@@ -143,7 +143,7 @@ def test_the_panel_changes_the_scene_and_keeps_the_mouse_from_the_camera(open_wi
     window.click("Water and vegetation")
     window.click("tufts")
     window.click("Water")
-    assert scene.water and scene.vegetation and not window.app.painter.engine.scene.vegetation
+    assert scene.water and scene.vegetation and not window.app.painter.driver.scene.vegetation
     assert window.editor.navigator.camera is camera
     window.click("Detail")
     window.click("Layers")
@@ -168,12 +168,12 @@ def test_typing_a_name_moves_nothing_and_a_layer_changes_on_release(open_window,
     assert scene.material.layers[0].specular == pytest.approx(0.5, abs=0.05)
 
 
-def test_a_paged_terrain_keeps_drawing_until_its_patches_are_there(open_window):
+def test_a_paged_terrain_keeps_drawing_until_its_pages_are_there(open_window):
     terrain = wt.Terrain(hills((513, 513), 3, 120, 2.1), 2)
     window = open_window(
         plain_scene(terrain, camera=wt.Camera((60, 40, 130), (600, 700, 20))), (160, 96), pool_mb=5
     )
-    assert window.app.painter.engine.ground.patches
+    assert window.app.painter.driver.parts.store.page_sources
     window.shows(like(headless(window, pool_mb=5)))
 
 

@@ -7,17 +7,19 @@ from drawing import (
     SIZE,
     assert_same_frame,
     draw,
+    driver_of,
     from_above,
     hills,
     on_every_backend,
+    parts_of,
     pixel_rays,
     plain_scene,
     project,
 )
 
 import wgterrain as wt
-from wgterrain.engine import poster
-from wgterrain.gpu.timeline import TimedSubmissions
+from wgterrain.gpu.timing import TimedSubmissions
+from wgterrain.render import poster
 
 WATER = 2  # after the one layer
 OBLIQUE = wt.Camera((320, -150, 260), (320, 320, 0))
@@ -91,12 +93,14 @@ def test_there_is_no_water_over_voids_or_holes_or_past_the_outline():
 def test_water_changes_only_its_own_pixels_and_a_scene_without_it_has_no_such_stage():
     scene, timelines = lake(), []
     with wt.Renderer(scene, SIZE, antialias=False) as renderer:
-        renderer._timeline = lambda device: timelines.append(TimedSubmissions(device)) or timelines[-1]
+        driver_of(renderer).commands = lambda device: (
+            timelines.append(TimedSubmissions(device)) or timelines[-1]
+        )
         wet = renderer.render(OBLIQUE, gbuffer=True)
-        assert {"water", "mirror"} <= set(timelines[-1].ms)
+        assert {"water", "reflection"} <= set(timelines[-1].ms)
         scene.water = None
         dry = renderer.render(OBLIQUE, gbuffer=True)
-        assert not {"water", "mirror"} & set(timelines[-1].ms)
+        assert not {"water", "reflection"} & set(timelines[-1].ms)
     assert "water" not in dry.legend.values()
     land = wet.label == 1
     for name in "scene", "color", "normal", "depth", "shadow":
@@ -107,9 +111,11 @@ def test_water_out_of_view_costs_no_stage_and_an_edit_may_dig_a_pond():
     scene, timelines = lake(level=-25), []
     camera = wt.Camera((60, 60, 160), (60, 60, 0))
     with wt.Renderer(scene, SIZE) as renderer:
-        renderer._timeline = lambda device: timelines.append(TimedSubmissions(device)) or timelines[-1]
+        driver_of(renderer).commands = lambda device: (
+            timelines.append(TimedSubmissions(device)) or timelines[-1]
+        )
         renderer.render(camera)
-        assert not {"water", "mirror"} & set(timelines[-1].ms)
+        assert not {"water", "reflection"} & set(timelines[-1].ms)
         scene.terrain.edit(55, 3, np.full((7, 7), -30.0))
         frame = renderer.render(camera, gbuffer=True)
     assert frame.label[at(frame, camera, (60, 60, -25))] == WATER
@@ -237,7 +243,7 @@ def test_tiles_agree_wherever_they_are_cut(side, pool_mb, monkeypatch):
         monkeypatch.setattr(poster, "WHOLE_SIDE", tile_side)
         monkeypatch.setattr(poster, "TILE_SIDE", tile_side)
         with wt.Renderer(scene, SIZE, pool_mb=pool_mb) as renderer:
-            assert bool(renderer._engine.ground.layout.level) == bool(pool_mb)
+            assert bool(parts_of(renderer).store.layout.level) == bool(pool_mb)
             return renderer.render(camera, gbuffer=True)
 
     first, second = in_tiles(100 if pool_mb else 4096), in_tiles(44)

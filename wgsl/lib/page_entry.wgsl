@@ -1,5 +1,5 @@
 // A page table has one grid of entries for each level, stacked from the finest. An entry names the finest
-// patch in use that covers its own patch's area; past the coarsest patches' level, that is the overview.
+// page in use that covers its own page's area; past the coarsest pages' level, that is the overview.
 
 struct PageEntry {
     level: u32,

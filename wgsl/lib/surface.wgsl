@@ -16,14 +16,14 @@ struct Surface {
     kind: u32,
 }
 
-/// Mirrors the lower half of an octahedron into the corners of a square, and back.
-fn fold(v: vec2f) -> vec2f {
+/// The octahedral encoding (Cigolle et al. 2014) mirrors the lower half of an octahedron into the corners of a square.
+fn octahedral_wrap(v: vec2f) -> vec2f {
     return (1.0 - abs(v.yx)) * select(vec2f(-1.0), vec2f(1.0), v >= vec2f(0.0));
 }
 
 fn pack_surface(surface: Surface) -> vec2u {
     let n = surface.normal / dot(abs(surface.normal), vec3f(1.0));
-    let flat = vec2u(select(fold(n.xy), n.xy, n.z >= 0.0) * 32767.0 + 32768.5);
+    let flat = vec2u(select(octahedral_wrap(n.xy), n.xy, n.z >= 0.0) * 32767.0 + 32768.5);
     let light = vec2u(saturate(vec2f(surface.sun, surface.sky)) * vec2f(255.0, 63.0) + 0.5);
     return vec2u(flat.x | (flat.y << 16u), surface.label | (light.x << 16u) | (light.y << 24u) | (surface.kind << 30u));
 }
@@ -32,5 +32,5 @@ fn unpack_surface(words: vec2u) -> Surface {
     let flat = (vec2f(vec2i(vec2u(words.x & 0xffffu, words.x >> 16u))) - 32768.0) / 32767.0;
     let z = 1.0 - abs(flat.x) - abs(flat.y);
     let light = vec2f(vec2i(vec2u(words.y >> 16u, words.y >> 24u) & vec2u(255u, 63u))) / vec2f(255.0, 63.0);
-    return Surface(normalize(vec3f(select(fold(flat), flat, z >= 0.0), z)), words.y & 0xffffu, light.x, light.y, words.y >> 30u);
+    return Surface(normalize(vec3f(select(octahedral_wrap(flat), flat, z >= 0.0), z)), words.y & 0xffffu, light.x, light.y, words.y >> 30u);
 }

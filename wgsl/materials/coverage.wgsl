@@ -1,27 +1,27 @@
-// How much of a spot each layer covers: from painted weights, or from a table over slope and elevation.
+// How much of a point each layer covers: from painted weights, or from a table over slope and elevation.
 #import materials/image_pages
-#import shared/ground_store
+#import terrain/heights
 #if NATURAL
 #import materials/natural
 #endif
 
 var coverage_maps: texture_2d_array<f32>;  // four layers a map
-var coverage_patches: texture_2d_array<f32>;
+var image_pages: texture_2d_array<f32>;
 
 /// Column i holds layers 4 i to 4 i + 3. They sum to 1.
 alias Coverage = mat4x4f;
 
-/// Where a spot is in the table, from 0 to 1 in true slope and in true elevation.
-fn table_place(spot: Spot) -> vec2f {
-    let slope = length(spot.slopes + 2.0 * grid.drop_per_m2 * from_centre_m(spot.at)) / grid.exaggeration;
+/// Where a point is in the table, from 0 to 1 in true slope and in true elevation.
+fn table_place(point: SurfacePoint) -> vec2f {
+    let slope = length(point.slopes + 2.0 * grid.drop_per_m2 * from_centre_m(point.at)) / grid.exaggeration;
     // The arctangent in right angles, within 0.1 degrees (Rajan et al. 2006).
     let t = min(slope, 1.0 / max(slope, 1e-9));
     let angle = t * (0.5 + (1.0 - t) * (0.15578 + 0.04221 * t));
     // Seen from above, the mesh may be far from the ground in height and still within its pixel error.
-    let inside = clamp(spot.at, vec2f(0.0), vec2f(grid.last));
+    let inside = clamp(point.at, vec2f(0.0), vec2f(grid.last));
     let cell = min(vec2i(inside), grid.last - 1);
     let z = ground_z(cell, inside - vec2f(cell));
-    let height = true_height_m(spot.at, select(z, view.eye_z_m + spot.from_eye.z, is_void(z)));
+    let height = true_height_m(point.at, select(z, view.eye_z_m + point.from_eye.z, is_void(z)));
     let range = layers.elevation_m;
     return vec2f(select(angle, 1.0 - angle, slope > 1.0), (height - range.x) / (range.y - range.x));
 }
@@ -33,25 +33,25 @@ fn coverage_map(index: u32, at: Footprint, pages: ImagePlace) -> vec4f {
     var four = sample_maps(coverage_maps, index, at);
 #endif
 #if IMAGE_PAGED
-    let fine = textureSampleLevel(coverage_patches, clamping, pages.uv.xy, index, 0.0);
-    four = mix_pages(pages, four, fine, textureSampleLevel(coverage_patches, clamping, pages.uv.zw, index, 0.0));
+    let fine = textureSampleLevel(image_pages, clamping, pages.uv.xy, index, 0.0);
+    four = mix_pages(pages, four, fine, textureSampleLevel(image_pages, clamping, pages.uv.zw, index, 0.0));
 #endif
     return four;
 }
 
-fn coverage_at(spot: Spot) -> Coverage {
-    var at = map_footprint(spot);
+fn coverage_at(point: SurfacePoint) -> Coverage {
+    var at = map_footprint(point);
 #if RULES
-    var place = table_place(spot);
+    var place = table_place(point);
 #if NATURAL
-    place = vary_rules(spot, place);
+    place = vary_rules(point, place);
 #endif
     let size = vec2f(textureDimensions(coverage_maps));
     at.uv = (place * (size - 1.0) + 0.5) / size;
 #endif
     var pages: ImagePlace;
 #if IMAGE_PAGED
-    pages = image_place(spot);
+    pages = image_place(point);
 #endif
     var weights: Coverage;
     weights[0] = coverage_map(0u, at, pages);

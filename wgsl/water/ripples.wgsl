@@ -1,5 +1,5 @@
 // The water's small waves: one map of slopes, laid three times at different sizes and drifting different ways.
-#import shared/water
+#import water/plane
 
 var ripple_map: texture_2d<f32>;  // slopes, their square, and the light that they focus
 
@@ -10,7 +10,7 @@ struct Ripples {
     slopes: vec2f,
     roughness: f32,  // the mean square of the slopes that are too fine for the pixel
     focus: f32,  // of sunlight on the bed, about 0
-    gust: f32,  // from 0 in a calm patch to 1 in a ruffled one
+    gust: f32,  // from 0 in a calm page to 1 in a ruffled one
 }
 
 /// `placing` is the eye in repeats, and the map's x axis in repeats a metre.

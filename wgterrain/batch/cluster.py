@@ -16,7 +16,7 @@ from wgterrain.batch.outputs import save_all
 from wgterrain.batch.recipe import Recipe
 from wgterrain.errors import DeviceError, InputError
 from wgterrain.render.frame import Frame
-from wgterrain.render.renderer import Renderer
+from wgterrain.render.stills import Stills
 from wgterrain.scene.scene import fingerprint_of
 
 log = logging.getLogger(__name__)
@@ -106,10 +106,10 @@ class Cluster:
 
 # What follows runs on the workers. Their threads draw in turn, and write at the same time.
 _lock = threading.RLock()
-_kept: list[tuple[Brief, Renderer]] = []
+_kept: list[tuple[Brief, Stills]] = []
 
 
-def _renderer(brief: Brief) -> Renderer:
+def _renderer(brief: Brief) -> Stills:
     if _kept and _kept[0][0] != brief:
         _release(_kept[0][0])
     if not _kept:
@@ -124,7 +124,7 @@ def _renderer(brief: Brief) -> Renderer:
         if fingerprint_of(scene) != brief.fingerprint:
             raise InputError(f"{brief.recipe.path}: is another scene on {_who()}; put it on shared storage")
         try:
-            _kept.append((brief, Renderer(scene, **brief.settings)))
+            _kept.append((brief, Stills(scene, **brief.settings)))
         except DeviceError as error:
             raise DeviceError(f"{_who()}: {error}") from None
     return _kept[0][1]
@@ -133,7 +133,7 @@ def _renderer(brief: Brief) -> Renderer:
 def _release(brief: Brief) -> None:
     with _lock:
         if _kept and _kept[0][0] == brief:
-            _kept.pop()[1].close()
+            _kept.clear()
 
 
 def _who() -> str:

@@ -1,5 +1,6 @@
 """Draws many frames in this process, while earlier ones are read back and written."""
 
+import math
 import os
 import signal
 import threading
@@ -18,7 +19,7 @@ from numpy.typing import NDArray
 from wgterrain.batch.outputs import save_all
 from wgterrain.batch.recipe import Recipe
 from wgterrain.render.frame import Frame
-from wgterrain.render.renderer import Renderer
+from wgterrain.render.stills import Stills
 from wgterrain.scene.camera import Camera
 from wgterrain.scene.scene import Scene
 
@@ -77,27 +78,25 @@ def drawer_for(job: Job) -> Iterator[Drawer]:
         with connect(job) as cluster:
             yield cluster
     else:
-        with Renderer(job.scene, **job.settings) as renderer:
-            yield Local(renderer, job.settings["size"])
+        yield Local(Stills(job.scene, **job.settings))
 
 
-def facts_of(renderer: Renderer) -> dict[str, Any]:
-    engine = renderer._engine
-    return {"adapter": renderer._adapter, "tier": engine.gpu.capabilities.tier, "legend": engine.legend}
+def facts_of(stills: Stills) -> dict[str, Any]:
+    parts = stills.driver.parts
+    return {"adapter": stills.adapter, "tier": parts.material.tier, "legend": parts.legend}
 
 
 @dataclass(frozen=True)
 class Local:
-    renderer: Renderer
-    size: tuple[int, int]
+    stills: Stills
 
     def facts(self) -> dict[str, Any]:
-        return facts_of(self.renderer)
+        return facts_of(self.stills)
 
     def save(self, orders: Sequence[Order], advance: Callable[[], None]) -> None:
         frames = self._frames((order.take, order.gbuffer) for order in orders)
         writes = (partial(save_all, frame, order.paths) for frame, order in zip(frames, orders, strict=True))
-        writers = min(os.cpu_count() or 1, _MOST_WRITERS, _WAITING_PIXELS // (self.size[0] * self.size[1]))
+        writers = min(os.cpu_count() or 1, _MOST_WRITERS, _WAITING_PIXELS // math.prod(self.stills.size))
         run_behind(writes, max(writers, 1), advance)
 
     def pictures(self, takes: Sequence[Take]) -> Iterator[Picture]:
@@ -108,7 +107,7 @@ class Local:
         begun: deque[Callable[[], Frame]] = deque()
         for take, gbuffer in takes:
             with _uninterrupted():
-                begun.append(self.renderer._begin(take.camera, gbuffer=gbuffer, time=take.time))
+                begun.append(self.stills.begin(take.camera, gbuffer=gbuffer, time=take.time))
                 frame = begun.popleft()() if len(begun) > 1 else None
             if frame is not None:
                 yield frame

@@ -65,9 +65,9 @@ class Sweep:
 
     def _check(self) -> None:
         """Refuses bad input here, once, before any process is started."""
-        from wgterrain.engine.settings import Settings
         from wgterrain.gpu.adapters import BACKENDS
         from wgterrain.gpu.capabilities import TIERS
+        from wgterrain.render.settings import Settings
 
         if not 0 < self.frames <= MAX_FRAMES:
             raise InputError(f"--frames: {self.frames} must be from 1 to {MAX_FRAMES:,}")

@@ -29,14 +29,14 @@ def adapters() -> list[tuple[str, str, str]]:
 def measure(recipe: Recipe, frames: int, settings: dict[str, Any]) -> dict[str, Any]:
     """The fields of a `Run`, with `thumbnails`, `fault` and `notices`."""
     start = time.perf_counter()
-    from wgterrain.gpu.memory import allocated_bytes
+    from wgterrain.gpu.compat import allocated_bytes
     from wgterrain.gpu.timing import timer_for
-    from wgterrain.render.renderer import Renderer
+    from wgterrain.render.stills import Stills
 
     scene = recipe.open()
     # The notices about the input have been given already, by the process that started this one.
     logging.getLogger("wgterrain").addHandler(notices := BufferingHandler(1000))
-    renderer, checkpoints = Renderer(scene, **settings), flight.checkpoints(scene)
+    renderer, checkpoints = Stills(scene, **settings), flight.checkpoints(scene)
     _alive()
     renderer.render(checkpoints[0])
     setup_s = time.perf_counter() - start
@@ -54,13 +54,13 @@ def measure(recipe: Recipe, frames: int, settings: dict[str, Any]) -> dict[str, 
     peak_mb, gpu_mb = _peak_mb(), allocated_bytes() / 2**20
 
     # Apart from the frames above, because timing the passes slows them.
-    timer, timelines = timer_for(renderer._engine.gpu), []
+    timer, timelines = timer_for(renderer.driver.gpu), []
 
     def timeline(device: Any) -> Any:
         timelines.append(timer(device))
         return timelines[-1]
 
-    plain, renderer._timeline = renderer._timeline, timeline
+    plain, renderer.driver.commands = renderer.driver.commands, timeline
     cameras, passes_ms = flight.flight(scene, min(frames, _TIMED_BY_PASS)), dict[str, float]()
     for camera in cameras:
         _alive()
@@ -68,14 +68,14 @@ def measure(recipe: Recipe, frames: int, settings: dict[str, Any]) -> dict[str, 
         while timelines:
             for name, ms in timelines.pop().ms.items():
                 passes_ms[name] = passes_ms.get(name, 0) + ms / len(cameras)
-    renderer._timeline = plain
+    renderer.driver.commands = plain
 
     thumbnails, fault = [], None
     for camera in checkpoints:
         _alive()
         frame = renderer.render(camera, gbuffer=True)
         thumbnails.append(checks.thumbnail(frame.scene))
-        fault = fault or checks.fault_in(frame, camera, scene, len(renderer._engine.material.names))
+        fault = fault or checks.fault_in(frame, camera, scene, len(renderer.driver.parts.material.names))
     return {
         "tier": stats.tier,
         "setup_s": round(setup_s, 3),
@@ -85,7 +85,7 @@ def measure(recipe: Recipe, frames: int, settings: dict[str, Any]) -> dict[str, 
         "peak_mb": peak_mb and round(peak_mb, 1),
         "gpu_mb": round(gpu_mb, 1),
         "passes_ms": {name: round(ms, 3) for name, ms in passes_ms.items()},
-        "passes_timed_by": timer.method,
+        "passes_timed_by": timer.METHOD,
         "thumbnails": np.stack(thumbnails),
         "fault": fault,
         "notices": [record.getMessage() for record in notices.buffer],

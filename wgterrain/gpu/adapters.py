@@ -8,7 +8,7 @@ from functools import cache
 import wgpu
 
 from wgterrain.errors import DeviceError, InputError
-from wgterrain.gpu.c_types import look_up_simple_types
+from wgterrain.gpu.compat import look_up_simple_types
 
 BACKENDS = {"vulkan": "Vulkan", "metal": "Metal", "dx12": "D3D12", "opengl": "OpenGL"}
 _KINDS = ["DiscreteGPU", "IntegratedGPU", "VirtualGPU", "Unknown", "CPU"]

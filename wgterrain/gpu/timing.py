@@ -2,118 +2,126 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 import wgpu
 
-from wgterrain.gpu import textures
-from wgterrain.gpu.context import ADD, Context
-from wgterrain.gpu.timeline import TimedSubmissions, Timeline, wait_for
-
-TIMESTAMPS, SUBMISSIONS = "timestamps", "timed submissions"
+from wgterrain.gpu import compat, textures
+from wgterrain.gpu.commands import Commands, Dispatch, Draw, Target, wait_for
+from wgterrain.gpu.device import ADD, Buffer, Gpu
 
 _MARKS = 256  # stages past this many are counted with the one before
 _PROBE_MS = 20  # long enough to hide the cost of a submission
 
 
-class Timestamps(Timeline):
+class Churned(NamedTuple):
+    churned: Buffer
+
+
+class Timestamps(Commands):
     """One submission, with a timestamp between the stages."""
+
+    METHOD = "timestamps"
 
     def __init__(self, device: wgpu.GPUDevice) -> None:
         super().__init__(device)
         self._names: list[str] = []
         self._ticks = device.create_buffer(size=8 * _MARKS, usage="QUERY_RESOLVE|COPY_SRC")
 
-    def stage(self, name: str) -> wgpu.GPUCommandEncoder:
+    def _begin_stage(self, name: str) -> None:
         if self._names[-1:] != [name] and len(self._names) < _MARKS - 1:
             self._mark()
             self._names.append(name)
-        return self.encoder
 
     def submit(self) -> None:
         self._mark()
-        self.encoder.resolve_query_set(_queries(self.device), 0, len(self._names) + 1, self._ticks, 0)
+        self.encoder().resolve_query_set(_queries(self.device), 0, len(self._names) + 1, self._ticks, 0)
         super().submit()
 
-    @cached_property
+    @property
     def ms(self) -> dict[str, float]:
         """Waits for the submission."""
         ticks = np.frombuffer(self.device.queue.read_buffer(self._ticks), np.int64)
-        ms = dict.fromkeys(self._names, 0.0)
+        ms, tick_ms = dict.fromkeys(self._names, 0.0), compat.timestamp_period_ns(self.device) * 1e-6
         for name, taken in zip(self._names, np.diff(ticks).tolist(), strict=False):
-            ms[name] += max(taken, 0) * _tick_ms(self.device)
+            ms[name] += max(taken, 0) * tick_ms
         return ms
 
     def _mark(self) -> None:
         """An empty pass is the one place for a timestamp that every backend has."""
         writes = {"query_set": _queries(self.device), "end_of_pass_write_index": len(self._names)}
-        self.encoder.begin_compute_pass(timestamp_writes=writes).end()
+        self.encoder().begin_compute_pass(timestamp_writes=writes).end()
 
 
-@dataclass(frozen=True)
-class Timer:
-    """Called with a device, it makes a timeline whose `ms` has each stage's time after `submit`."""
+class TimedSubmissions(Commands):
+    """Submits each stage alone and waits for it, which times it on any backend but adds the waits."""
 
-    method: str  # TIMESTAMPS or SUBMISSIONS
+    METHOD = "timed submissions"
 
-    def __call__(self, device: wgpu.GPUDevice) -> Timestamps | TimedSubmissions:
-        return Timestamps(device) if self.method == TIMESTAMPS else TimedSubmissions(device)
+    def __init__(self, device: wgpu.GPUDevice) -> None:
+        super().__init__(device)
+        self._ms: dict[str, float] = {}
+        self._name: str | None = None
+
+    def _begin_stage(self, name: str) -> None:
+        self.submit()
+        self._name = name
+
+    def submit(self) -> None:
+        start = time.perf_counter()
+        super().submit()
+        wait_for(self.device)
+        if self._name:
+            self._ms[self._name] = self._ms.get(self._name, 0) + (time.perf_counter() - start) * 1e3
+        self._name = None
+
+    @property
+    def ms(self) -> dict[str, float]:
+        return self._ms
 
 
+Timer = type[Timestamps] | type[TimedSubmissions]
 _timers: dict[wgpu.GPUDevice, Timer] = {}
 
 
-def timer_for(gpu: Context) -> Timer:
+def timer_for(gpu: Gpu) -> Timer:
     """The first call for a device measures whether its timestamps can be believed."""
     if gpu.device not in _timers:
-        sane = gpu.capabilities.timestamps and _timestamps_are_sane(gpu)
-        _timers[gpu.device] = Timer(TIMESTAMPS if sane else SUBMISSIONS)
+        is_sane = gpu.capabilities.timestamps and _timestamps_are_sane(gpu)
+        _timers[gpu.device] = Timestamps if is_sane else TimedSubmissions
     return _timers[gpu.device]
 
 
 @cache
 def _queries(device: wgpu.GPUDevice) -> wgpu.GPUQuerySet:
-    """One for all timelines, because Metal has few."""
+    """One for all frames, because Metal has few."""
     return device.create_query_set(type="timestamp", count=_MARKS)
 
 
-@cache
-def _tick_ms(device: wgpu.GPUDevice) -> float:
-    from wgpu.backends.wgpu_native._ffi import lib  # wgpu 0.33 has no wrapper for this call
-
-    return float(lib.wgpuQueueGetTimestampPeriod(device.queue._internal)) * 1e-6
-
-
-def _timestamps_are_sane(gpu: Context) -> bool:
+def _timestamps_are_sane(gpu: Gpu) -> bool:
     """Computing and drawing must each be charged to their own stage, for as long as the clock says."""
-    target = textures.create(gpu, (128, 128), "rgba8unorm", textures.TARGET).create_view()
-    computing = gpu.having(churned=gpu.buffer(4 << 14, "STORAGE")).compute("busy", "compute")
-    drawing = gpu.render("busy", [{"format": "rgba8unorm", "blend": ADD}], fragment="draw")
-
-    def compute(encoder: wgpu.GPUCommandEncoder, rounds: int) -> None:
-        work = computing.use(encoder.begin_compute_pass())
-        work.dispatch_workgroups(256, rounds)
-        work.end()
-
-    def draw(encoder: wgpu.GPUCommandEncoder, rounds: int) -> None:
-        work = drawing.use(encoder.begin_render_pass(color_attachments=[textures.attach(target)]))
-        work.draw(3, rounds)
-        work.end()
-
-    return all(_is_timed_truly(gpu.device, encode) for encode in (compute, draw))
+    target = Target(textures.create(gpu, (128, 128), "rgba8unorm", textures.TARGET))
+    computing = gpu.compute("lib/busy", Churned(gpu.buffer(4 << 14, "STORAGE")), entry="compute")
+    drawing = gpu.render("lib/busy", target=target, states=[ADD], fragment="draw")
+    loads: list[Callable[[Commands, int], None]] = [
+        lambda commands, rounds: commands.compute([Dispatch(computing, 256, rounds)]),
+        lambda commands, rounds: commands.render(target, [Draw(drawing, instances=rounds)]),
+    ]
+    return all(_is_timed_truly(gpu.device, encode) for encode in loads)
 
 
-def _is_timed_truly(device: wgpu.GPUDevice, encode: Callable[[wgpu.GPUCommandEncoder, int], None]) -> bool:
+def _is_timed_truly(device: wgpu.GPUDevice, encode: Callable[[Commands, int], None]) -> bool:
     def run(rounds: int) -> tuple[float, float]:
-        timeline = Timestamps(device)
-        encode(timeline.stage("busy"), rounds)
-        timeline.stage("idle")
+        commands = Timestamps(device)
+        commands.stage("busy")
+        encode(commands, rounds)
+        commands.stage("idle")
         wait_for(device)
         start = time.perf_counter()
-        timeline.submit()
-        return timeline.ms["busy"], (time.perf_counter() - start) * 1e3
+        commands.submit()
+        return commands.ms["busy"], (time.perf_counter() - start) * 1e3
 
     rounds = 1
     run(rounds)  # drivers compile on first use

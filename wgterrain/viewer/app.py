@@ -6,14 +6,11 @@ import time
 from contextlib import ExitStack
 from typing import Self
 
-from wgterrain.engine.settings import Settings
 from wgterrain.errors import InputError
-from wgterrain.gpu import textures
-from wgterrain.limits import MAX_SUPERSAMPLE
-from wgterrain.render.renderer import _SIZE, _checked
-from wgterrain.scene import fields
+from wgterrain.gpu.commands import Commands, Target
+from wgterrain.render.post.present import Presenter
+from wgterrain.render.settings import Settings, checked_scene, checked_size, checked_supersample
 from wgterrain.scene.scene import Scene
-from wgterrain.scene.terrain import Terrain
 from wgterrain.viewer.controls import Controls
 from wgterrain.viewer.editor import Editor
 from wgterrain.viewer.hud import draw_hud
@@ -22,7 +19,6 @@ from wgterrain.viewer.pacing import STILL, Pacer, Quality
 from wgterrain.viewer.painter import Painter
 from wgterrain.viewer.panel import Panel
 from wgterrain.viewer.picking import Pixel
-from wgterrain.viewer.presenter import Presenter
 from wgterrain.viewer.window import Event, Window
 
 log = logging.getLogger(__name__)
@@ -54,12 +50,10 @@ def view(
 
     Sculpting and the panel change `scene` itself.
     """
-    if not isinstance(scene, Scene):
-        hint = "Scene(terrain)" if isinstance(scene, Terrain) else "Scene.open(path)"
-        raise InputError(f"scene: is a {type(scene).__name__}; give a Scene, as from {hint}")
+    scene = checked_scene(scene)
     settings = Settings(tier, pixel_error, max_error, budget, antialias, occlusion, pool_mb, view)
-    supersample = _checked("supersample", fields.number(1, MAX_SUPERSAMPLE, whole=True), supersample)
-    with App(scene, _checked("size", _SIZE, size), settings, backend, adapter, supersample) as app:
+    supersample = checked_supersample(supersample)
+    with App(scene, checked_size(size), settings, backend, adapter, supersample) as app:
         while not app.editor.is_done:
             app.step()
 
@@ -82,7 +76,7 @@ class App:
             self.editor = Editor(scene, settings, window.size)
             self.controls = Controls(self.editor)
             self.painter = Painter(window.adapter, self.editor, supersample)
-            self._gpu = gpu = self.painter.engine.gpu
+            self._gpu = gpu = self.painter.driver.gpu
             self._presenter = Presenter(gpu, window.format)
             self.overlay = Overlay(gpu.device, window.format)
             opened.callback(self.overlay.close)
@@ -98,7 +92,7 @@ class App:
         self.presents = 0
         self.quality: Quality | None = None
         self._drawn_look: object = None
-        self._is_unfinished = False  # the still picture lacks patches, or the pool has grown since
+        self._is_unfinished = False  # the still picture lacks pages, or the pool has grown since
         self._pointer: Pixel | None = None
         self._shown_overlay: int | None = None  # None if the screen needs presenting in any case
         self._layouts_left = _LAYOUTS
@@ -155,7 +149,7 @@ class App:
         if self._layouts_left or self._is_stale:
             return 0.0
         if self._is_unfinished or editor.wants_screenshot:
-            return 0.001  # which lets the patches' reader run
+            return 0.001  # which lets the pages' reader run
         if self.controls.is_active or self._shown_overlay is None:
             return 0.005  # a key has just gone down or meets a limit, or the window takes no picture yet
         return self.pacer.wait_s(time.monotonic())
@@ -201,7 +195,7 @@ class App:
     def _plan(self, now: float) -> Quality | None:
         is_stale = self._is_stale
         if self._is_unfinished and not is_stale:
-            # A frame takes in few patches, so give most of the time to loading.
+            # A frame takes in few pages, so give most of the time to loading.
             if self.painter.is_loading and now - self._drawn_at < 3e-3 * self._frame_ms:
                 self.painter.load()
                 return None
@@ -253,13 +247,10 @@ class App:
         if (target := self.window.target(size)) is None:
             self._shown_overlay, self._layouts_left = None, 0
             return
-        encoder = device.create_command_encoder()
-        work = encoder.begin_render_pass(
-            color_attachments=[textures.attach(target.create_view(), clear=True)]
-        )
-        self._presenter.draw(work, picture, size)
-        self.overlay.draw(work)
-        work.end()
-        device.queue.submit([encoder.finish()])
+        with Commands(device) as commands:
+            work = commands.encoder().begin_render_pass(**Target(target, clear=True).descriptor)
+            self._presenter.draw(work, picture, size)
+            self.overlay.draw(work)
+            work.end()
         self.window.present()
         self.presents, self._shown_overlay = self.presents + 1, overlay

@@ -119,7 +119,7 @@ class Controls:
         editor, pixel = self._editor, self.pointer
         if pixel is None or self._drag or editor.question:
             return
-        terrain, shot, mode = editor.scene.terrain, editor.shot, editor.navigator.mode
+        terrain, shot, mode = editor.scene.terrain, editor.view, editor.navigator.mode
         self._dragged_to = pixel
         if button == "left" and editor.sculptor.brush and not self.ctrl:
             self._drag = button, "brush", None
@@ -149,7 +149,7 @@ class Controls:
             editor.navigator.advance(min(abs(notches), 4) / 2, (0, 1 if notches > 0 else -1, 0), self.shift)
         else:
             editor.navigator.zoom(
-                notches, picking.anchor_under(editor.scene.terrain, editor.shot, self.pointer)
+                notches, picking.anchor_under(editor.scene.terrain, editor.view, self.pointer)
             )
 
     def advance(self, now: float) -> None:
@@ -182,7 +182,7 @@ class Controls:
         return (
             None
             if self.pointer is None
-            else picking.ground_under(editor.scene.terrain, editor.shot, self.pointer)
+            else picking.ground_under(editor.scene.terrain, editor.view, self.pointer)
         )
 
     def _brush(self, seconds: float) -> None:
@@ -200,7 +200,7 @@ class Controls:
         if kind == "brush":
             self._brush(seconds)
         elif (right or down) and kind == "pan" and anchor is not None:
-            editor.navigator.pan(anchor, picking.ray_through(editor.shot, self.pointer))
+            editor.navigator.pan(anchor, editor.view.ray(self.pointer)[1])
         elif right or down:
             angle = _ORBIT_A_HEIGHT if kind == "orbit" else 2 * math.radians(editor.navigator.camera.fov)
             editor.navigator.turn(right * angle / editor.size[1], -down * angle / editor.size[1], anchor)

@@ -10,12 +10,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from wgterrain.engine.settings import VIEWS, Settings
 from wgterrain.errors import InputError
 from wgterrain.formats.cameras.poses import append_pose
 from wgterrain.formats.heights.keys import TERRAIN_KEYS
-from wgterrain.gpu.shot import Shot
 from wgterrain.render.frame import Frame
+from wgterrain.render.settings import VIEWS, Settings
+from wgterrain.render.view import View
 from wgterrain.scene.framing import framed
 from wgterrain.scene.scene import Scene, parts_of, path_of
 from wgterrain.scene.terrain import field_of, source_of
@@ -50,7 +50,7 @@ class Editor:
         self.sculptor = Sculptor(scene.terrain)
         self.names = keeping.Names(scene)
         self.hidden_plants: set[int] = set()
-        self.frozen: Shot | None = None
+        self.frozen: View | None = None
         self.time_s = 0.0
         self.animates = False
         self.shows_panel, self.shows_keys = True, False
@@ -69,8 +69,8 @@ class Editor:
         return "*" * self.sculptor.is_unsaved + (f"{name} - wgterrain" if name else "wgterrain")
 
     @property
-    def shot(self) -> Shot:
-        return Shot.of(self.navigator.camera, self.size, self.time_s)
+    def view(self) -> View:
+        return View.of(self.navigator.camera, self.size, self.time_s)
 
     @property
     def drawn_scene(self) -> Scene:
@@ -113,19 +113,19 @@ class Editor:
         self.show(f"View: {self.settings.view}")
 
     def toggle_frozen(self) -> None:
-        self.frozen = None if self.frozen else self.shot
+        self.frozen = None if self.frozen else self.view
         self.show(
             "The mesh is frozen: move to see it from outside" if self.frozen else "The mesh follows again"
         )
 
     def set_mode(self, mode: str) -> None:
         """A walk that starts in the air starts at the ground in the middle of the picture."""
-        navigator, shot = self.navigator, self.shot
+        navigator, view = self.navigator, self.view
         if mode == "walk" and navigator.mode != "walk" and navigator.height_m > 30:
-            spot = ground_under(self.scene.terrain, shot, shot.centre_px)
+            spot = ground_under(self.scene.terrain, view, view.centre_px)
             if spot is not None:
                 navigator.jump(
-                    replace(navigator.camera, eye=tuple(spot), target=tuple(spot + 100 * shot.axes[2]))
+                    replace(navigator.camera, eye=tuple(spot), target=tuple(spot + 100 * view.axes[2]))
                 )
         navigator.set_mode(mode)
         self.show(f"Mode: {mode}")
@@ -142,8 +142,8 @@ class Editor:
 
     def exaggerate(self, factor: float) -> None:
         """The camera rises with the ground that it looks at."""
-        terrain, shot = self.scene.terrain, self.shot
-        seen = ground_under(terrain, shot, shot.centre_px)
+        terrain, view = self.scene.terrain, self.view
+        seen = ground_under(terrain, view, view.centre_px)
         true_m = (centre_of(terrain) if seen is None else seen)[2] / terrain.exaggeration
         before, terrain.exaggeration = terrain.exaggeration, factor
         self.navigator.lift(true_m * (factor - before))

@@ -5,12 +5,12 @@ import itertools
 import numpy as np
 from imgui_bundle import ImVec2, ImVec4, imgui
 
-from wgterrain.gpu.shot import Shot
+from wgterrain.render.view import View
 from wgterrain.viewer.controls import KEYS
 from wgterrain.viewer.editor import Editor
 from wgterrain.viewer.navigation import Point
 from wgterrain.viewer.overlay import ACCENT, Overlay, printable
-from wgterrain.viewer.picking import Reading, centre_of, ray_through
+from wgterrain.viewer.picking import Reading, centre_of
 
 MARGIN = 10
 _ERROR = ImVec4(1.0, 0.55, 0.5, 1.0)
@@ -82,30 +82,30 @@ def _keys(side_by_side: bool) -> None:
             imgui.same_line(0, 24)
 
 
-def _lines(overlay: Overlay, shot: Shot, starts: Point, ends: Point) -> None:
+def _lines(overlay: Overlay, view: View, starts: Point, ends: Point) -> None:
     """Between points of the world. What is behind the eye is cut off."""
-    starts, ends = ((points - shot.eye) @ shot.axes.T for points in (starts, ends))
-    drawing, colour = imgui.get_background_draw_list(), imgui.get_color_u32(ImVec4(*ACCENT, 1))
-    for pair in zip(starts, ends, strict=True):
-        near, far = sorted(pair, key=lambda point: point[2])
-        if np.isfinite(near + far).all() and far[2] > 1e-3:
-            if near[2] < (nearest := 1e-2 * far[2]):
-                near = near + (far - near) * (nearest - near[2]) / (far[2] - near[2])
-            a, b = ((p[:2] / p[2] * shot.focal_px + shot.centre_px) / overlay.density for p in (near, far))
-            drawing.add_line(ImVec2(*a), ImVec2(*b), colour, 1.5)
+    drawing, color = imgui.get_background_draw_list(), imgui.get_color_u32(ImVec4(*ACCENT, 1))
+    for pair in np.stack([starts, ends], 1):
+        _, depths = view.project(pair)
+        (near, far), (near_m, far_m) = pair[depths.argsort()], np.sort(depths)
+        if np.isfinite(pair).all() and far_m > 1e-3:
+            if near_m < 1e-2 * far_m:
+                near = near + (far - near) * (1e-2 * far_m - near_m) / (far_m - near_m)
+            a, b = view.project(np.array([near, far]))[0] / overlay.density
+            drawing.add_line(ImVec2(*a), ImVec2(*b), color, 1.5)
 
 
 def _brush_ring(overlay: Overlay, editor: Editor, centre: Point) -> None:
     angles = np.linspace(0, 2 * np.pi, 41)
     x, y = centre[:2, None] + editor.sculptor.radius_m * np.array([np.cos(angles), np.sin(angles)])
     ring = np.column_stack([x, y, editor.scene.terrain.height_at(x, y)])
-    _lines(overlay, editor.shot, ring[:-1], ring[1:])
+    _lines(overlay, editor.view, ring[:-1], ring[1:])
 
 
-def _frustum(overlay: Overlay, editor: Editor, frozen: Shot) -> None:
+def _frustum(overlay: Overlay, editor: Editor, frozen: View) -> None:
     (width, height), eye = frozen.size, np.array(frozen.eye)
     reach_m = 0.15 * np.linalg.norm(centre_of(editor.scene.terrain)[:2])
     pixels = (0, 0), (width, 0), (width, height), (0, height), (0, 0)
-    corners = [eye + reach_m * ray_through(frozen, pixel) for pixel in pixels]
+    corners = [eye + reach_m * frozen.ray(pixel)[1] for pixel in pixels]
     edges = np.array([*itertools.pairwise(corners), *((eye, corner) for corner in corners[:4])])
-    _lines(overlay, editor.shot, edges[:, 0], edges[:, 1])
+    _lines(overlay, editor.view, edges[:, 0], edges[:, 1])

@@ -1,17 +1,16 @@
-"""Draws the editor's view through the engine."""
+"""Draws the editor's view through the driver."""
 
 from dataclasses import replace
 
 import wgpu
 
-from wgterrain.engine.engine import Drawing, Engine
-from wgterrain.engine.mesh_pool import Outcome
-from wgterrain.engine.poster import Tile
-from wgterrain.engine.readback import Arrays, FrameReadback
-from wgterrain.gpu.shot import Shot
-from wgterrain.gpu.timeline import Timeline
+from wgterrain.gpu.commands import Commands
 from wgterrain.gpu.timing import timer_for
+from wgterrain.render.arrays import Arrays
+from wgterrain.render.driver import Drawing, Driver
 from wgterrain.render.frame import Frame, Stats
+from wgterrain.render.poster import Tile
+from wgterrain.render.view import View
 from wgterrain.viewer.editor import Editor
 from wgterrain.viewer.pacing import Quality
 
@@ -21,28 +20,29 @@ class Painter:
 
     def __init__(self, adapter: wgpu.GPUAdapter, editor: Editor, supersample: int) -> None:
         self._editor, self._supersample = editor, supersample
-        self.engine = Engine(adapter, editor.drawn_scene, editor.settings, wait=False)
+        self.driver = Driver(adapter, editor.drawn_scene, editor.settings, wait=False)
         self.times_passes = False
         self.passes_ms: dict[str, float] = {}
-        self.outcome: Outcome | None = None
+        self.stats: Stats | None = None
         self.frames = 0
-        self._drawn: tuple[Drawing, Shot, Shot, Timeline] | None = None
+        self._drawn: tuple[Drawing, View] | None = None
+        self._arrays = Arrays()
 
     @property
     def picture(self) -> wgpu.GPUTexture | None:
-        return self._drawn[0].canvas.picture if self._drawn else None
+        return self._drawn[0].picture if self._drawn else None
 
     @property
     def is_loading(self) -> bool:
-        return self.engine.loading
+        return self.driver.is_loading
 
     def begin(self, quality: Quality) -> None:
-        editor, engine, settings = self._editor, self.engine, self._editor.settings
+        editor, driver, settings = self._editor, self.driver, self._editor.settings
         width, height = (max(round(side * quality.scale), 1) for side in editor.size)
-        shot = lod = Shot.of(editor.navigator.camera, (width, height), editor.time_s)
+        view = lod = View.of(editor.navigator.camera, (width, height), editor.time_s)
         if quality.is_still:
-            shot = shot.magnified(
-                min(self._supersample, engine.gpu.capabilities.max_texture_side // max(shot.size))
+            view = view.magnified(
+                min(self._supersample, driver.gpu.capabilities.max_texture_side // max(view.size))
             )
         if editor.frozen:
             lod = editor.frozen
@@ -52,41 +52,30 @@ class Painter:
                 pixel_error=settings.pixel_error * quality.coarseness * quality.scale,
                 max_error=settings.max_error if quality.coarseness == 1 else None,
             )
-        engine.scene, engine.settings = editor.drawn_scene, settings
-        timeline = (timer_for(engine.gpu) if self.times_passes else Timeline)(engine.gpu.device)
-        try:
-            engine.update(timeline)
-            self._drawn = engine.draw(timeline, shot, lod), shot, lod, timeline
-        finally:  # the engine counts on its updates having been made
-            timeline.submit()
+        driver.scene, driver.settings = editor.drawn_scene, settings
+        driver.commands = timer_for(driver.gpu) if self.times_passes else Commands
+        self._drawn = driver.draw(view, lod, read="scene" if editor.wants_screenshot else ""), lod
 
     def finish(self) -> bool:
         """Waits for the frame. False says that drawing it again would give a better one."""
         assert self._drawn
-        drawing, _, _, timeline = self._drawn
-        outcome = self.engine.outcome(drawing.pool, drawing.detail, drawing.report)
-        self.outcome = outcome or self.outcome
-        self.passes_ms = getattr(timeline, "ms", {})
+        drawing, _ = self._drawn
+        finished = self.driver.finish(drawing)
+        self._arrays, self.stats = finished or (Arrays(), self.stats)
+        self.passes_ms = drawing.commands.ms
         self.frames += 1
-        return outcome is not None and not self.is_loading
+        return finished is not None and not self.is_loading
 
     def load(self) -> None:
-        """Brings in more of the last frame's patches, and draws nothing."""
+        """Brings in more of the last frame's pages, and draws nothing."""
         assert self._drawn
-        _, shot, lod, _ = self._drawn
-        self.engine.select(Timeline(self.engine.gpu.device), lod, picture=shot)
+        drawing, lod = self._drawn
+        self.driver.load(drawing.view, lod)
 
     def screenshot(self) -> Frame:
-        """The finished still picture, at the window's size."""
-        assert self._drawn and self.outcome
-        (drawing, shot, _, _), engine, outcome = self._drawn, self.engine, self.outcome
-        readback, timeline = FrameReadback(drawing.canvas, gbuffer=False), Timeline(engine.gpu.device)
-        readback.encode(timeline.encoder)
-        timeline.submit()
-        size, arrays = self._editor.size, Arrays()
-        whole = Tile((0, 0), shot.size, (slice(0, size[0]), slice(0, size[1])), shot.size[0] // size[0])
-        whole.paste(readback.read(shot), arrays, size)
-        tier, passes = engine.gpu.capabilities.tier, len(engine.material.passes)
-        return Frame(
-            arrays["scene"], Stats(outcome.triangles, outcome.drawn, outcome.pixel_error, tier, passes)
-        )
+        """The still picture that was finished while the editor wanted one, at the window's size."""
+        assert self._drawn and self.stats
+        drawn, size, arrays = self._drawn[0].view.size, self._editor.size, Arrays()
+        whole = Tile((0, 0), drawn, (slice(0, size[0]), slice(0, size[1])), drawn[0] // size[0])
+        whole.paste(self._arrays, arrays, size)
+        return Frame(arrays["scene"], self.stats)

@@ -8,10 +8,10 @@ from typing import Any
 
 from imgui_bundle import ImVec2, ImVec4, imgui
 
-from wgterrain.engine.settings import VIEWS
 from wgterrain.gpu.adapters import describe
 from wgterrain.gpu.capabilities import TIERS
-from wgterrain.passes.inspect import label_colour
+from wgterrain.render.post.debug_views import label_color
+from wgterrain.render.settings import VIEWS
 from wgterrain.scene.material import Layer
 from wgterrain.scene.scene import Water
 from wgterrain.scene.terrain import field_of
@@ -66,14 +66,14 @@ class Panel(Widgets):
         return lambda value: setattr(scene, part, replace(getattr(scene, part), **{field: value}))
 
     def _summary(self, frame_ms: float) -> None:
-        editor, outcome = self._editor, self._painter.outcome
+        editor, stats = self._editor, self._painter.stats
         if mode := choice(MODES, editor.navigator.mode):
             editor.set_mode(mode)
         self.menu("View", VIEWS, editor.settings.view, lambda view: editor.configure(view=view))
         self.slider("Exaggeration", editor.scene.terrain.exaggeration, (0.1, 20), "%.2f", editor.exaggerate)
-        if outcome:
+        if stats:
             loading = ", loading" * self._painter.is_loading
-            imgui.text_disabled(f"{frame_ms:.0f} ms, {outcome.triangles:,} triangles{loading}")
+            imgui.text_disabled(f"{frame_ms:.0f} ms, {stats.triangles:,} triangles{loading}")
 
     def _sun(self) -> None:
         sun = self._editor.scene.sun
@@ -92,7 +92,7 @@ class Panel(Widgets):
         )
         if settings.budget:
             self.slider("Budget", settings.budget, (100, 4e6), "%.0f", lambda n: configure(budget=round(n)))
-        tier = self._painter.engine.gpu.capabilities.tier
+        tier = self._painter.driver.parts.material.tier
         self.menu("Tier", TIERS, tier, lambda tier: configure(tier=tier))
         self.slider(
             "Hold", 1 / pacer.target_s, (5, 90), "%.0f frames/s", lambda n: setattr(pacer, "target_s", 1 / n)
@@ -101,7 +101,7 @@ class Panel(Widgets):
         self.check("Freeze the mesh", bool(editor.frozen), lambda _: editor.toggle_frozen())
 
     def _layers(self) -> None:
-        scene, names = self._editor.scene, self._painter.engine.material.names
+        scene, names = self._editor.scene, self._painter.driver.parts.material.names
         material = scene.material
         if material.kind not in ("rules", "splat"):
             imgui.text_disabled(f"{len(names):,} tiles" if material.kind == "tiles" else "One draped image")
@@ -109,7 +109,7 @@ class Panel(Widgets):
         for index, name in enumerate(names):
             imgui.push_id(index)
             imgui.color_button(
-                "##key", ImVec4(*label_colour(index + 1), 1), imgui.ColorEditFlags_.no_tooltip.value
+                "##key", ImVec4(*label_color(index + 1), 1), imgui.ColorEditFlags_.no_tooltip.value
             )
             imgui.same_line()
             if index >= len(material.layers):
@@ -134,7 +134,7 @@ class Panel(Widgets):
         self.check("Parallax", material.parallax, self._setter("material", "parallax"))
 
     def _layer(self, index: int, layer: Layer) -> None:
-        scene, cover = self._editor.scene, self._painter.engine.cover
+        scene, cover = self._editor.scene, self._painter.driver.parts.covering
 
         def setter(field: str) -> Callable[[Any], None]:
             layers = scene.material.layers
@@ -228,12 +228,10 @@ class Panel(Widgets):
             imgui.same_line()
             imgui.text_unformatted(name)
         imgui.push_text_wrap_pos(0)
-        if (outcome := painter.outcome) and (picture := painter.picture):
-            bound = (
-                f"within {outcome.pixel_error:.2f} px" if math.isfinite(outcome.pixel_error) else "unbounded"
-            )
+        if (stats := painter.stats) and (picture := painter.picture):
+            bound = f"within {stats.pixel_error:.2f} px" if math.isfinite(stats.pixel_error) else "unbounded"
             imgui.text_unformatted(
-                f"{outcome.drawn:,} triangles drawn, {bound}, at {picture.width} x {picture.height}"
+                f"{stats.drawn:,} triangles drawn, {bound}, at {picture.width} x {picture.height}"
             )
-        imgui.text_unformatted(describe(painter.engine.adapter))
+        imgui.text_unformatted(describe(painter.driver.gpu.adapter))
         imgui.pop_text_wrap_pos()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from wgterrain.errors import InputError
-from wgterrain.gpu.shot import Shot
+from wgterrain.render.view import View
 from wgterrain.scene.terrain import Terrain, field_of
 from wgterrain.viewer.navigation import Point
 
@@ -23,26 +23,20 @@ class Reading:
     lonlat: tuple[float, float] | None
 
 
-def ray_through(shot: Shot, pixel: Pixel) -> Point:
-    """Of unit length."""
-    across, down = np.subtract(pixel, shot.centre_px) / shot.focal_px
-    ray: Point = np.array([across, down, 1]) @ shot.axes / math.hypot(across, down, 1)
-    return ray
-
-
-def ground_under(terrain: Terrain, shot: Shot, pixel: Pixel) -> Point | None:
-    hit: Point = terrain.raycast(shot.eye, ray_through(shot, pixel))[0]
+def ground_under(terrain: Terrain, view: View, pixel: Pixel) -> Point | None:
+    hit: Point = terrain.raycast(*view.ray(pixel))[0]
     return None if np.isnan(hit[0]) else hit
 
 
-def anchor_under(terrain: Terrain, shot: Shot, pixel: Pixel) -> Point:
+def anchor_under(terrain: Terrain, view: View, pixel: Pixel) -> Point:
     """The ground at a pixel or, in the sky, a point as far away as the ground in the picture's middle."""
-    hit = ground_under(terrain, shot, pixel)
+    hit = ground_under(terrain, view, pixel)
     if hit is not None:
         return hit
-    middle = ground_under(terrain, shot, shot.centre_px)
-    reach_m = math.dist(shot.eye, centre_of(terrain) if middle is None else middle)
-    return shot.eye + ray_through(shot, pixel) * max(reach_m, 1.0)
+    middle = ground_under(terrain, view, view.centre_px)
+    reach_m = math.dist(view.eye, centre_of(terrain) if middle is None else middle)
+    origin, direction = view.ray(pixel)
+    return origin + direction * max(reach_m, 1.0)
 
 
 def centre_of(terrain: Terrain) -> Point:

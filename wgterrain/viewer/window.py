@@ -12,6 +12,7 @@ import wgpu
 from rendercanvas.glfw import get_glfw_present_info
 
 from wgterrain.errors import DeviceError
+from wgterrain.gpu import compat
 from wgterrain.gpu.adapters import all_adapters, backend_of, describe, device_of, find_adapter
 
 _INSTEAD = "`wgterrain render`, or Renderer in Python, draws pictures with no window"
@@ -95,12 +96,7 @@ class Window:
         if extension and extension not in _vulkan_extensions():
             return None
         self._surface = self._surface or wgpu.gpu.get_canvas_context(window)
-        try:
-            offered = self._surface._get_capabilities_screen(adapter)
-        except RuntimeError:
-            return None
-        # Where the driver offers nothing, wgpu-py makes up an answer, which has one alpha mode and no list.
-        return offered["formats"] if isinstance(offered["alpha_modes"], list) else None
+        return compat.surface_formats(self._surface, adapter)
 
     def _listen(self) -> None:
         handle, add = self._handle, self._events.append
@@ -200,7 +196,7 @@ class Window:
         address, and ends the process if a later window's new connection gets the same one.
         """
         if self._surface:
-            self._surface._release()
+            compat.release(self._surface)
         if self._handle:
             glfw.destroy_window(self._handle)
             glfw.poll_events()  # without which it lingers on some systems

@@ -1,0 +1,35 @@
+// Lights the G-buffer into the scene, and fills the rest with sky.
+#import lib/gbuffer
+#import lib/fullscreen
+#import lib/noise
+#import lib/projection
+#import lighting/atmosphere
+#import terrain/maps
+#import lighting/cast_shadows
+
+@fragment
+fn surfaces(at: Fullscreen) -> @location(0) vec4f {
+    let pixel = vec2i(at.pixel.xy);
+    let point = unproject(view, at.pixel.xy, depth_at_m(pixel));
+    var surface = surface_at(pixel);
+#if READS_LIGHTMAP
+    let ground = light_at(place_of(point));
+    surface.sun = select(surface.sun, ground.sun, surface.kind == KIND_UNLIT_GROUND);
+    surface.sky = select(surface.sky, ground.sky, surface.kind == KIND_UNLIT_GROUND);
+#endif
+    let under = overhung(textureLoad(g_color, pixel, 0), surface, point);
+    let radiance = shade(under.color, under.surface, to_eye(view, point));
+    return vec4f(to_display(hazed(radiance, point)), under.visible_sun * SUN_IN_ALPHA);
+}
+
+@fragment
+fn sky(at: Fullscreen) -> @location(0) vec4f {
+    let direction = normalize(pixel_ray(view, at.pixel.xy).direction);
+    let disc = smoothstep(5e-5, 3e-5, 1.0 - dot(direction, light.to_sun)) * smoothstep(-0.004, 0.002, rise_of(direction));
+    // Under the horizon the haze deepens, as over a far plain.
+    let below = smoothstep(0.0, 0.45, -rise_of(direction));
+    let radiance = mix(cloudy_sky(direction), 0.5 * light.sky + 0.035 * light.sun, 0.85 * below) + 30.0 * disc * light.sun;
+    let pixel = vec2u(at.pixel.xy + view.origin_px);
+    let dither = (f32(hash(pixel.x + (pixel.y << 16u)) >> 24u) / 255.0 - 0.5) / 400.0;
+    return vec4f(to_display(radiance) + dither, NO_SURFACE);
+}

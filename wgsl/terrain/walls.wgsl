@@ -1,0 +1,79 @@
+// Seen from outside, the terrain is a block cut from the earth. Its walls are decoration: they go straight
+// into the scene, and mark their pixels as having no surface.
+#import water/plane
+#import lighting/atmosphere
+#import terrain/heights
+#import terrain/holes
+#import terrain/mesh
+
+const SEGMENTS = 4096;
+
+struct Corner {
+    @builtin(position) clip: vec4f,
+    @location(0) from_eye: vec3f,
+    @location(1) under_m: vec2f,  // the ground's edge: the true one, and as it is drawn
+    @location(2) at: vec2f,
+    @location(3) missing: f32,
+    @location(4) @interpolate(flat) normal: vec3f,
+}
+
+struct Lit {
+    @location(0) color: vec4f,
+#if LOG_DEPTH
+    @builtin(frag_depth) z: f32,
+#endif
+}
+
+fn block_size_m() -> f32 {
+    return length(vec2f(grid.last) * grid.cell_m);
+}
+
+/// A strip along one of the sides: south, east, north or west.
+@vertex
+fn corner(@builtin(vertex_index) index: u32, @builtin(instance_index) side: u32) -> Corner {
+    let outward = vertex_offset(rim_vertex(2u * side + 1u));
+    let length = select(grid.last.y, grid.last.x, outward.x == 0);
+    let along = i32(index >> 1u) * length / min(length, SEGMENTS);
+    let sample = select(select(vec2i(0), grid.last, outward > vec2i(0)), vec2i(along), outward == vec2i(0));
+    let cell = min(sample, grid.last - 1);
+    // A wall shows under ground that is out of view, where the mesh is coarse and may have no triangle.
+    let true_z = ground_z(cell, vec2f(sample - cell));
+    let meshed_z = mesh_z(cell, vec2f(sample - cell));
+    let edge_z = select(meshed_z, true_z, is_void(meshed_z));
+    let base_z = min(grid.z_range_m.x, light.haze_floor_m) - 0.015 * block_size_m();
+    let rim_z = select(edge_z, base_z, is_void(edge_z));
+    var top_z = rim_z;
+#if HAS_WATER
+    top_z = select(max(edge_z, water_z(vec2f(sample))), base_z, is_void(edge_z));
+#endif
+    var point = from_eye(view, grid.cell_m, sample, vec2f(0.0), select(top_z, base_z, (index & 1u) == 1u));
+    // A sliver of overlap closes the pinholes between the wall and the mesh.
+    point.z += 0.01 * pixel_size_m(view, abs(depth_of(view, point)));
+    let under_m = vec2f(select(true_z, rim_z, is_void(true_z)), rim_z) - select(top_z, base_z, (index & 1u) == 1u);
+    return Corner(clip_position(view, point), point, under_m, vec2f(sample), f32(is_void(edge_z)), vec3f(vec2f(outward), 0.0));
+}
+
+@fragment
+fn main(at: Corner) -> Lit {
+    if at.missing > 0.0 || is_hole(at.at) {
+        discard;
+    }
+    let size_m = block_size_m();
+    let along = dot(at.at * grid.cell_m, vec2f(1.0)) / size_m;
+    let z = (view.eye_z_m + at.from_eye.z + curvature_drop_m(at.at) - 0.35 * at.under_m.x) / size_m;
+    let beds = textureSampleLevel(variation_map, repeating, vec2f(0.9 * along, 5.0 * z), 0.0);
+    let stone = mix(vec3f(0.06, 0.052, 0.046), vec3f(0.105, 0.088, 0.07), beds.x) * (0.8 + 0.4 * beds.y);
+    let color = mix(vec3f(0.03, 0.024, 0.017), stone, smoothstep(0.0005, 0.003, at.under_m.x / size_m));
+    let sun = f32(light.to_sun.z > 0.0);
+    var radiance = shade(vec4f(color, 0.0), Surface(at.normal, 0u, sun, 1.0, KIND_SOLID), to_eye(view, at.from_eye));
+#if HAS_WATER
+    let depth_m = max(water_z(at.at) - view.eye_z_m - at.from_eye.z, 0.0) / grid.exaggeration;
+    radiance = select(radiance, water_section(depth_m, at.normal), at.under_m.y < 0.0);
+#endif
+    var out: Lit;
+    out.color = vec4f(to_display(hazed(radiance, at.from_eye)), NO_SURFACE);
+#if LOG_DEPTH
+    out.z = log_depth(depth_of(view, at.from_eye));
+#endif
+    return out;
+}

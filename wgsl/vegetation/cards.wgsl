@@ -1,0 +1,63 @@
+// Draws plants that are one leaning quad each. All but the texture is worked out at the corners.
+#import vegetation/drawn
+
+/// The bottom edge follows the slope, a little under the ground.
+fn card_point(copy: Copy, uv: vec2f) -> vec3f {
+    let across = (2.0 * uv.x - 1.0) * batch.radius_m;
+    let rise = dot(unpack2x16float(instances[copy.index].ground_slopes), copy.turn);
+    let lift = clamp(rise, -0.8, 0.8) * across * copy.scales.x - 0.02 * batch.z_range_m.y * copy.scales.z;
+    let up = (1.0 - uv.y) * batch.z_range_m.y * copy.scales.z;
+    return copy.foot + vec3f(copy.turn * (across * copy.scales.x) + copy.bend * up, up + lift);
+}
+
+fn card_uv(vertex: u32) -> vec2f {
+    let is_top = (vertex & 2u) != 0u;
+    let ends = select(finish.outline.xy, finish.outline.zw, is_top);
+    return vec2f(select(ends.x, ends.y, (vertex & 1u) != 0u), select(1.0, finish.outline_top, is_top));
+}
+
+fn card_normal(copy: Copy) -> vec3f {
+    return normalize(cross(vec3f(copy.turn, 0.0), vec3f(copy.bend, 1.0)));
+}
+
+#if CASTING
+@vertex
+fn corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) group: u32) -> Cast {
+    let copy = copy_at(LIST_QUADS, group * QUADS_A_GROUP + (vertex >> 2u));
+    return cast_corner(copy, card_point(copy, card_uv(vertex)), card_uv(vertex), 1.0, grazing_bias(card_normal(copy)));
+}
+
+@fragment
+fn main(at: Cast) {
+    if casts_nothing(at, cutout_image, 0.5) {
+        discard;
+    }
+}
+#else
+struct Corner {
+    @builtin(position) clip: vec4f,
+    @location(0) uv: vec2f,
+    @location(1) @interpolate(flat) packed: vec4u,  // the surface and the tint
+}
+
+@vertex
+fn corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) group: u32) -> Corner {
+    let copy = copy_at(LIST_QUADS, group * QUADS_A_GROUP + (vertex >> 2u));
+    // A tuft is lit mostly as the ground is, or a meadow would glitter.
+    let facing = card_normal(copy);
+    let normal = normalize(ground_normal_of(copy) + facing * select(0.4, -0.4, dot(facing, to_eye(view, copy.foot)) < 0.0));
+    let reaching = exposure_at(copy, 0.6 * batch.z_range_m.y * copy.scales.z);
+    let words = pack_surface(Surface(normal, instances[copy.index].label, reaching.x, reaching.y, KIND_FOLIAGE));
+    let uv = card_uv(vertex);
+    return Corner(clip_position(view, card_point(copy, uv)), uv, vec4u(words, instances[copy.index].looks, 0u));
+}
+
+@fragment
+fn main(at: Corner) -> Covered {
+    let texel = textureSampleBias(cutout_image, cutout_clamping, at.uv, SHARPER);
+    if texel.a < 0.5 {
+        discard;
+    }
+    return covered(at.clip, texel.rgb * 2.0 * unpack4x8unorm(at.packed.z).rgb, at.packed.xy, 0.0);
+}
+#endif

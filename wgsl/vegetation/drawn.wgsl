@@ -1,0 +1,125 @@
+// What the shaders that draw cut-outs share. Under CASTING they draw into the shadow maps.
+#import lib/projection
+#import vegetation/instance
+#import lighting/cast_shadows
+#import terrain/maps
+
+var<storage> instances: array<Instance>;
+var<storage> lists: array<u32>;
+var<storage> list_counts: array<u32>;
+var<uniform> finish: Finish;
+var cutout_image: texture_2d<f32>;
+var cutout_clamping: sampler;
+var cutout_wrapping: sampler;
+var cutout_nearest: sampler;  // for shadows, which are filtered when they are read
+
+const SPECULAR = 0.03;
+
+/// Most cards are seen at a slant, and the level that suits their short side would turn blades into blots.
+const SHARPER = -1.0;
+
+struct Copy {
+    index: u32,
+    cascade: u32,
+    foot: vec3f,
+    scales: vec3f,  // 0 for the spare quads of the last group
+    turn: vec2f,
+    bend: vec2f,
+    tint: vec3f,
+}
+
+fn copy_at(seen_list: u32, slot: u32) -> Copy {
+#if CASTING
+    let list = seen_list + LIST_CASTING;
+#else
+    let list = seen_list;
+#endif
+    let entry = lists[list_slot(list, min(slot, list_counts[list] - 1u), arrayLength(&lists))];
+    var copy: Copy;
+    copy.index = entry & ((1u << CASCADE_SHIFT) - 1u);
+    copy.cascade = entry >> CASCADE_SHIFT;
+    copy.foot = instances[copy.index].foot;
+    copy.turn = unpack2x16snorm(instances[copy.index].turn);
+    copy.scales = vec3f(select(0.0, instances[copy.index].scale, slot < list_counts[list]));
+    copy.tint = vec3f(1.0);
+#if !PROP
+    let looks = unpack4x8unorm(instances[copy.index].looks);
+    copy.scales *= vec3f(4.0 * looks.ww, 1.0);
+    copy.tint = 2.0 * looks.rgb;
+    copy.bend = unpack2x16float(instances[copy.index].bend);
+#if CASTING
+    copy.scales *= saturate(4.0 - 4.0 * length(copy.foot) / batch.cast_reach_m);
+#endif
+#endif
+    return copy;
+}
+
+fn turned(turn: vec2f, v: vec3f) -> vec3f {
+    return vec3f(turn * v.x + vec2f(-turn.y, turn.x) * v.y, v.z);
+}
+
+/// From the eye to a point of the model. A plant's top bends the most.
+fn placed_point(copy: Copy, point: vec3f) -> vec3f {
+    let lean = copy.bend * (copy.scales.z * point.z * saturate(point.z / max(batch.z_range_m.y, 1e-9)));
+    return copy.foot + turned(copy.turn, point * copy.scales) + vec3f(lean, 0.0);
+}
+
+fn ground_normal_of(copy: Copy) -> vec3f {
+    return normalize(vec3f(-unpack2x16float(instances[copy.index].ground_slopes), 1.0));
+}
+
+/// The sun and the sky that reach a plant at that height, past the terrain and the woods round it.
+fn exposure_at(copy: Copy, height_m: f32) -> vec2f {
+    let stored = unpack4x8unorm(instances[copy.index].exposure);
+    let sun = sun_above(GroundLight(stored.x, stored.y, instances[copy.index].shadow_top_m), height_m);
+    let below_tops = saturate(1.0 - height_m / max(cascades.woods_height_m, 1e-3));
+    let crowns = 4.0 * stored.z * below_tops * below_tops;
+    return vec2f(sun, stored.y) * light_under(crowns, far_share(length(copy.foot)), ground_normal_of(copy));
+}
+
+#if CASTING
+struct Cast {
+    @builtin(position) clip: vec4f,
+    @location(0) uv_alpha_across: vec4f,  // the last runs from 0 to 1 over the cascade's cell
+}
+
+/// A surface that the sun grazes would shade itself.
+fn grazing_bias(normal: vec3f) -> f32 {
+    return 1.0 / max(abs(dot(normal, cascades.to_sun)), 0.2) - 1.0;
+}
+
+/// The caster is moved `bias` texels away from the sun.
+fn cast_corner(copy: Copy, point_from_eye: vec3f, uv: vec2f, alpha: f32, bias: f32) -> Cast {
+    let window = cascades.windows[copy.cascade];
+    let at = in_cascade(window, point_from_eye - cascades.to_sun * (bias / window.z));
+    let share = at.xy / cascades.side_px;
+    let clip = vec2f(2.0 * (share.x + f32(copy.cascade)) / cascades.cells - 1.0, 1.0 - 2.0 * share.y);
+    return Cast(vec4f(clip, at.z, 1.0), vec4f(uv, alpha, share.x));
+}
+
+fn casts_nothing(at: Cast, image: texture_2d<f32>, cutoff: f32) -> bool {
+    let v = at.uv_alpha_across;
+    return textureSample(image, cutout_nearest, v.xy).a * v.z < cutoff || abs(v.w - 0.5) > 0.5;
+}
+#endif
+
+struct Covered {
+    @location(0) color: vec4f,
+    @location(1) surface: vec2u,
+    @location(2) view_depth: u32,
+#if LOG_DEPTH
+    @builtin(frag_depth) z: f32,
+#endif
+}
+
+/// `pixel` is the fragment's position. The surface is `relief_m` nearer than the triangle.
+fn covered(pixel: vec4f, color: vec3f, words: vec2u, relief_m: f32) -> Covered {
+    var out: Covered;
+    out.color = vec4f(color, SPECULAR);
+    out.surface = words;
+    out.view_depth = bitcast<u32>(max(1.0 / pixel.w - relief_m, NEAR_M));
+#if LOG_DEPTH
+    out.z = log_depth(1.0 / pixel.w);
+#endif
+    return out;
+}

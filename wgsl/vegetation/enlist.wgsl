@@ -1,0 +1,86 @@
+// Puts an instance on the lists of what is seen and of what shades it.
+#import lib/projection
+#import vegetation/instance
+#import lighting/cast_shadows
+#import terrain/occlusion
+
+var<uniform> culling: Culling;
+var<storage, read_write> instances: array<Instance>;
+var<storage, read_write> lists: array<u32>;
+var<storage, read_write> list_counts: array<atomic<u32>>;
+
+/// An upright segment, and how far from it the thing reaches.
+struct Capsule {
+    low: vec3f,
+    length_m: f32,
+    radius_m: f32,
+}
+
+/// The fourth component is 1 for a point, and 0 for a direction.
+fn to_planes(planes: array<vec4f, 4>, v: vec4f) -> vec4f {
+    return vec4f(dot(planes[0], v), dot(planes[1], v), dot(planes[2], v), dot(planes[3], v));
+}
+
+/// How far the capsule reaches inside each side of a frustum.
+fn depth_inside(planes: array<vec4f, 4>, body: Capsule) -> vec4f {
+    return to_planes(planes, vec4f(body.low, 1.0)) + max(to_planes(planes, vec4f(0.0, 0.0, body.length_m, 0.0)), vec4f(0.0)) + body.radius_m;
+}
+
+fn is_hidden(body: Capsule) -> bool {
+    let a = project(view, body.low);
+    let b = project(view, body.low + vec3f(0.0, 0.0, body.length_m));
+    let nearest = min(a.z, b.z) - body.radius_m;
+    let ends = vec4f(a.xy / a.w, b.xy / b.w);
+    let margin = max(ball_reach_px(view, ends.xy, body.radius_m, nearest), ball_reach_px(view, ends.zw, body.radius_m, nearest));
+    let first = vec2i(clamp(min(ends.xy, ends.zw) - margin, vec2f(0.0), view.size_px - 1.0));
+    let last = vec2i(clamp(max(ends.xy, ends.zw) + margin, vec2f(0.0), view.size_px - 1.0));
+    let is_ahead = nearest > NEAR_M && culling.occludes != 0u;
+    return is_ahead && is_occluded(select(vec2i(0), first, is_ahead), select(vec2i(0), last, is_ahead), nearest);
+}
+
+/// One bit for each cascade in which the capsule's shadow may fall on something in view.
+fn cascades_shaded(body: Capsule) -> u32 {
+    let inside = depth_inside(culling.whole, body);
+    let rate = to_planes(culling.whole, vec4f(-cascades.to_sun, 0.0));
+    let crossing = -inside / select(rate, vec4f(1e-9), abs(rate) < vec4f(1e-9));
+    let enters = select(vec4f(0.0), crossing, rate > vec4f(-1e-9));
+    let leaves = select(crossing, vec4f(1e9), rate > vec4f(-1e-9));
+    let start = max(max(max(enters.x, enters.y), max(enters.z, enters.w)), 0.0);
+    let end = min(min(min(leaves.x, leaves.y), min(leaves.z, leaves.w)), batch.cast_length * max(body.length_m, body.radius_m));
+
+    let middle = body.low + vec3f(0.0, 0.0, 0.5 * body.length_m);
+    let room = 0.5 * body.length_m + body.radius_m;
+    let nearest = length(middle - cascades.to_sun * clamp(dot(middle, cascades.to_sun), start, max(start, end))) - room;
+    let furthest = max(length(middle - cascades.to_sun * start), length(middle - cascades.to_sun * end)) + room;
+    let wanted = (2u << cascade_at(furthest)) - (1u << cascade_at(nearest));
+    return select(0u, wanted & ((1u << cascades.count) - 1u), start <= end && nearest < batch.cast_reach_m);
+}
+
+fn is_in_window(window: vec4f, body: Capsule) -> bool {
+    let a = in_cascade(window, body.low).xy;
+    let b = in_cascade(window, body.low + vec3f(0.0, 0.0, body.length_m)).xy;
+    let radius = body.radius_m * window.z;
+    return all(max(a, b) + radius > vec2f(0.0)) && all(min(a, b) - radius < vec2f(cascades.side_px));
+}
+
+fn append(list: u32, entry: u32) {
+    lists[list_slot(list, atomicAdd(&list_counts[list], 1u), arrayLength(&lists))] = entry;
+}
+
+/// `index` is the instance's own, and below the batch's capacity.
+fn enlist(index: u32, instance: Instance, body: Capsule, list: u32, casts: bool) {
+    let is_seen = all(depth_inside(culling.seen, body) > vec4f(0.0)) && !is_hidden(body);
+    var shaded = select(0u, cascades_shaded(body), casts);
+    if is_seen || shaded != 0u {
+        instances[index] = instance;
+    }
+    if is_seen {
+        append(list, index);
+    }
+    for (; shaded != 0u; shaded &= shaded - 1u) {
+        let cascade = firstTrailingBit(shaded);
+        if is_in_window(cascades.windows[min(cascade, 4u)], body) {
+            append(list + LIST_CASTING, index | (cascade << CASCADE_SHIFT));
+        }
+    }
+}

@@ -1,0 +1,73 @@
+// Draws a distant mesh as one quad, with the picture that was taken from nearest the viewer's direction.
+#import vegetation/drawn
+#import vegetation/views
+
+var impostor_colors: texture_2d<f32>;
+var impostor_forms: texture_2d<f32>;
+
+struct Pictured {
+    point: vec3f,  // of the model
+    uv: vec2f,
+    metres_per_relief: f32,
+}
+
+/// `to_viewer` is of unit length, in the world.
+fn pictured(copy: Copy, vertex: u32, to_viewer: vec3f) -> Pictured {
+    let squeezed = turned(copy.turn * vec2f(1.0, -1.0), to_viewer) / (squeeze_m() * max(copy.scales, vec3f(1e-9)));
+    let way = normalize(squeezed);
+    let row = dot(vec2f(vec2f(way.z) > sin(vec2f(0.5, 1.5) * ROW_RADIANS)), vec2f(1.0));
+    let cell = vec2f(fract(round(atan2(way.y, way.x + 1e-9) / TURN_RADIANS) / TURNS) * TURNS, row);
+    let window = select(select(views.windows[0], views.windows[1], row > 0.5), views.windows[2], row > 1.5);
+    let corner = vec2f(f32(vertex & 1u), f32((~vertex >> 1u) & 1u));
+    let seen = vec3f((2.0 * corner.x - 1.0) * window.x, mix(window.z, window.y, corner.y), 0.0);
+    let point = (view_axes(way) * seen + vec3f(0.0, 0.0, 1.0)) * squeeze_m();
+    return Pictured(point, (cell + corner) / vec2f(TURNS, ROWS), MOST_RELIEF / length(squeezed));
+}
+
+#if CASTING
+@vertex
+fn corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) group: u32) -> Cast {
+    let copy = copy_at(LIST_QUADS, group * QUADS_A_GROUP + (vertex >> 2u));
+    let quad = pictured(copy, vertex, cascades.to_sun);
+    return cast_corner(copy, placed_point(copy, quad.point), quad.uv, 1.0, 0.0);
+}
+
+@fragment
+fn main(at: Cast) {
+    if casts_nothing(at, impostor_colors, 0.5) {
+        discard;
+    }
+}
+#else
+struct Corner {
+    @builtin(position) clip: vec4f,
+    @location(0) uv_sun_sky: vec4f,
+    @location(1) @interpolate(flat) tint_relief: vec4f,
+    @location(2) @interpolate(flat) turn_label: vec3f,
+}
+
+@vertex
+fn corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) group: u32) -> Corner {
+    let copy = copy_at(LIST_QUADS, group * QUADS_A_GROUP + (vertex >> 2u));
+    let eyeward = to_eye(view, copy.foot + vec3f(0.0, 0.0, views.half_height_m * copy.scales.z));
+    let quad = pictured(copy, vertex, eyeward);
+    var out: Corner;
+    out.clip = clip_position(view, placed_point(copy, quad.point));
+    out.uv_sun_sky = vec4f(quad.uv, exposure_at(copy, quad.point.z * copy.scales.z));
+    out.tint_relief = vec4f(copy.tint, -quad.metres_per_relief * dot(eyeward, view.forward));
+    out.turn_label = vec3f(copy.turn, f32(instances[copy.index].label));
+    return out;
+}
+
+@fragment
+fn main(at: Corner) -> Covered {
+    let texel = textureSampleBias(impostor_colors, cutout_clamping, at.uv_sun_sky.xy, 0.5 * SHARPER);
+    let form = 2.0 * textureSample(impostor_forms, cutout_clamping, at.uv_sun_sky.xy) - 1.0;
+    if texel.a < 0.5 {
+        discard;
+    }
+    let normal = turned(at.turn_label.xy, form.xyz);
+    let words = pack_surface(Surface(normal, u32(at.turn_label.z), at.uv_sun_sky.z, at.uv_sun_sky.w, batch.surface_kind));
+    return covered(at.clip, texel.rgb * at.tint_relief.rgb, words, form.w * at.tint_relief.w);
+}
+#endif

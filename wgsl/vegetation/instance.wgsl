@@ -1,0 +1,31 @@
+// One copy of a plant or a prop, as a frame places it.
+
+var<uniform> batch: InstanceBatch;
+
+/// The lists that name instances. An entry has an instance's index, and above that a caster's cascade.
+const LIST_MESHES = 0u;
+const LIST_QUADS = 1u;
+const LIST_CASTING = 2u;  // added to either
+const CASCADE_SHIFT = 28u;
+
+/// Quads in one instance of a draw.
+const QUADS_A_GROUP = 128u;
+
+struct Instance {
+    foot: vec3f,  // from the eye
+    scale: f32,
+    turn: u32,  // the model's x axis, as two snorms
+    bend: u32,  // how far the top leans, in heights, as two halves
+    looks: u32,  // half the tint, and a quarter of the width over the height's scale, as unorms
+    exposure: u32,  // the ground's sun and sky, and a quarter of the crowns overhead, as unorms
+    ground_slopes: u32,  // two halves
+    shadow_top_m: f32,
+    label: u32,
+}
+
+/// The meshes' list grows from the start of its part of the buffer, and the quads' from the end.
+fn list_slot(list: u32, index: u32, words: u32) -> u32 {
+    let start = select(0u, batch.capacity, list >= LIST_CASTING);
+    let end = select(batch.capacity, words, list >= LIST_CASTING);
+    return select(start + index, end - 1u - index, (list & 1u) == LIST_QUADS);
+}

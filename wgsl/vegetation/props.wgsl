@@ -1,0 +1,29 @@
+// Brings the copies of one prop to the eye, and culls them.
+#import vegetation/enlist
+
+struct Placed {
+    sample: vec2i,
+    rest_m: vec2f,
+    z: f32,
+    scale: f32,
+    heading: f32,
+    label: u32,
+}
+
+var<storage> placed: array<Placed>;
+
+@compute @workgroup_size(64)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    if id.x >= arrayLength(&placed) {
+        return;
+    }
+    let prop = placed[id.x];
+    var instance: Instance;
+    instance.foot = from_eye(view, grid.cell_m, prop.sample, prop.rest_m, prop.z);
+    instance.scale = prop.scale;
+    instance.turn = pack2x16snorm(vec2f(cos(prop.heading), -sin(prop.heading)));
+    instance.label = prop.label;
+    let z = batch.z_range_m * prop.scale;
+    let body = Capsule(instance.foot + vec3f(0.0, 0.0, z.x), z.y - z.x, 1.001 * batch.radius_m * prop.scale);
+    enlist(id.x, instance, body, LIST_MESHES, batch.cast_reach_m > 0.0);
+}

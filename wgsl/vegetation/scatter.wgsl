@@ -1,0 +1,154 @@
+// Places one species for a frame. `sow` looks at every cell that may matter and keeps the few that do; `grow`
+// gives those their looks and their light. Software GPUs pay for skipped branches, so these are two passes.
+#import lib/noise
+#import vegetation/enlist
+#import vegetation/habitat
+#import terrain/mesh
+
+var<storage, read_write> candidates: array<u32>;
+var<storage, read_write> survivors: array<atomic<u32>>;  // the dispatch of `grow`, and their count
+var<storage> sown: array<u32>;  // the same, once it is written
+
+const GROUP = 64u;
+const TAU = 6.2831853;
+const WIND = vec2f(0.86, 0.51);
+
+struct Seedling {
+    exists: bool,
+    seed: u32,
+    world_m: vec2f,  // too coarse to draw with, but the same from every camera
+    foot: vec3f,  // from the eye
+    z: f32,
+    cell: vec2i,  // of the terrain
+    rest: vec2f,
+    reach_m: f32,  // beyond which it is thinned out
+    draw: f32,  // it grows where the density is more than this
+}
+
+fn unit_pair(bits: u32) -> vec2f {
+    return (vec2f(vec2i(vec2u(bits & 0xffffu, bits >> 16u))) + 0.5) / 65536.0;
+}
+
+fn seedling(candidate: u32) -> Seedling {
+    let group = vec4u(candidate / GROUP);
+    let ends = species.group_ends;
+    let lattice = min(dot(vec4u(group >= ends[0]) + vec4u(group >= ends[1]) + vec4u(group >= ends[2]), vec4u(1u)), 11u);
+    let span = species.spans[lattice];
+    let eye_cell = species.eye_cells[lattice].xyz;
+    let eye_rest = species.eye_rests[lattice].xyz;
+    let index = i32(candidate) - eye_cell.z * i32(GROUP);
+    let row = i32((f32(index) + 0.5) / f32(span.z));
+    let cell = span.xy + species.row_steps.xy * (index - row * span.z) + species.row_steps.zw * row;
+
+    var plant: Seedling;
+    plant.exists = index < span.w;
+    plant.seed = hash(hash(hash(hash(species.seed) + lattice) + u32(cell.x)) + u32(cell.y));
+    let within = unit_pair(plant.seed);
+    let luck = unit_pair(hash(plant.seed + 1u));
+    let offset_m = (vec2f(cell - eye_cell.xy) + within) * eye_rest.z - eye_rest.xy;
+    let from_sample = from_eye_sample(vec3f(offset_m, 0.0));
+    plant.world_m = (vec2f(cell) + within) * eye_rest.z;
+    plant.cell = view.eye_sample + vec2i(floor(from_sample));
+    plant.rest = fract(from_sample);
+    plant.z = ground_z(plant.cell, plant.rest);
+    plant.foot = vec3f(offset_m, plant.z - view.eye_z_m - view.eye_rest_m.z);
+    // A plant whose rank is r, from 0 to 1, shows to dense_m / sqrt(r).
+    let thinned_m = species.dense_m * f32(1u << lattice) * inverseSqrt(0.25 + 0.75 * luck.x);
+    plant.reach_m = min(thinned_m, species.distance_m * (0.85 + 0.15 * luck.x));
+    plant.draw = luck.y;
+    return plant;
+}
+
+/// In width and in height. The survivors grow to cover for the others, and dwindle before they go.
+fn growth(plant: Seedling, distance_m: f32) -> vec2f {
+    let excess = max(distance_m / species.dense_m, 1.0);
+    return min(vec2f(excess, 0.7 + 0.3 * excess), species.most_growth) * saturate(8.0 - 8.0 * distance_m / plant.reach_m);
+}
+
+/// Holds the mesh, its impostor and its lean.
+fn capsule_of(foot: vec3f, scales: vec2f, bend: f32) -> Capsule {
+    let z = batch.z_range_m * scales.y;
+    let spare = (0.5 * species.overshoot - 0.48) * z.y;
+    let low = min(z.x, -spare);
+    let radius_m = max(species.overshoot, 1.29) * batch.radius_m * scales.x + bend * (z.y + spare);
+    return Capsule(foot + vec3f(0.0, 0.0, low), z.y + spare - low, radius_m);
+}
+
+@compute @workgroup_size(GROUP)
+fn sow(@builtin(global_invocation_id) id: vec3u) {
+    let plant = seedling(id.x);
+    let distance_m = length(plant.foot);
+    var body = capsule_of(plant.foot, 1.45 * species.scale * growth(plant, distance_m), species.lean + 2.0 * species.sway);
+    let may_cast = distance_m < batch.cast_reach_m && cascades_shaded(body) != 0u;
+    let may_show = all(depth_inside(culling.whole, body) > vec4f(0.0));
+    let grows = plant.draw < mapped_density(plant.world_m / grid.cell_m, plant.z);
+    if plant.exists && distance_m < plant.reach_m && grows && (may_show || may_cast) {
+        let slot = atomicAdd(&survivors[3], 1u);
+        candidates[slot] = id.x;
+        if slot % GROUP == 0u {
+            atomicAdd(&survivors[0], 1u);
+        }
+    }
+}
+
+/// Gusts roll downwind, and each plant nods in them at its own pace.
+fn swaying(world_m: vec2f, own: vec2f) -> vec2f {
+    let pace = 1.0 / sqrt(1.0 + 0.3 * species.scale * batch.z_range_m.y);
+    let along = fract(vec2f(dot(world_m, WIND) / 17.0, dot(world_m, vec2f(0.97, 0.24)) / 41.0));
+    let waves = sin(TAU * (vec3f(along, own.x) - fract(view.time_s * vec3f(0.23, 0.13, pace * (0.5 + 0.4 * own.y)))));
+    let gust = 0.55 + 0.3 * waves.x + 0.15 * waves.y;
+    return species.sway * gust * (WIND * (1.0 + 0.45 * waves.z) + vec2f(-WIND.y, WIND.x) * waves.z * (own.y - 0.5));
+}
+
+/// How far the frame's mesh is above the ground. Out of view it is too coarse to stand on.
+fn mesh_above(plant: Seedling) -> f32 {
+    let inside = to_planes(culling.whole, vec4f(plant.foot, 1.0)) / length(plant.foot);
+    let share = saturate(30.0 * min(min(inside.x, inside.y), min(inside.z, inside.w)));
+    let z = mesh_z(plant.cell, plant.rest);
+    return select(share * (z - plant.z), 0.0, is_void(z));
+}
+
+@compute @workgroup_size(GROUP)
+fn grow(@builtin(global_invocation_id) id: vec3u) {
+    if id.x >= sown[3] {
+        return;
+    }
+    let plant = seedling(candidates[id.x]);
+    let at = plant.world_m / grid.cell_m;
+    let soil = soil_at(at, plant.foot);
+    let density = soil.weight * mapped_density(at, plant.z);
+    if plant.draw >= density {
+        return;
+    }
+    let build = unit_pair(hash(plant.seed + 2u));
+    let pose = unit_pair(hash(plant.seed + 3u));
+    let shade = unit_pair(hash(plant.seed + 4u));
+    let height_m = species.scale * batch.z_range_m.y;
+    let vigour = value_noise(plant.world_m / (5.0 + 6.0 * height_m) + f32(species.seed & 63u));
+    let distance_m = length(plant.foot);
+    let size = species.scale * (0.68 + 0.4 * build.x + 0.17 * vigour) * (0.85 + 0.15 * density);
+    let scales = size * vec2f(0.88 + 0.27 * build.y, 1.0) * growth(plant, distance_m);
+
+    let turn = vec2f(cos(TAU * pose.x), sin(TAU * pose.x));
+    let bend = vec2f(-turn.y, turn.x) * species.lean * (2.0 * pose.y - 1.0) + swaying(plant.world_m, shade);
+    let warmth = (shade.x - 0.5) * 0.7 + (0.5 - vigour);
+    let tint = (0.84 + 0.32 * shade.y) * (1.0 + warmth * species.hues) * mix(vec3f(1.0), soil.tint, species.follows_tint);
+    let ground = light_at(place_of(plant.foot));
+
+    var instance: Instance;
+    instance.foot = plant.foot;
+#if ON_MESH
+    instance.foot.z += mesh_above(plant);
+#endif
+    instance.scale = scales.y;
+    instance.turn = pack2x16snorm(turn);
+    instance.bend = pack2x16float(bend);
+    instance.looks = pack4x8unorm(vec4f(0.5 * tint, 0.25 * scales.x / scales.y));
+    instance.exposure = pack4x8unorm(vec4f(ground.sun, ground.sky, 0.25 * canopy_over(plant.foot).a, 0.0));
+    instance.ground_slopes = pack2x16float(soil.ground_slopes);
+    instance.shadow_top_m = ground.shadow_top_m;
+    instance.label = species.label;
+    let is_mesh = distance_m < batch.mesh_reach_m * size;
+    let body = capsule_of(instance.foot, scales, length(bend));
+    enlist(id.x, instance, body, select(LIST_QUADS, LIST_MESHES, is_mesh), distance_m < batch.cast_reach_m);
+}

@@ -1,1 +1,0 @@
-"""One module a pass. Passes never import each other."""

@@ -1,0 +1,188 @@
+"""The one driver of a frame, for stills, the window, batches and the benchmark."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import wgpu
+
+from wgterrain.errors import InputError
+from wgterrain.gpu.commands import Commands
+from wgterrain.gpu.device import Gpu, Texture
+from wgterrain.gpu.readback import Readback
+from wgterrain.render import arrays
+from wgterrain.render.bindings import CastShadows, Eye
+from wgterrain.render.detail import Detail
+from wgterrain.render.frame import Stats
+from wgterrain.render.frame_pass import Moment
+from wgterrain.render.gpu_scene import bring_up_to_date
+from wgterrain.render.kept import Kept
+from wgterrain.render.paging import pager
+from wgterrain.render.passes import FramePasses
+from wgterrain.render.settings import Settings
+from wgterrain.render.terrain.mesh_pool import FIRST_POOL, MeshPool
+from wgterrain.render.view import VIEW, View
+from wgterrain.scene.scene import Scene
+
+log = logging.getLogger(__name__)
+
+
+class Drawing(NamedTuple):
+    """A frame that has been submitted. The next one of the same size draws over its `picture`."""
+
+    view: View
+    picture: Texture | None
+    commands: Commands
+    readback: Readback
+    pool: MeshPool
+    detail: Detail
+    tier: int | str
+    material_passes: int
+
+
+class Driver:
+    """A frame is `draw`, and then `finish`. `scene`, its parts and `settings` may be replaced in between.
+
+    `parts` is the scene as the GPU last had it. `commands` makes each frame's; one of timing.py times them.
+    """
+
+    def __init__(self, adapter: wgpu.GPUAdapter, scene: Scene, settings: Settings, wait: bool = True) -> None:
+        """Without `wait`, a frame draws coarser ground while its pages are loading."""
+        self.gpu, self.scene, self.settings, self._wait = Gpu(adapter), scene, settings, wait
+        self.commands: Callable[[wgpu.GPUDevice], Commands] = Commands
+        self._eye = Eye(self.gpu.uniform(VIEW.size))
+        self._keep, self._is_sound = Kept(), True
+        self._pool_size = FIRST_POOL
+        self._readbacks: list[Readback] = []  # that no frame is using
+        self._noticed: set[str] = set()
+        self.update()
+
+    def update(self) -> None:
+        """Brings `parts` up to date, as every frame does."""
+        with self._changing():
+            self._update()
+
+    @property
+    def pool(self) -> MeshPool:
+        return self._keep(MeshPool, self.gpu, self.parts.store, self._pool_size)
+
+    @property
+    def is_loading(self) -> bool:
+        return any(source.pool.loading for source in self.parts.page_sources)
+
+    def pool_share(self, view: View, lod: View, part: View | None) -> float:
+        """How much of the pool the pages of such a `draw` would fill, at their full sharpness."""
+        return pager.fit(self.parts.page_sources, (view, lod, part or lod), self.settings.detail, [0])[2]
+
+    def load(self, view: View, lod: View) -> None:
+        """Brings in more of the pages of such a `draw`, and draws nothing."""
+        with self._changing():
+            pager.show(self.parts.page_sources, (view, lod, lod), self.settings, self._wait)
+
+    def select(self, lod: View) -> Drawing:
+        """Only chooses the mesh, of the scene as the GPU last had it."""
+        with self._changing(), Commands(self.gpu.device) as commands:
+            self._select(commands, lod.tile((0, 0), (1, 1)), lod, lod)
+            return self._reading(commands, lod, None, [])
+
+    def draw(self, view: View, lod: View | None = None, part: View | None = None, read: str = "") -> Drawing:
+        """Draws `view` with the mesh for `lod`, by default the same, or with what `part` sees of it.
+
+        `read` is "scene" or "gbuffer", for `finish` to give those arrays.
+        """
+        with self._changing(), self.commands(self.gpu.device) as commands:
+            self._update()
+            lod, parts, settings = lod or view, self.parts, self.settings
+            if parts.cutouts and parts.cutouts.stands_on_mesh(settings):
+                part = None  # a plant may reach into this tile from the mesh of another
+            map_bias = self._select(commands, view, lod, part or lod)
+            passes = self._passes(view, lod)
+            self.gpu.write(
+                self._eye.view, view.pack(parts.store.field, map_bias, parts.sky.horizon_dip(view.eye))
+            )
+            parts.material.follow(view.eye, self.scene.water)
+            is_exact = not (settings.budget or self.is_loading) and lod.eye == view.eye
+            tops_only = is_exact and not parts.holes.holes and parts.store.is_closed_under(view.eye)
+            now = Moment(view, lod, self.scene, settings, tops_only)
+            for one in passes.in_order:
+                one.encode(commands, now)
+            wanted = {"": [], "scene": [passes.picture], "gbuffer": [passes.picture, *passes.gbuffer[:3]]}[
+                read
+            ]
+            return self._reading(commands, view, passes.picture, wanted)
+
+    def finish(self, drawing: Drawing) -> tuple[arrays.Arrays, Stats] | None:
+        """Waits for a drawing, once. None says that the pool of triangles has grown: draw it again."""
+        pool, budget = drawing.pool, drawing.detail.budget
+        with drawing.readback.mapped() as (selection, draws, *texels):
+            outcome = pool.outcome(selection, draws, drawing.detail)
+            found = arrays.unpack(drawing.view, *texels) if texels else {}
+        self._readbacks.append(drawing.readback)
+        if outcome.crowded and not pool.is_largest:
+            self._pool_size = max(self._pool_size, 4 * pool.size)
+            return None
+        if outcome.broken:
+            raise InputError(
+                f"the terrain's voids have rims too long for this adapter's {pool.size:,} triangles; "
+                'close them with voids = "fill"'
+            )
+        if outcome.crowded:
+            self._notice(
+                f"the view wants more than the pool's {pool.size:,} triangles, so the ground is coarser "
+                "than asked; stats.pixel_error gives the bound reached"
+            )
+        elif budget and outcome.triangles > budget:
+            self._notice(f"the budget of {budget:,} is exceeded: the terrain's outline and voids need more")
+        counts = outcome.triangles, outcome.drawn, outcome.pixel_error
+        return found, Stats(*counts, drawing.tier, drawing.material_passes)
+
+    @contextmanager
+    def _changing(self) -> Iterator[None]:
+        """Whatever but a refusal cuts a change short, such as Ctrl-C, has the next one start from nothing."""
+        was_sound, self._is_sound = self._is_sound, False
+        if not was_sound:
+            self._keep = Kept()
+            self._update()
+        try:
+            yield
+        except InputError:
+            self._is_sound = True
+            raise
+        self._is_sound = True
+
+    def _update(self) -> None:
+        self.parts = bring_up_to_date(self.gpu, self._keep, self.scene, self.settings)
+
+    def _select(self, commands: Commands, view: View, lod: View, part: View) -> float:
+        """Returns the levels by which the maps of `view` are coarser than its pixels, to fit the pool."""
+        map_bias = pager.show(self.parts.page_sources, (view, lod, part), self.settings, self._wait)
+        self.pool.select.encode(commands, lod, part, self.settings.detail)
+        return map_bias
+
+    def _passes(self, view: View, lod: View) -> FramePasses:
+        parts, pool, settings = self.parts, self.pool, self.settings
+        shadows = parts.cutouts.shadows(lod, settings) if parts.cutouts else CastShadows()
+        world, unpaged = parts.worlds(self._eye, pool.mesh, shadows)
+        features = pool, parts.material, parts.cutouts, parts.lake
+        options = settings.occlusion, settings.view, settings.antialias
+        return self._keep(FramePasses, self.gpu, view.size, world, unpaged, *features, *options)
+
+    def _reading(
+        self, commands: Commands, view: View, picture: Texture | None, wanted: list[Texture]
+    ) -> Drawing:
+        pool, material = self.pool, self.parts.material
+        sources = pool.mesh.selection, pool.triangles.draws, *wanted
+        self._readbacks = [spare for spare in self._readbacks if spare.sources == sources]
+        readback = self._readbacks.pop() if self._readbacks else Readback(self.gpu, *sources)
+        if wanted:
+            commands.stage("read-back")
+        readback.encode(commands)
+        return Drawing(
+            view, picture, commands, readback, pool, self.settings.detail, material.tier, len(material.passes)
+        )
+
+    def _notice(self, text: str) -> None:
+        if text not in self._noticed:
+            self._noticed.add(text)
+            log.warning("%s", text)

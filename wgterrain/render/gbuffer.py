@@ -1,0 +1,30 @@
+"""The targets of one frame. wgsl/lib/surface.wgsl gives the packing."""
+
+from typing import NamedTuple
+
+from wgterrain.gpu import textures
+from wgterrain.gpu.device import Gpu, Texture
+
+SCENE_FORMAT = "rgba8unorm"
+
+
+class GBuffer(NamedTuple):
+    """For lib/gbuffer.wgsl."""
+
+    g_color: Texture  # alpha holds the specular strength
+    g_surface: Texture  # normal, label, sun and sky
+    g_depth: Texture  # metres along the view axis as float bits, which with the pixel is the position
+    lit: Texture  # sRGB values; alpha holds the visible share of the sun
+    z: Texture  # in which 0 is the sky, and greater is nearer
+    hi_z: Texture  # the farthest depth in each 4 x 4 pixels, before the ground's last band
+
+    @classmethod
+    def create(cls, gpu: Gpu, size: tuple[int, int], color_format: str) -> "GBuffer":
+        formats = color_format, "rg32uint", "r32uint", SCENE_FORMAT
+        color, surface, depth, lit = (textures.create(gpu, size, kind, textures.TARGET) for kind in formats)
+        hi_z = textures.create(gpu, [-(-side // 4) for side in size], "r32uint", textures.STORAGE)
+        return cls(color, surface, depth, lit, textures.z_buffer(gpu, size), hi_z)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.lit.width, self.lit.height

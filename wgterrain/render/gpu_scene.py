@@ -1,0 +1,83 @@
+"""Each feature's part of a scene on the GPU. Only what has changed is made again."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from wgterrain.gpu.device import Gpu
+from wgterrain.heightfield.field import HeightField
+from wgterrain.render.bindings import CastShadows, Eye, Holes, Mesh, World
+from wgterrain.render.kept import Kept
+from wgterrain.render.lighting.sky import GpuSky
+from wgterrain.render.materials.assets.covering import Covering
+from wgterrain.render.materials.assets.loading import load_covering
+from wgterrain.render.materials.kinds import upload_material
+from wgterrain.render.materials.material import GpuMaterial
+from wgterrain.render.paging.pager import PageSource
+from wgterrain.render.settings import Settings
+from wgterrain.render.terrain.opening import open_store
+from wgterrain.render.terrain.store import GroundStore
+from wgterrain.scene.scene import Scene
+from wgterrain.scene.terrain import field_of
+
+if TYPE_CHECKING:
+    from wgterrain.render.vegetation.cutouts import Cutouts
+    from wgterrain.render.water.lake import Lake
+
+
+class GpuScene(NamedTuple):
+    covering: Covering
+    store: GroundStore
+    holes: Holes
+    material: GpuMaterial
+    sky: GpuSky
+    cutouts: "Cutouts | None"
+    lake: "Lake | None"
+
+    @property
+    def page_sources(self) -> list[PageSource]:
+        return self.store.page_sources + self.material.page_sources
+
+    @property
+    def legend(self) -> dict[int, str]:
+        names = [*self.material.names, *(["water"] if self.lake else [])]
+        return {0: "sky", **dict(enumerate(names, 1)), **(self.cutouts.legend if self.cutouts else {})}
+
+    def worlds(self, eye: Eye, mesh: Mesh, shadows: CastShadows) -> tuple[World, World]:
+        """With the pages in use, and with none."""
+        store, material, atmosphere = self.store, self.material, self.sky.atmosphere
+        return (
+            World(eye, store.ground, self.holes, mesh, material.coverage(True), atmosphere, shadows),
+            World(eye, store.unpaged, self.holes, mesh, material.coverage(False), atmosphere, shadows),
+        )
+
+
+def bring_up_to_date(gpu: Gpu, keep: Kept, scene: Scene, settings: Settings) -> GpuScene:
+    """A part that is refused leaves the kept ones sound."""
+    field, pool_bytes = field_of(scene.terrain), settings.pool_bytes
+    capabilities = keep(gpu.at_tier, settings.tier)
+    covering = keep(load_covering, scene.material, scene.terrain)
+    store = keep(open_store, gpu, field, field.subcell, pool_bytes)
+    material = keep(upload_material, gpu, capabilities, covering, field, store.lightmaps, pool_bytes)
+    sky, holes = keep(GpuSky, gpu), Holes.of(store.opacity_map, material.hole_tiles)
+    cutouts = None
+    if scene.vegetation or scene.props:
+        from wgterrain.render.vegetation import cutouts as vegetation
+        from wgterrain.render.vegetation.library import ModelLibrary
+
+        library = keep(ModelLibrary, gpu)
+        names = material.names, material.coverage(False).layered
+        cutouts = keep(vegetation.Cutouts, library, field, scene.vegetation, scene.props, *names)
+        cutouts.update(scene.water, material.revision)
+    material.update()
+    sky.update(scene.sun, field, scene.material.relief)
+    store.update(scene.sun, holes)
+    return GpuScene(
+        covering, store, holes, material, sky, cutouts, keep(_lake, gpu, field, bool(scene.water))
+    )
+
+
+def _lake(gpu: Gpu, field: HeightField, has_water: bool) -> "Lake | None":
+    if not has_water:
+        return None
+    from wgterrain.render.water.lake import Lake
+
+    return Lake(gpu, field)

@@ -1,0 +1,1 @@
+"""The sun, the sky, haze, and the pass that lights the G-buffer."""

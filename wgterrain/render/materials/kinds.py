@@ -1,0 +1,31 @@
+"""Chooses a material's class by what covers the ground, and by the tier."""
+
+from wgterrain.gpu.capabilities import Capabilities
+from wgterrain.gpu.device import Gpu
+from wgterrain.heightfield.field import HeightField
+from wgterrain.render.materials.assets.covering import CoverageTable, Covering, DrapedCovering, TiledCovering
+from wgterrain.render.materials.draped import DrapedMaterial
+from wgterrain.render.materials.layered import ArrayMaterial, BuiltInMaterial, ChainMaterial, LayeredMaterial
+from wgterrain.render.materials.material import GpuMaterial
+from wgterrain.render.materials.tiled import TiledMaterial
+
+
+def upload_material(
+    gpu: Gpu,
+    capabilities: Capabilities,
+    covering: Covering,
+    field: HeightField,
+    lightmaps: int,
+    pool_bytes: float,
+) -> GpuMaterial:
+    if isinstance(covering, TiledCovering):
+        return TiledMaterial(gpu, capabilities, covering, lightmaps)
+    if isinstance(covering, DrapedCovering):
+        return DrapedMaterial(gpu, capabilities, covering, field, lightmaps, pool_bytes)
+    is_natural = covering.built_in and isinstance(covering.coverage, CoverageTable)
+    kind: type[LayeredMaterial] = ArrayMaterial
+    if capabilities.tier != "full":
+        kind = ChainMaterial
+    elif is_natural and not (covering.height_blend or covering.parallax):
+        kind = BuiltInMaterial
+    return kind(gpu, capabilities, covering, field, lightmaps, pool_bytes)

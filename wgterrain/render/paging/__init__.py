@@ -1,0 +1,1 @@
+"""Pools of pages, which the ground and large images share."""

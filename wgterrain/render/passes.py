@@ -1,0 +1,66 @@
+"""A frame's passes in their order, and the G-buffer that they fill."""
+
+from typing import TYPE_CHECKING
+
+from wgterrain.gpu.device import Gpu, Texture
+from wgterrain.render.bindings import WaterPlane, World
+from wgterrain.render.frame_pass import Pass
+from wgterrain.render.gbuffer import GBuffer
+from wgterrain.render.lighting.deferred import LightingPass
+from wgterrain.render.materials.ground import MaterialPass
+from wgterrain.render.materials.material import GpuMaterial
+from wgterrain.render.post.antialias import AntialiasPass
+from wgterrain.render.post.debug_views import DebugViewPass
+from wgterrain.render.settings import DATA_VIEWS
+from wgterrain.render.terrain.depth import DepthPass
+from wgterrain.render.terrain.mesh_pool import MeshPool
+from wgterrain.render.terrain.walls import WallsPass
+
+if TYPE_CHECKING:
+    from wgterrain.render.vegetation.cutouts import Cutouts
+    from wgterrain.render.water.lake import Lake
+
+
+class FramePasses:
+    """What follows the selection. `picture` is the finished scene, as sRGB values that nothing decodes.
+
+    `unpaged` is the world with its overviews alone, which is the same whatever pages a view has loaded.
+    """
+
+    def __init__(
+        self,
+        gpu: Gpu,
+        size: tuple[int, int],
+        world: World,
+        unpaged: World,
+        pool: MeshPool,
+        material: GpuMaterial,
+        cutouts: "Cutouts | None",
+        lake: "Lake | None",
+        occlusion: bool,
+        debug_view: str,
+        antialias: bool,
+    ) -> None:
+        def shading(world: World, gbuffer: GBuffer, ground_z: Texture, is_paged: bool = True) -> list[Pass]:
+            return [
+                MaterialPass(gpu, world, gbuffer, ground_z, material, is_paged),
+                LightingPass(gpu, world, gbuffer, reads_lightmap=not material.passes[-1].lightmap),
+            ]
+
+        self.gbuffer = gbuffer = GBuffer.create(gpu, size, material.color_format)
+        self.picture, ground_z = gbuffer.lit, gbuffer.z
+        self.in_order: list[Pass] = [DepthPass(gpu, world, gbuffer, pool.triangles, occlusion)]
+        if cutouts:
+            from wgterrain.render.vegetation.passes import CutoutPasses
+
+            self.in_order.append(drawing := CutoutPasses(cutouts, world, unpaged, gbuffer))
+            ground_z = drawing.ground_z
+        self.in_order += shading(world, gbuffer, ground_z)
+        if lake:
+            self.in_order.append(lake.passes(world, unpaged, gbuffer, len(material.names) + 1, shading))
+        self.in_order.append(WallsPass(gpu, world, gbuffer, lake.plane if lake else WaterPlane()))
+        if debug_view != "textured":
+            self.in_order.append(DebugViewPass(gpu, world, gbuffer, debug_view, len(material.names)))
+        if antialias and debug_view not in DATA_VIEWS:
+            self.in_order.append(smoothing := AntialiasPass(gpu, world, gbuffer))
+            self.picture = smoothing.smoothed

@@ -1,0 +1,1 @@
+"""The store of a terrain that does not fit its pool."""

@@ -1,0 +1,131 @@
+"""A scene's plants and props on the GPU, and their labels."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from wgterrain.errors import InputError
+from wgterrain.gpu.commands import Commands
+from wgterrain.heightfield.field import HeightField
+from wgterrain.render.bindings import CastShadows, World
+from wgterrain.render.kept import Kept
+from wgterrain.render.settings import Settings
+from wgterrain.render.vegetation import cascades
+from wgterrain.render.vegetation.canopy import Canopy
+from wgterrain.render.vegetation.cascades import Cascades
+from wgterrain.render.vegetation.instance_batch import MOST_COPIES, InstanceBatch
+from wgterrain.render.vegetation.library import ModelLibrary
+from wgterrain.render.vegetation.models import GpuModel
+from wgterrain.render.vegetation.plants import USUAL_FOCAL_PX, Species, detail_px, layer_index
+from wgterrain.render.vegetation.props import Props
+from wgterrain.render.vegetation.shapes import name_of
+from wgterrain.render.view import View
+from wgterrain.scene.scene import Prop, Vegetation, Water
+
+_LAST_LABEL = 65_535
+
+
+@contextmanager
+def _naming(table: Vegetation | Prop, number: int) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{type(table).__name__.lower()} {number} ({name_of(table)}): {error}") from None
+
+
+class Cutouts:
+    """`legend` continues from the ground's `names`, past the label that is kept for water."""
+
+    def __init__(
+        self,
+        library: ModelLibrary,
+        field: HeightField,
+        vegetation: Sequence[Vegetation],
+        props: Sequence[Prop],
+        names: Sequence[str],
+        is_layered: bool,
+    ) -> None:
+        self.gpu, self._library, self._field = library.gpu, library, field
+        self.first_label, self._ground_names = len(names) + 2, {*names, "sky", "water"}
+        self._taken = self._ground_names | {t.name for t in vegetation} | {t.name for t in props}
+        self.legend: dict[int, str] = {}
+        self.species: list[Species] = []
+        for number, table in enumerate(vegetation, 1):
+            with _naming(table, number):
+                layer = layer_index(table.layer, names if is_layered else None)
+                twins = sum(
+                    (s.table.seed, s.table.per_m2) == (table.seed, table.per_m2) for s in self.species
+                )
+                species = Species(library, table, layer, twins)
+            species.label = self._label(table)
+            self.species.append(species)
+        self.props = self._batches_of(props)
+        self.batches: list[InstanceBatch] = [*self.props, *sorted(self.species, key=lambda s: -s.height_m)]
+        library.keep_only({batch.model for batch in self.batches})
+        self.canopy = Canopy(self.gpu, field, [species for species in self.species if species.is_tree])
+        self._keep = Kept()
+        self._settled_for: object = None
+        self._canopy_for: object = None
+
+    def _label(self, table: Vegetation | Prop) -> int:
+        """A name that the renderer chooses is never another's."""
+        name, copies = name_of(table), 1
+        if not table.name and name in self._ground_names:
+            name += " plants" if isinstance(table, Vegetation) else " prop"
+        while not table.name and name in self._taken:
+            name, copies = f"{name_of(table)} {copies + 1}", copies + 1
+        label = self.first_label + len(self.legend)
+        if label > _LAST_LABEL:
+            raise InputError(f"{name}: would have a label past {_LAST_LABEL:,}; give fewer different names")
+        self._taken.add(name)
+        self.legend[label] = name
+        return label
+
+    def _batches_of(self, props: Sequence[Prop]) -> list[Props]:
+        """Props of one name share a label, as do the unnamed copies of one mesh."""
+        if len(props) > MOST_COPIES:
+            raise InputError(
+                f"props: there are {len(props):,}, and the limit is {MOST_COPIES:,}; use vegetation"
+            )
+        members: dict[GpuModel, list[tuple[Prop, int, int]]] = defaultdict(list)
+        labels: dict[object, int] = {}
+        for number, prop in enumerate(props, 1):
+            with _naming(prop, number):
+                model = self._library.model(prop)
+            if (key := prop.name or model) not in labels:
+                labels[key] = self._label(prop)
+            members[model].append((prop, number, labels[key]))
+        return [Props(self.gpu, model, *zip(*copies, strict=True)) for model, copies in members.items()]
+
+    def update(self, water: Water | None, weights_revision: int) -> None:
+        """Follows the ground, its weights, the density maps and the water."""
+        densities = [species.density.mask.revision for species in self.species]
+        state = self._field.state, water, weights_revision, densities
+        if state == self._settled_for:
+            return
+        for number, species in enumerate(self.species, 1):
+            with _naming(species.table, number):
+                species.settle_on(self._field, water.level if water else None)
+        for props in self.props:
+            props.settle_on(self._field)
+        self._settled_for = state
+
+    def stands_on_mesh(self, settings: Settings) -> bool:
+        """Whether the mesh may be more than a pixel from the ground, so that plants must look for it."""
+        return bool(self.species) and (settings.pixel_error > 1 or settings.budget is not None)
+
+    def shadows(self, lod: View, settings: Settings) -> CastShadows:
+        """Sizes `cascades` for a frame of that whole picture."""
+        focal_px, has_woods = detail_px(lod, settings), bool(self.canopy.trees)
+        reach_m = max(batch.cast_reach_m(max(focal_px, USUAL_FOCAL_PX)) for batch in self.batches)
+        cells = cascades.count_for(reach_m)
+        side = cascades.side_for(self.gpu, focal_px, cells, has_woods)
+        self.cascades = maps = self._keep(Cascades, self.gpu, side, cells)
+        return CastShadows(True, has_woods, False, maps.uniform, maps.maps, maps.comparing, self.canopy.map)
+
+    def encode_canopy(self, commands: Commands, unpaged: World) -> None:
+        """If it is out of date."""
+        state = self._settled_for, unpaged.ground, unpaged.holes, unpaged.coverage
+        if state != self._canopy_for:
+            self.canopy.encode(commands, unpaged)
+            self._canopy_for = state

@@ -1,0 +1,173 @@
+"""The copies of one model in a frame: their records, the lists that name them, and those lists' draws."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import NamedTuple
+
+import numpy as np
+import wgpu
+from numpy.typing import NDArray
+
+from wgterrain.gpu.commands import Dispatch, Draw, Target
+from wgterrain.gpu.device import Buffer, Gpu, Record
+from wgterrain.gpu.structs import Struct
+from wgterrain.render.bindings import World
+from wgterrain.render.gbuffer import GBuffer
+from wgterrain.render.kept import Kept
+from wgterrain.render.vegetation.lattices import Cone
+from wgterrain.render.vegetation.models import NEAREST_WINS, VERTEX_LAYOUT, GpuModel
+from wgterrain.render.view import View
+
+MOST_COPIES = 2_000_000  # that a frame considers; their records then fit the smallest storage binding
+
+# These follow wgsl/vegetation/instance.wgsl.
+_INSTANCE_BYTES = 48
+_QUADS_A_GROUP = 128
+_BATCH = Struct(
+    "InstanceBatch",
+    z_range_m="vec2f",  # at a scale of 1
+    radius_m="f32",
+    mesh_reach_m="f32",  # at a scale of 1; further off, a copy is a quad
+    cast_reach_m="f32",
+    cast_length="f32",  # of the longest shadow that is looked for, in heights
+    capacity="u32",
+    surface_kind="u32",
+)
+
+
+@dataclass(frozen=True)
+class Sight:
+    """What one frame asks of every batch."""
+
+    lod: View  # the whole picture
+    cone: Cone
+    focal_px: float  # that sets the detail, which is not always the picture's own
+    to_sun: NDArray[np.float64]
+    casts: bool
+
+
+@cache
+def _quad_indices(device: wgpu.GPUDevice) -> wgpu.GPUBuffer:
+    """An instance of a draw is a group of quads: software rasterisers pay dearly for each instance."""
+    indices = 4 * np.arange(_QUADS_A_GROUP)[:, None] + (0, 1, 2, 2, 1, 3)
+    return device.create_buffer_with_data(data=indices.astype(np.uint32), usage="INDEX")
+
+
+class Lists(NamedTuple):
+    """A batch's buffers."""
+
+    batch: Buffer
+    list_counts: Buffer
+    batch_draws: Buffer
+    instances: Buffer
+    candidates: Buffer
+    lists: Buffer
+
+
+class Surroundings(NamedTuple):
+    """What every batch's programs read."""
+
+    world: World
+    gbuffer: GBuffer
+    culling: "Culling"
+    on_mesh: bool  # plants stand on the frame's mesh, and not on the true ground
+
+
+class Culling(NamedTuple):
+    culling: Buffer
+
+
+class _Drawing(NamedTuple):
+    casting: bool
+    prop: bool
+    masked: bool | None = None
+
+
+class InstanceBatch(ABC):
+    """There is always room for every copy that a frame considers, so none is ever dropped."""
+
+    is_prop = False
+
+    def __init__(self, gpu: Gpu, model: GpuModel) -> None:
+        self._gpu, self.model = gpu, model
+        self._meshes = [] if model.shape.is_card else model.parts
+        counts = [6 * _QUADS_A_GROUP] + [part.index_count for part in self._meshes]
+        draws = np.array([(count, 0, 0, 0, 0) * 2 for count in counts], np.uint32)
+        self._fixed = (
+            gpu.uniform(_BATCH.size),
+            gpu.buffer(16, "STORAGE"),
+            gpu.buffer(draws.tobytes(), "STORAGE|INDIRECT"),
+        )
+        self.capacity = self._cells = 0
+        self._keep, self._keep_casting = Kept(), Kept()
+
+    @abstractmethod
+    def cast_reach_m(self, focal_px: float) -> float:
+        """How far from the eye the copies cast shadows."""
+
+    @abstractmethod
+    def prepare(self, sight: Sight, cells: int) -> bool:
+        """Readies a frame in which the shadow maps have that many cells. False if nothing can show."""
+
+    @abstractmethod
+    def _filling(self, around: Surroundings) -> list[Dispatch]:
+        """What writes the instances and the lists."""
+
+    def _quads(self) -> tuple[str, Record] | None:
+        """The shader that draws a copy as one quad, if any does, and what that shows."""
+        return None
+
+    def _reserve(self, copies: int, cells: int, **measures: float) -> None:
+        gpu, shape = self._gpu, self.model.shape
+        if copies > self.capacity or cells > self._cells:
+            self.capacity, self._cells = max(copies + copies // 4, self.capacity), cells
+            sizes = _INSTANCE_BYTES, 4, 4 * (1 + cells)
+            self.lists = Lists(*self._fixed, *(gpu.buffer(self.capacity * size, "STORAGE") for size in sizes))
+        contents = _BATCH.pack(
+            z_range_m=shape.z_range_m,
+            radius_m=shape.radius_m,
+            capacity=self.capacity,
+            surface_kind=2 * any(part.is_masked for part in self.model.parts),
+            **measures,
+        )
+        gpu.write(self.lists.batch, contents)
+        gpu.write(self.lists.list_counts, bytes(16))
+
+    def dispatches(self, around: Surroundings) -> list[Dispatch]:
+        return [*self._filling(around), self._keep(self._counting, self.lists)]
+
+    def draws(self, around: Surroundings, target: Target) -> list[Draw]:
+        """Into the G-buffer or, for a target with no colours, into the shadow maps."""
+        keep = self._keep if target.formats else self._keep_casting
+        return keep(self._draws, around.world, self.lists, target)
+
+    def counts(self) -> dict[str, int]:
+        """Waits for the last frame, and says how many copies it drew in each way."""
+        words = np.frombuffer(self._gpu.queue.read_buffer(self._fixed[1]), np.uint32)
+        return dict(zip(("meshes", "quads", "casting meshes", "casting quads"), words.tolist(), strict=True))
+
+    def _counting(self, lists: Lists) -> Dispatch:
+        return Dispatch(self._gpu.compute("vegetation/draws", lists))
+
+    def _draws(self, world: World, lists: Lists, target: Target) -> list[Draw]:
+        casting, draws = not target.formats, []
+        reads = world.eye, world.ground, world.shadows, lists
+        indirect = partial(Draw, indirect=lists.batch_draws)
+        for index, part in enumerate(self._meshes, 1):
+            own = part.finish, _Drawing(casting, self.is_prop, part.is_masked)
+            meshes = self._gpu.render(
+                "vegetation/meshes", *reads, *own, target=target, **NEAREST_WINS, buffers=[VERTEX_LAYOUT]
+            )
+            draws.append(
+                indirect(
+                    meshes, vertices=part.vertices, indices=part.indices, offset=40 * index + 20 * casting
+                )
+            )
+        if quads := self._quads():
+            shader, shown = quads
+            flat = self._gpu.render(
+                shader, *reads, shown, _Drawing(casting, self.is_prop), target=target, **NEAREST_WINS
+            )
+            draws.append(indirect(flat, indices=_quad_indices(self._gpu.device), offset=20 * casting))
+        return draws

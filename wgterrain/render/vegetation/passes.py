@@ -1,0 +1,78 @@
+"""The part of a frame that scatters plants and props, casts their shadows and draws them."""
+
+import numpy as np
+
+from wgterrain.gpu import textures
+from wgterrain.gpu.commands import Commands, Draw, Target
+from wgterrain.gpu.structs import Struct
+from wgterrain.render.bindings import World
+from wgterrain.render.frame_pass import Moment
+from wgterrain.render.gbuffer import GBuffer
+from wgterrain.render.sun import towards_sun
+from wgterrain.render.vegetation import cascades
+from wgterrain.render.vegetation.cutouts import Cutouts
+from wgterrain.render.vegetation.instance_batch import Culling, InstanceBatch, Sight, Surroundings
+from wgterrain.render.vegetation.lattices import Cone
+from wgterrain.render.vegetation.plants import detail_px
+
+_CULLING = Struct(
+    "Culling",
+    seen="array<vec4f, 4>",  # the inward normals of what is drawn
+    whole="array<vec4f, 4>",  # and of the whole picture, if that is a tile of it
+    occludes="u32",
+)
+
+
+class CutoutPasses:
+    """Come between the ground's depth and its material.
+
+    They leave `ground_z`, in which cut-outs count as sky, to spare the material pass their pixels.
+    """
+
+    def __init__(self, cutouts: Cutouts, world: World, unpaged: World, gbuffer: GBuffer) -> None:
+        gpu, self._cutouts, self._unpaged = cutouts.gpu, cutouts, unpaged
+        self._culling = Culling(gpu.uniform(_CULLING.size))
+        self._around = {
+            on_mesh: Surroundings(world, gbuffer, self._culling, on_mesh) for on_mesh in (False, True)
+        }
+        self.ground_z = textures.z_buffer(gpu, gbuffer.size)
+        self._no_surfaces = Target(gbuffer.g_surface, clear=True)
+        self._seen = Target(gbuffer.g_color, gbuffer.g_surface, gbuffer.g_depth, z=gbuffer.z)
+        self._bare = Target(z=self.ground_z, clear_z=True)
+        self._uncover = gpu.render(
+            "vegetation/bare_ground", world.eye, gbuffer, target=self._bare, depth="always", write_depth=True
+        )
+
+    def encode(self, commands: Commands, now: Moment) -> None:
+        cutouts = self._cutouts
+        around = self._around[cutouts.stands_on_mesh(now.settings)]
+        cutouts.encode_canopy(commands, self._unpaged)
+        batches, casts = self._prepare(now)
+        commands.stage("scatter")
+        commands.compute([dispatch for batch in batches for dispatch in batch.dispatches(around)])
+        if casts:
+            maps = cutouts.cascades.target
+            commands.stage("cast shadows")
+            commands.render(maps, [draw for batch in batches for draw in batch.draws(around, maps)])
+        commands.stage("cut-outs")
+        commands.render(self._no_surfaces)
+        commands.render(self._seen, [draw for batch in batches for draw in batch.draws(around, self._seen)])
+        commands.render(self._bare, [Draw(self._uncover)])
+
+    def _prepare(self, now: Moment) -> tuple[list[InstanceBatch], bool]:
+        """Writes the frame's uniforms. Returns the batches that may show, and whether they cast shadows."""
+        cutouts, view, lod, sun = self._cutouts, now.view, now.lod, now.scene.sun
+        if lod.eye != view.eye or (lod.axes != view.axes).any():
+            lod = view  # the mesh is frozen for another camera
+        casts = sun.shadows and sun.elevation > 0
+        sight = Sight(lod, Cone.of(lod), detail_px(lod, now.settings), np.array(towards_sun(sun)), casts)
+        planes = np.array([view.planes, lod.planes])
+        planes /= np.linalg.norm(planes[..., :3], axis=-1, keepdims=True)
+        culling = _CULLING.pack(seen=planes[0], whole=planes[1], occludes=now.settings.occlusion)
+        cutouts.gpu.write(self._culling.culling, culling)
+        batches = [batch for batch in cutouts.batches if batch.prepare(sight, cutouts.cascades.cells)]
+        reach_m = max((batch.cast_reach_m(sight.focal_px) for batch in batches), default=0) * casts
+        count = cascades.count_for(reach_m) if reach_m else 0
+        woods = cutouts.canopy.woods(sight.focal_px, casts)
+        cutouts.cascades.aim(lod, sight.to_sun, count, first_label=cutouts.first_label, **woods)
+        return batches, count > 0

@@ -1,0 +1,280 @@
+"""One species of a scene: how far it shows, and the passes that scatter it for a frame."""
+
+import math
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from wgterrain.errors import InputError
+from wgterrain.formats.images.pixels import read_mask
+from wgterrain.gpu.commands import Dispatch, Program
+from wgterrain.gpu.device import Buffer, Record, Texture
+from wgterrain.gpu.structs import Struct
+from wgterrain.heightfield.changes import TrackedMap
+from wgterrain.heightfield.field import HeightField
+from wgterrain.limits import MAX_INSTANCES, MAX_PLANT_OVERLAP
+from wgterrain.render.masks import GpuMask
+from wgterrain.render.settings import Settings
+from wgterrain.render.vegetation import lattices
+from wgterrain.render.vegetation.cascades import REACHES_M
+from wgterrain.render.vegetation.impostors import ROWS_PX, Impostor
+from wgterrain.render.vegetation.instance_batch import MOST_COPIES, InstanceBatch, Lists, Sight, Surroundings
+from wgterrain.render.vegetation.lattices import LATTICES, WORKGROUP
+from wgterrain.render.vegetation.library import ModelLibrary
+from wgterrain.render.vegetation.shapes import source_of
+from wgterrain.render.view import View
+from wgterrain.scene import fields
+from wgterrain.scene.scene import Vegetation
+
+_SPECIES = Struct(
+    "Species",
+    group_ends="array<vec4u, 3>",  # the workgroups of each lattice follow those of the one before
+    spans=f"array<vec4i, {LATTICES}>",  # the cell nearest the eye; cells a row; cells
+    eye_cells=f"array<vec4i, {LATTICES}>",  # the eye's cell; the lattice's first workgroup
+    eye_rests=f"array<vec4f, {LATTICES}>",  # metres from that cell's corner to the eye; the cell's side
+    row_steps="vec4i",  # along a row, and from row to row
+    crown="vec4f",  # what the canopy map gains at density 1
+    hues="vec3f",  # how red, green and blue vary from plant to plant
+    seed="u32",
+    label="u32",
+    layer="i32",  # -1 for none
+    follows_tint="f32",
+    scale="f32",
+    dense_m="f32",
+    distance_m="f32",
+    water_level_m="f32",
+    overshoot="f32",  # of an impostor's quad, past the mesh
+    sway="f32",
+    lean="f32",
+    most_growth="vec2f",  # in width and in height, of the plants that outlast their neighbours
+)
+
+_NO_SURVIVORS = np.array([0, 1, 1, 0], np.uint32).tobytes()
+USUAL_FOCAL_PX = 772.0  # a field of view of 50 degrees over 720 rows
+_TREE_M = 3.0  # a mesh this tall shades the ground under it
+_MESH_TRIANGLES = 30_000, 3_000_000  # in view, that meshes may always have, and may never pass
+
+
+def detail_px(lod: View, settings: Settings) -> float:
+    """The focal length that plants are thinned for.
+
+    A small picture has the plants of one of the usual size, unless a coarser `pixel_error` asks for speed.
+    """
+    # In steps, or the plants would shimmer as a window's pacing moves the error.
+    coarseness = 2 ** (round(2 * math.log2(max(settings.pixel_error, 1))) / 2)
+    return float(max(*lod.focal_px, USUAL_FOCAL_PX / coarseness**3) / max(coarseness / 2, 1) ** 0.5)
+
+
+class Habitat(NamedTuple):
+    species: Buffer
+    density_map: Texture
+
+
+class _Scattering(NamedTuple):
+    habitat: Habitat
+    survivors: Buffer
+    sown: Buffer
+    on_mesh: bool
+
+
+class Species(InstanceBatch):
+    def __init__(self, library: ModelLibrary, table: Vegetation, layer: int, twins: int) -> None:
+        """`twins` counts the earlier species that would otherwise grow on the very same spots."""
+        gpu, model, self._library = library.gpu, library.model(table), library
+        shape = model.shape
+        top_m = shape.z_range_m[1]
+        if top_m <= 0:
+            raise InputError("the mesh has nothing above z = 0, which is the ground; stand it on its origin")
+        super().__init__(gpu, model)
+        self.table, self.layer, self.label = table, layer, 0
+        self._seed = (table.seed + twins * 0x9E3779B9) % 2**32
+        self.height_m = table.height or top_m
+        self.scale = self.height_m / top_m
+        self.size_m = max(self.height_m, shape.radius_m * self.scale)
+        self.is_tree = not shape.is_card and self.height_m >= _TREE_M
+        density = np.full((1, 1), 255, np.uint8) if table.density is None else read_mask(table.density)
+        self.density = GpuMask(gpu, TrackedMap(density))
+        self._habitat = Habitat(gpu.uniform(_SPECIES.size), self.density.texture)
+        self._survivors = gpu.buffer(16, "STORAGE|INDIRECT")
+        self.groups = 0
+
+    def distance_m(self, focal_px: float) -> float:
+        """Unless it is given, where a plant is two pixels tall, and a tree one."""
+        return self.table.distance or self.size_m * focal_px / (1 if self.is_tree else 2)
+
+    def cast_reach_m(self, focal_px: float) -> float:
+        return min(
+            self.size_m * focal_px / (18 if self.model.shape.is_card else 11),
+            self.distance_m(focal_px),
+            REACHES_M[-1],
+        )
+
+    def dense_m(self, focal_px: float) -> float:
+        """Plants thin out once they are both small and close together on screen."""
+        size_px, spacing_px = (14, 8) if self.model.shape.is_card else (8, 3)
+        return focal_px * max(self.size_m / size_px, self.table.per_m2**-0.5 / spacing_px)
+
+    def _mesh_reach_m(self, focal_px: float) -> float:
+        """Impostors take over before they are magnified, or later where meshes are cheap."""
+        if self.model.shape.is_card:
+            return 0.0
+        detail = focal_px / USUAL_FOCAL_PX
+        cheap, dear = (
+            math.sqrt(triangles / (0.7 * self.table.per_m2 * self.model.shape.triangles))
+            for triangles in _MESH_TRIANGLES
+        )
+        near, far = (self.size_m * focal_px / px for px in (ROWS_PX, 12))
+        return min(max(near, min(cheap * detail, far)), dear * max(detail, 1))
+
+    def settle_on(self, field: HeightField, water_level_m: float | None) -> None:
+        self._ground, self._extent_m = lattices.GroundRange(field), np.array(field.extent_m)
+        self.density.follow()
+        self._peak_per_m2 = self.table.per_m2 * int(self.density.mask.texels.max()) / 255
+        self._water_level_m = -1e30 if water_level_m is None else water_level_m
+        if not self._peak_per_m2:
+            return
+        near_m = min(self.dense_m(USUAL_FOCAL_PX), self.distance_m(USUAL_FOCAL_PX))
+        count = self.table.per_m2 * min(math.pi * near_m**2, self._extent_m.prod())
+        if count > MAX_INSTANCES:
+            raise InputError(
+                f"a density of per_m2 = {self.table.per_m2:g} puts {count:,.0f} plants within {near_m:.3g} m "
+                f"of the camera, and the limit is {MAX_INSTANCES:,}; lower per_m2 or distance"
+            )
+        overlap = self._peak_per_m2 * min(self.size_m**2, self._extent_m.prod())
+        if overlap > MAX_PLANT_OVERLAP:
+            raise InputError(
+                f"plants of {self.size_m:.3g} m at a density of per_m2 = {self.table.per_m2:g} stand "
+                f"{overlap:,.0f} deep, and the limit is {MAX_PLANT_OVERLAP:,}; lower per_m2 or height"
+            )
+
+    def prepare(self, sight: Sight, cells: int) -> bool:
+        if not self._peak_per_m2:
+            return False
+        focal_px, eye = sight.focal_px, np.array(sight.lod.eye)
+        dense_m, distance_m = self.dense_m(focal_px), self.distance_m(focal_px)
+        cast_reach_m = self.cast_reach_m(focal_px) * sight.casts
+        cast_length = min(1.5 / max(sight.to_sun[2], 1e-3), 16.0)
+        sides_m = lattices.cell_sides_m(self.table.per_m2)
+        low, high = (z - eye[2] for z in self._ground.within(eye, distance_m))
+        if not max(low, -high, 0) < distance_m:
+            return False
+        while True:
+            box = self._box(
+                sight, lattices.reaches_m(dense_m, distance_m), (low, high), cast_reach_m, cast_length
+            )
+            first, shape = lattices.cells_in(box, eye[:2], sides_m, self._extent_m)
+            if shape.prod(1, float).sum() <= MOST_COPIES:
+                break
+            dense_m *= 0.9  # a very large picture thins its plants sooner
+        groups = -(-shape.prod(1) // WORKGROUP)
+        self.groups = int(groups.sum())
+        if not self.groups:
+            return False
+        self._reserve(
+            self.groups * WORKGROUP,
+            cells,
+            mesh_reach_m=self._mesh_reach_m(focal_px) / self.scale,
+            cast_reach_m=cast_reach_m,
+            cast_length=cast_length,
+        )
+
+        # Rows run away from the eye, so that nearer plants tend to be drawn first and hide the others.
+        forward = sight.lod.axes[2, :2]
+        signs, major = np.where(forward < 0, -1, 1), int(abs(forward[1]) > abs(forward[0]))
+        eye_cells = (np.clip(eye[:2], 0, self._extent_m) // sides_m).astype(np.int64)
+        start = np.where(signs < 0, first + shape - 1, first)
+        contents = self._pack(
+            group_ends=groups.cumsum().reshape(3, 4),
+            spans=np.column_stack([start, shape[:, 1 - major], shape.prod(1)]),
+            eye_cells=np.column_stack([eye_cells, groups.cumsum() - groups, groups]),
+            eye_rests=np.hstack([eye[:2] - eye_cells * sides_m, sides_m, sides_m]),
+            row_steps=(np.eye(2)[[1 - major, major]] * signs).ravel(),
+            dense_m=dense_m,
+            distance_m=distance_m,
+        )
+        self._gpu.write(self._habitat.species, contents)
+        self._gpu.write(self._survivors, _NO_SURVIVORS)
+        return True
+
+    def _box(
+        self,
+        sight: Sight,
+        reaches_m: lattices.Array,
+        heights_m: tuple[float, float],
+        cast_reach_m: float,
+        cast_length: float,
+    ) -> lattices.Array:
+        """Round the feet of the plants that may show, or may shade what does."""
+        room_m = 2.0 * self.size_m + 4 * self.model.shape.radius_m * self.scale
+        low, high = heights_m
+        box = sight.cone.box(reaches_m + room_m, (low - room_m, high + room_m)) + room_m
+        if cast_reach_m:
+            sunward = sight.to_sun * cast_length * 1.3 * self.height_m
+            near = np.minimum(reaches_m, cast_reach_m)
+            heights = low - room_m - sunward[2], high + room_m
+            shaded = sight.cone.box(near + room_m + np.linalg.norm(sunward), heights)
+            casters = shaded + room_m + np.maximum([*-sunward[:2], *sunward[:2]], 0)
+            box = np.fmax(box, np.minimum(casters, near))
+        return np.minimum(box, reaches_m)
+
+    def _pack(self, **frame: object) -> bytes:
+        shape = self.model.shape
+        return _SPECIES.pack(
+            seed=self._seed,
+            hues=(0.1, 0.03, -0.05) if shape.is_rigid else (0.42, 0.12, -0.12),
+            label=self.label,
+            layer=self.layer,
+            follows_tint=shape.is_card and shape.is_built_in and source_of(self.table).endswith("grass"),
+            scale=self.scale,
+            overshoot=1 if shape.is_card else 1.42,
+            water_level_m=self._water_level_m,
+            sway=0 if shape.is_rigid else 0.16 / math.sqrt(1 + 2 * self.height_m),
+            lean=0.4 if shape.is_card else 0.05,
+            most_growth=(2.5, 1.0) if shape.is_card else (1.35, 1.05),
+            **frame,
+        )
+
+    def _filling(self, around: Surroundings) -> list[Dispatch]:
+        sow, grow = self._keep(self._scattering, around, self.lists)
+        return [Dispatch(sow, self.groups), Dispatch(grow, indirect=self._survivors)]
+
+    def _scattering(self, around: Surroundings, lists: Lists) -> tuple[Program, Program]:
+        world, own = (
+            around.world,
+            _Scattering(self._habitat, self._survivors, self._survivors, around.on_mesh),
+        )
+        ground = world.ground, world.holes, world.mesh, world.coverage, world.atmosphere.variation
+        reads = world.eye, *ground, world.shadows, around.gbuffer, around.culling, lists, own
+        program = partial(self._gpu.compute, "vegetation/scatter", *reads)
+        return program(entry="sow"), program(entry="grow")
+
+    def _quads(self) -> tuple[str, Record]:
+        if self.model.shape.is_card:
+            return "vegetation/cards", self.model.parts[0].finish
+        return "vegetation/impostors", self.impostor.baked
+
+    @property
+    def impostor(self) -> Impostor:
+        return self._library.impostor(self.model)
+
+    @property
+    def crowns(self) -> float:
+        """How many of a mesh's crowns a vertical line meets on average, at density 1."""
+        return self.table.per_m2 * self.impostor.top_m2 * self.scale**2
+
+    def as_canopy(self) -> Habitat:
+        crown = np.append(2 * self.impostor.color, 0.25) * self.crowns
+        return self._habitat._replace(species=self._gpu.uniform(self._pack(crown=crown)))
+
+
+def layer_index(name: str | None, names: Sequence[str] | None) -> int:
+    """`names` are the ground's layers, or None if it has no weights."""
+    if name is None:
+        return -1
+    if names is None:
+        raise InputError(f"layer {name!r}: tiles and drapes have no layers to follow; give a density map")
+    if name not in names:
+        raise InputError(f"layer {name!r} is not one of the ground's; {fields.suggest(name, names)}")
+    return names.index(name)

@@ -1,0 +1,1 @@
+"""Still water, its reflection and its shore."""

@@ -1,0 +1,62 @@
+"""Lays the water over the lit scene and into the G-buffer."""
+
+from typing import Any, NamedTuple
+
+from wgterrain.gpu import textures
+from wgterrain.gpu.commands import Commands, Draw, Program, Target
+from wgterrain.gpu.device import Gpu, Texture
+from wgterrain.render.bindings import World
+from wgterrain.render.gbuffer import GBuffer
+from wgterrain.render.water.reflection import REFLECTION_MARGIN, Reflected
+
+_OVER_BED = {
+    "color": {"src_factor": "one", "dst_factor": "src-alpha", "operation": "add"},
+    "alpha": {"src_factor": "zero", "dst_factor": "one", "operation": "add"},
+}
+
+
+class _Inputs(NamedTuple):
+    reflected: Reflected
+    ripple_map: Texture
+    dry_scene: Texture
+    dry_depth: Texture
+    reflection_margin: float = float(REFLECTION_MARGIN)
+
+
+class SurfacePass:
+    """A z-buffer of its own holds a mask of the water's pixels, and the frame's stays as it is."""
+
+    def __init__(
+        self, gpu: Gpu, world: World, gbuffer: GBuffer, reflected: Reflected, ripple_map: Texture
+    ) -> None:
+        self._gpu, self._dry = (
+            gpu,
+            {one: textures.create(gpu, gbuffer.size, one.format) for one in (gbuffer.lit, gbuffer.g_depth)},
+        )
+        own = _Inputs(reflected, ripple_map, self._dry[gbuffer.lit], self._dry[gbuffer.g_depth])
+        self._reads = world.eye, world.ground, world.holes, world.atmosphere, world.shadows, own
+        mask = textures.z_buffer(gpu, gbuffer.size)
+        self._mask, self._lit = Target(z=mask), Target(gbuffer.lit)
+        self._all = Target(gbuffer.lit, gbuffer.g_color, gbuffer.g_surface, gbuffer.g_depth, z=mask)
+        self._programs: dict[str, Program] = {}
+
+    def encode(self, commands: Commands, scissor: tuple[int, ...], submerged: bool) -> None:
+        def draw(target: Target, entry: str, **state: Any) -> None:
+            if entry not in self._programs:
+                self._programs[entry] = self._gpu.render(
+                    "water/surface", *self._reads, target=target, fragment=entry, **state
+                )
+            commands.render(target, [Draw(self._programs[entry], scissor=scissor)])
+
+        commands.stage("water")
+        for wet, dry in self._dry.items():
+            commands.copy_texture(wet, dry)
+        draw(self._mask, "mark", depth="always", write_depth=True)
+        if submerged:
+            draw(self._lit, "murk")
+        draw(
+            self._all,
+            "from_below" if submerged else "from_above",
+            depth="less",
+            states=[{}, {"blend": _OVER_BED}],
+        )
