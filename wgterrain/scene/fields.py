@@ -47,6 +47,11 @@ class Table:
         return hash(tuple(value for value in values if isinstance(value, str | float | int | Path)))
 
 
+def checks_of(kind: type) -> dict[str, Check]:
+    """The check of each field, where the class has them."""
+    return getattr(kind, "_CHECKS", {})
+
+
 def given(table: Any) -> dict[str, Any]:
     """The fields of a dataclass that differ from their defaults."""
     values = ((field, getattr(table, field.name)) for field in dataclasses.fields(table))

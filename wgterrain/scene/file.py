@@ -109,7 +109,7 @@ def _build_each(kind: type, tables: Any, name: str, folder: Path) -> list[Any]:
 def _build(kind: type, table: Any, folder: Path) -> Any:
     values = _known(table, _keys_of(kind))
     for field in dataclasses.fields(kind):
-        key, check = field.name, getattr(kind, "_CHECKS", {}).get(field.name)
+        key, check = field.name, fields.checks_of(kind).get(field.name)
         if key not in values:
             if field.default is dataclasses.MISSING:
                 raise InputError(f"{key} is missing; add it")
