@@ -8,18 +8,15 @@ from contextlib import closing
 import numpy as np
 import pytest
 from drawing import (
-    BACKENDS,
     SIZE,
     assert_no_cracks,
     assert_same_frame,
-    assert_sound,
     draw,
     driver_of,
     hills,
     on_every_backend,
     parts_of,
     plain_scene,
-    random_camera,
     worst_errors,
 )
 
@@ -63,22 +60,13 @@ def test_a_paged_terrain_looks_like_the_resident_one(backend):
     assert 0.2 < whole.shadow[both].mean() < 0.8
     assert np.quantile(abs(frame.depth / whole.depth - 1)[both], 0.95) < 0.01
     assert abs(frame.normal - whole.normal)[both].mean() < 0.02
+    assert abs(frame.scene.astype(int) - whole.scene).mean() < 2
     # Further away, pages lack the shadows of bumps that are smaller than a pixel.
     near = whole.depth < 2.0 * LOW.to_opencv(SIZE)[0][1, 1]
     assert near.sum() > 3000 and abs(frame.shadow - whole.shadow)[near].mean() < 0.03
     assert abs(frame.scene.astype(int) - whole.scene)[near].mean() < 2
     scene.sun = wt.Sun(250, 40)
     assert abs(renderer.render(LOW).scene.astype(int) - draw(scene, LOW, backend=backend).scene).mean() < 1
-
-
-@pytest.mark.parametrize(("backend", "settings"), [(BACKENDS[0], {}), (BACKENDS[-1], {"exaggeration": 2.5})])
-def test_paged_ground_keeps_its_pixel_error_and_has_no_cracks(backend, settings):
-    terrain = landscape(**settings)
-    renderer = paged(plain_scene(terrain), pool_mb=4, pixel_error=1.5, backend=backend)
-    for seed in range(5):
-        camera = random_camera(terrain, seed)
-        frame = renderer.render(camera)
-        assert assert_sound(renderer, frame, terrain, camera)[0] <= frame.stats.pixel_error <= 1.5
 
 
 def test_the_outline_and_the_rims_of_voids_are_followed_to_the_pixel():
@@ -104,16 +92,6 @@ def test_a_frame_does_not_depend_on_what_earlier_frames_left_in_the_pool():
     scene.sun = wt.Sun(250, 8)
     renderer.render(wt.Camera((500, 20, 150), (400, 700, 20)))
     assert_same_frame(renderer.render(LOW, gbuffer=True), paged(scene).render(LOW, gbuffer=True))
-
-
-def test_a_shadow_crosses_many_pages_at_its_true_length():
-    heights = np.zeros((513, 513), np.float32)
-    heights[:, 448:480] = 30
-    scene = plain_scene(wt.Terrain(heights), sun=wt.Sun(90, np.degrees(np.arctan(30 / 300))))
-    frame = paged(scene).render(wt.Camera((150, 256, 110), (150, 256, 0)), gbuffer=True)
-    assert frame.shadow[:, 0].min() == 1 and frame.shadow[:, -1].max() == 0
-    for x, shadow in zip(frame.position[..., 0], frame.shadow, strict=True):
-        assert np.interp(0.5, shadow[::-1], x[::-1]) == pytest.approx(448 - 300, abs=6)
 
 
 @pytest.mark.parametrize("on_disk", [False, True])

@@ -19,13 +19,13 @@ fn surfaces(at: Fullscreen) -> @location(0) vec4f {
 #endif
     let under = overhung(textureLoad(g_color, pixel, 0), surface, point);
     let radiance = shade(under.color, under.surface, to_eye(view, point));
-    return vec4f(to_display(hazed(radiance, point)), under.visible_sun * SUN_IN_ALPHA);
+    return vec4f(to_display(hazed(radiance, point)), saturate(under.visible_sun) * SUN_IN_ALPHA);
 }
 
 @fragment
 fn sky(at: Fullscreen) -> @location(0) vec4f {
     let direction = normalize(pixel_ray(view, at.pixel.xy).direction);
-    let disc = smoothstep(5e-5, 3e-5, 1.0 - dot(direction, light.to_sun)) * smoothstep(-0.004, 0.002, rise_of(direction));
+    let disc = smoothstep(-5e-5, -3e-5, dot(direction, light.to_sun) - 1.0) * smoothstep(-0.004, 0.002, rise_of(direction));
     // Under the horizon the haze deepens, as over a far plain.
     let below = smoothstep(0.0, 0.45, -rise_of(direction));
     let radiance = mix(cloudy_sky(direction), 0.5 * light.sky + 0.035 * light.sun, 0.85 * below) + 30.0 * disc * light.sun;

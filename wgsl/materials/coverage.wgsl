@@ -26,15 +26,21 @@ fn table_place(point: SurfacePoint) -> vec2f {
     return vec2f(select(angle, 1.0 - angle, slope > 1.0), (height - range.x) / (range.y - range.x));
 }
 
-fn coverage_map(index: u32, at: Footprint, pages: ImagePlace) -> vec4f {
+fn coverage_map(index: u32, at: Footprint, point: SurfacePoint) -> vec4f {
 #if RULES
     var four = textureSampleLevel(coverage_maps, clamping, at.uv, index, 0.0);
 #else
     var four = sample_maps(coverage_maps, index, at);
 #endif
 #if IMAGE_PAGED
-    let fine = textureSampleLevel(image_pages, clamping, pages.uv.xy, index, 0.0);
-    four = mix_pages(pages, four, fine, textureSampleLevel(image_pages, clamping, pages.uv.zw, index, 0.0));
+    let overview = four;
+    let taps = image_taps(point);
+    for (var tap = 0.0; tap < taps; tap += 1.0) {
+        let place = image_place(point, tap, taps);
+        let fine = sample_atlases(image_pages, index, place.uv.xy);
+        four += from_pages(place, overview, fine, sample_atlases(image_pages, index, place.uv.zw));
+    }
+    four = max(four, vec4f(0.0));
 #endif
     return four;
 }
@@ -49,12 +55,8 @@ fn coverage_at(point: SurfacePoint) -> Coverage {
     let size = vec2f(textureDimensions(coverage_maps));
     at.uv = (place * (size - 1.0) + 0.5) / size;
 #endif
-    var pages: ImagePlace;
-#if IMAGE_PAGED
-    pages = image_place(point);
-#endif
     var weights: Coverage;
-    weights[0] = coverage_map(0u, at, pages);
+    weights[0] = coverage_map(0u, at, point);
 #if NATURAL
     // Snow has what the others leave, less the table's rounding. Cubing makes the borders crisp.
     weights[1].x = max(0.99 - dot(weights[0], vec4f(1.0)), 0.0);
@@ -62,14 +64,14 @@ fn coverage_at(point: SurfacePoint) -> Coverage {
     weights[1] *= weights[1] * weights[1];
 #else
 #if OVER_4_LAYERS
-    weights[1] = coverage_map(1u, at, pages);
+    weights[1] = coverage_map(1u, at, point);
 #endif
 #endif
 #if OVER_8_LAYERS
-    weights[2] = coverage_map(2u, at, pages);
+    weights[2] = coverage_map(2u, at, point);
 #endif
 #if OVER_12_LAYERS
-    weights[3] = coverage_map(3u, at, pages);
+    weights[3] = coverage_map(3u, at, point);
 #endif
     let total = dot(weights[0] + weights[1] + weights[2] + weights[3], vec4f(1.0));
     weights[0].x = select(weights[0].x, 1.0, total < 1e-6);

@@ -39,7 +39,10 @@ fn axes_of(centre: vec2i, s: i32) -> Axes {
 fn largest_gap_m(centre: vec2i, axes: Axes, corners: vec4f) -> f32 {
     let steps = job.half_size / job.stride;
     let scale = 1.0 / f32(dot(axes.along, axes.along) * steps);
-    let middle = 0.5 * (corners.x + corners.y);
+    // Heights are taken over the highest corner's, which keeps their precision however high the ground lies.
+    let datum = max(max(corners.x, corners.y), max(corners.z, corners.w));
+    let over = select(corners - datum, vec4f(VOID), corners < vec4f(-1e20));
+    let middle = 0.5 * (over.x + over.y);
     var gap = 0.0;
     var finer = 0.0;
     for (var y = -steps; y <= steps; y++) {
@@ -48,10 +51,10 @@ fn largest_gap_m(centre: vec2i, axes: Axes, corners: vec4f) -> f32 {
             let at = centre + vec2i(x, y) * job.stride;
             let along = f32(dot(vec2i(x, y), axes.along)) * scale;
             let across = f32(dot(vec2i(x, y), axes.across)) * scale;
-            let apex = select(corners.w, corners.z, across > 0.0);
-            let plane = middle + along * (corners.x - middle) + abs(across) * (apex - middle);
+            let apex = select(over.w, over.z, across > 0.0);
+            let plane = middle + along * (over.x - middle) + abs(across) * (apex - middle);
             let height = height_m(at);
-            let here = abs(height - plane);
+            let here = abs(height - datum - plane);
             gap = max(gap, select(here, 0.0, is_void(height) || is_void(-here)));
         }
 #if STRIDED
@@ -93,12 +96,16 @@ fn store(centre: vec2i, s: i32, bounds: Bounds) {
     }
 }
 
+fn gap_at_middle_m(height: f32, ends: vec2f) -> f32 {
+    return select(0.5 * abs((height - ends.x) + (height - ends.y)), 0.0, is_void(min(height, min(ends.x, ends.y))));
+}
+
 /// The smallest diamond on one side of a square, which has the true heights of its corners.
 fn finest_side(square: vec2i, way: vec2i, height: f32, middle: f32, ends: vec2f) -> Bounds {
     let centre = square + way;
     let corners = vec4f(ends, height_m(centre + way), middle);
     var bounds = own_bounds(centre, 1, Axes(abs(way.yx), way), height, corners);
-    bounds.error_m = select(abs(height - 0.5 * (ends.x + ends.y)), 0.0, is_void(min(height, min(ends.x, ends.y))));
+    bounds.error_m = gap_at_middle_m(height, ends);
     return unpack_bounds(select(0u, pack_bounds(bounds), overlaps_grid(centre, 1, grid.last)));
 }
 
@@ -118,7 +125,7 @@ fn finest(@builtin(global_invocation_id) id: vec3u) {
     let ordered = select(corners.ywzx, corners.zxwy, axes.along.y > 0);
     var bounds = own_bounds(centre, 1, axes, height, ordered);
     // The gaps at the sides are the children's own.
-    bounds.error_m = select(abs(height - 0.5 * (ordered.x + ordered.y)), 0.0, is_void(min(height, min(ordered.x, ordered.y))));
+    bounds.error_m = gap_at_middle_m(height, ordered.xy);
     bounds = with_child(with_child(bounds, height, south, sides.x), height, west, sides.w);
     bounds = with_child(bounds, height, finest_side(centre, vec2i(1, 0), sides.y, height, corners.yz), sides.y);
     bounds = with_child(bounds, height, finest_side(centre, vec2i(0, 1), sides.z, height, corners.zw), sides.z);

@@ -27,7 +27,7 @@ fn main(at: Corner) -> Depth {
     // The rasteriser's snapping leaves the interpolated point on the triangle but a little off the pixel's
     // centre. Nearness is linear across the picture, so it can be carried the rest of the way.
     let near = nearness(view, at.projected.z);
-    let rest = dot(vec2f(dpdx(at.clip.w), dpdy(at.clip.w)), at.clip.xy - at.projected.xy * (1.0 / at.projected.w));
+    let rest = dot(vec2f(dpdx(near), dpdy(near)), at.clip.xy - at.projected.xy * (1.0 / at.projected.w));
     let depth_m = nearness(view, near + select(0.0, rest, abs(rest) < 1e-3 * abs(near)));
 #if HOLES
     if is_hole(in_samples(unproject(view, at.clip.xy, depth_m))) {

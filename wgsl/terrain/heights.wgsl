@@ -10,10 +10,10 @@ fn window_texel(window: Window, at: vec2i) -> vec2i {
     return (min(at, grid.stored_last) >> vec2u(window.level)) + window.offset;
 }
 
-/// The drawn height of a sample, or VOID.
-fn sample_z(window: Window, at: vec2i) -> f32 {
+/// The drawn height of a sample over that of a true height, or VOID.
+fn sample_z(window: Window, at: vec2i, datum_m: f32) -> f32 {
     let height = bitcast<f32>(textureLoad(ground_heights, window_texel(window, at), 0).x);
-    return select(drawn_z(vec2f(at), height), VOID, is_void(height) || any(at > grid.last));
+    return select(drawn_z(vec2f(at), height - datum_m), VOID, is_void(height) || any(at > grid.last));
 }
 
 /// The bounds of a diamond in the drawn world.
@@ -36,7 +36,7 @@ fn ground_z(cell: vec2i, rest: vec2f) -> f32 {
 
 /// The same from pages no finer than `finest`.
 fn coarse_ground_z(cell: vec2i, rest: vec2f, finest: u32) -> f32 {
-    let under = triangle_under(cell, rest, finest);
+    let under = triangle_under(cell, rest, finest, 0.0);
     return select(z_on(under), VOID, is_void(min(under.z.x, min(under.z.y, under.z.z))) || any(cell < vec2i(0)));
 }
 
@@ -46,7 +46,7 @@ struct Triangle {
     along: vec2f,  // the two legs, from 0 to 1
 }
 
-fn triangle_under(cell: vec2i, rest: vec2f, finest: u32) -> Triangle {
+fn triangle_under(cell: vec2i, rest: vec2f, finest: u32, datum_m: f32) -> Triangle {
     let window = window_at(cell, finest);
     let step = 1 << window.level;
     let first = (max(cell, vec2i(0)) >> vec2u(window.level)) << vec2u(window.level);
@@ -57,9 +57,9 @@ fn triangle_under(cell: vec2i, rest: vec2f, finest: u32) -> Triangle {
     let way = vec2i(select(step, -step, falls), step);
     t.x = select(t.x, 1.0 - t.x, falls);
     let z = vec3f(
-        sample_z(window, start),
-        sample_z(window, start + select(vec2i(0, way.y), vec2i(way.x, 0), t.x > t.y)),
-        sample_z(window, start + way),
+        sample_z(window, start, datum_m),
+        sample_z(window, start + select(vec2i(0, way.y), vec2i(way.x, 0), t.x > t.y), datum_m),
+        sample_z(window, start + way, datum_m),
     );
     return Triangle(z, vec2f(max(t.x, t.y), min(t.x, t.y)));
 }

@@ -78,5 +78,5 @@ fn mesh_z(cell: vec2i, rest: vec2f) -> f32 {
         node_z(node, rim_vertex(2u * quadrant)),
     );
     let level = z.x + max(at.x, at.y) * (z.y - z.x) + min(at.x, at.y) * (z.z - z.y);
-    return select(level, VOID, is_void(min(z.x, min(z.y, z.z))));
+    return select(level + view.datum_m * grid.exaggeration, VOID, is_void(min(z.x, min(z.y, z.z))));
 }

@@ -14,7 +14,7 @@ const NODE_STATE = 1u;  // its own rank; above that, which triangles are in view
 const NODE_CHILDREN = 2u;  // which quadrants are nodes; above that, the first of those nodes
 const NODE_SIDE_RANKS = 3u;  // two words
 const NODE_QUADRANT_RANKS = 5u;  // two words
-const NODE_Z = 7u;  // nine words
+const NODE_Z = 7u;  // nine words, over the view's datum
 const NODE_CENTRE_HIGH = NODE_WORDS - 1u;  // the other bits, where a cell has several steps
 
 // A rank is a split priority on a logarithmic scale, with 1024 steps to a doubling. At 0 a diamond is not

@@ -3,7 +3,6 @@
 #import lib/projection
 #import terrain/subcell
 
-var<uniform> lod_view: View;
 var<uniform> lod: Lod;
 
 struct Box {
@@ -45,8 +44,8 @@ fn split_priority(window: Window, centre: vec2i, s: i32, z: f32) -> Diamond {
     let square = is_square(centre, s);
     let half_m = f32(s) * step_m();
     let span = grid.z_range_m;
-    let middle = select(z, 0.5 * (span.x + span.y), bounds.ragged);
-    let spread = select(bounds.spread_m, 0.5 * (span.y - span.x) + subcell_spread_m(), bounds.ragged);
+    let middle = select(z, 0.5 * (span.x + span.y) - lod_view.datum_m * grid.exaggeration, bounds.ragged);
+    let spread = select(bounds.spread_m, 0.5 * (span.y - span.x) + 3e-7 * max(-span.x, span.y) + subcell_spread_m(), bounds.ragged);
     let centre_from_eye = step_from_eye(lod_view, centre, middle);
 
     // Descendants reach 3 s from the centre of a square, and 2 s from that of any other diamond.

@@ -12,8 +12,10 @@ fn cell_of(step: vec2i) -> vec2i {
     return step >> vec2u(SUBCELL_BITS);
 }
 
+/// `z` is over the camera's datum.
 fn step_from_eye(camera: View, step: vec2i, z: f32) -> vec3f {
-    return from_eye(camera, grid.cell_m, cell_of(step), vec2f(step & vec2i(STEPS_A_CELL - 1)) * step_m(), z);
+    let level = from_eye(camera, grid.cell_m, cell_of(step), vec2f(step & vec2i(STEPS_A_CELL - 1)) * step_m(), 0.0);
+    return vec3f(level.xy, z + camera.datum_from_eye_m);
 }
 
 /// From a step to the place that is `rest` cells past `cell`.

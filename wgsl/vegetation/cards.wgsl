@@ -36,7 +36,7 @@ fn main(at: Cast) {
 #else
 struct Corner {
     @builtin(position) clip: vec4f,
-    @location(0) uv: vec2f,
+    @location(0) uv_depth: vec3f,
     @location(1) @interpolate(flat) packed: vec4u,  // the surface and the tint
 }
 
@@ -49,15 +49,16 @@ fn corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) group: u3
     let reaching = exposure_at(copy, 0.6 * batch.z_range_m.y * copy.scales.z);
     let words = pack_surface(Surface(normal, instances[copy.index].label, reaching.x, reaching.y, KIND_FOLIAGE));
     let uv = card_uv(vertex);
-    return Corner(clip_position(view, card_point(copy, uv)), uv, vec4u(words, instances[copy.index].looks, 0u));
+    let point = card_point(copy, uv);
+    return Corner(clip_position(view, point), vec3f(uv, depth_of(view, point)), vec4u(words, instances[copy.index].looks, 0u));
 }
 
 @fragment
 fn main(at: Corner) -> Covered {
-    let texel = textureSampleBias(cutout_image, cutout_clamping, at.uv, SHARPER);
+    let texel = textureSampleBias(cutout_image, cutout_clamping, at.uv_depth.xy, SHARPER);
     if texel.a < 0.5 {
         discard;
     }
-    return covered(at.clip, texel.rgb * 2.0 * unpack4x8unorm(at.packed.z).rgb, at.packed.xy, 0.0);
+    return covered(at.uv_depth.z, texel.rgb * 2.0 * unpack4x8unorm(at.packed.z).rgb, at.packed.xy, 0.0);
 }
 #endif

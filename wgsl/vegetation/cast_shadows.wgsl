@@ -48,7 +48,7 @@ fn far_share(distance_m: f32) -> f32 {
 /// How many more crowns a slanting line meets than a vertical one.
 fn slant(direction: vec3f, ground_normal: vec3f) -> f32 {
     let outline = max(direction.z, length(direction.xy) * cascades.woods_side_share);
-    return outline * ground_normal.z / max(dot(ground_normal, direction), 0.05);
+    return outline * max(ground_normal.z, 0.0) / max(dot(ground_normal, direction), 0.05);
 }
 
 /// The shares of the sun and of the sky that pass that many crowns.

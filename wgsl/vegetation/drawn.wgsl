@@ -112,14 +112,15 @@ struct Covered {
 #endif
 }
 
-/// `pixel` is the fragment's position. The surface is `relief_m` nearer than the triangle.
-fn covered(pixel: vec4f, color: vec3f, words: vec2u, relief_m: f32) -> Covered {
+/// The surface is `relief_m` nearer than the triangle. The depth must come from a varying: on DX12, the
+/// fourth component of a fragment's position is not its reciprocal.
+fn covered(depth_m: f32, color: vec3f, words: vec2u, relief_m: f32) -> Covered {
     var out: Covered;
     out.color = vec4f(color, SPECULAR);
     out.surface = words;
-    out.view_depth = bitcast<u32>(max(1.0 / pixel.w - relief_m, NEAR_M));
+    out.view_depth = bitcast<u32>(max(depth_m - relief_m, NEAR_M));
 #if LOG_DEPTH
-    out.z = log_depth(1.0 / pixel.w);
+    out.z = log_depth(depth_m);
 #endif
     return out;
 }

@@ -44,6 +44,7 @@ struct Corner {
     @location(0) uv_sun_sky: vec4f,
     @location(1) @interpolate(flat) tint_relief: vec4f,
     @location(2) @interpolate(flat) turn_label: vec3f,
+    @location(3) depth_m: f32,
 }
 
 @vertex
@@ -52,7 +53,9 @@ fn corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) group: u3
     let eyeward = to_eye(view, copy.foot + vec3f(0.0, 0.0, views.half_height_m * copy.scales.z));
     let quad = pictured(copy, vertex, eyeward);
     var out: Corner;
-    out.clip = clip_position(view, placed_point(copy, quad.point));
+    let point = placed_point(copy, quad.point);
+    out.clip = clip_position(view, point);
+    out.depth_m = depth_of(view, point);
     out.uv_sun_sky = vec4f(quad.uv, exposure_at(copy, quad.point.z * copy.scales.z));
     out.tint_relief = vec4f(copy.tint, -quad.metres_per_relief * dot(eyeward, view.forward));
     out.turn_label = vec3f(copy.turn, f32(instances[copy.index].label));
@@ -68,6 +71,6 @@ fn main(at: Corner) -> Covered {
     }
     let normal = turned(at.turn_label.xy, form.xyz);
     let words = pack_surface(Surface(normal, u32(at.turn_label.z), at.uv_sun_sky.z, at.uv_sun_sky.w, batch.surface_kind));
-    return covered(at.clip, texel.rgb * at.tint_relief.rgb, words, form.w * at.tint_relief.w);
+    return covered(at.depth_m, texel.rgb * at.tint_relief.rgb, words, form.w * at.tint_relief.w);
 }
 #endif

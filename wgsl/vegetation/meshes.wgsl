@@ -23,7 +23,7 @@ struct Corner {
     @builtin(position) clip: vec4f,
     @location(0) uv_sun_sky: vec4f,
     @location(1) color: vec4f,
-    @location(2) normal: vec3f,
+    @location(2) normal_depth: vec4f,
     @location(3) @interpolate(flat) label: u32,
 }
 
@@ -31,10 +31,11 @@ struct Corner {
 fn corner(vertex: Vertex, @builtin(instance_index) slot: u32) -> Corner {
     let copy = copy_at(LIST_MESHES, slot);
     var out: Corner;
-    out.clip = clip_position(view, placed_point(copy, vertex.point));
+    let point = placed_point(copy, vertex.point);
+    out.clip = clip_position(view, point);
     out.uv_sun_sky = vec4f(vertex.uv, exposure_at(copy, vertex.point.z * copy.scales.z));
     out.color = vertex.color * vec4f(copy.tint, 1.0);
-    out.normal = turned(copy.turn, vertex.normal * copy.scales.zzx / copy.scales.z);
+    out.normal_depth = vec4f(turned(copy.turn, vertex.normal * copy.scales.zzx / copy.scales.z), depth_of(view, point));
     out.label = instances[copy.index].label;
     return out;
 }
@@ -63,11 +64,11 @@ fn main(at: Corner, @builtin(front_facing) is_front: bool) -> Covered {
     let kind = KIND_SOLID;
 #endif
 #if PROP
-    let reaching = prop_exposure(unproject(view, at.clip.xy, 1.0 / at.clip.w));
+    let reaching = prop_exposure(unproject(view, at.clip.xy, at.normal_depth.w));
 #else
     let reaching = at.uv_sun_sky.zw;
 #endif
-    let normal = at.normal * select(finish.back_sign, 1.0, is_front) + vec3f(0.0, 0.0, 1e-9);
-    return covered(at.clip, color.rgb, pack_surface(Surface(normal, at.label, reaching.x, reaching.y, kind)), 0.0);
+    let normal = at.normal_depth.xyz * select(finish.back_sign, 1.0, is_front) + vec3f(0.0, 0.0, 1e-9);
+    return covered(at.normal_depth.w, color.rgb, pack_surface(Surface(normal, at.label, reaching.x, reaching.y, kind)), 0.0);
 }
 #endif

@@ -10,6 +10,7 @@ var dry_scene: texture_2d<f32>;
 var dry_depth: texture_2d<u32>;
 var reflection_picture: texture_2d<f32>;  // alpha: the share of the sight line that lies beyond the water
 
+const NO_BED_M = 1e12;  // behind the water is sky, where the colour target holds what earlier frames left
 const SILT_TINT = vec3f(1.45, 1.2, 0.8);  // of what settles on the bed
 
 struct Wet {
@@ -21,7 +22,7 @@ struct Wet {
 
 fn dry_depth_m(pixel: vec2f) -> f32 {
     let depth_m = bitcast<f32>(textureLoad(dry_depth, vec2i(pixel), 0).x);
-    return select(depth_m, 1e12, depth_m == 0.0);
+    return select(depth_m, NO_BED_M, depth_m == 0.0);
 }
 
 /// Marks the pixels where the water's level is in front, so that a depth test keeps the rest of the work to them.
@@ -115,7 +116,7 @@ fn from_above(at: Fullscreen) -> Wet {
 
     return Wet(
         vec4f(to_display(radiance), sun * SUN_IN_ALPHA),
-        vec4f(albedo, through.g / focused),
+        vec4f(albedo, select(through.g / focused, 0.0, dry_depth_m(at.pixel.xy) == NO_BED_M)),
         pack_surface(Surface(normal, water.label, sun, 1.0, KIND_SOLID)),
         bitcast<u32>(depth_m),
     );

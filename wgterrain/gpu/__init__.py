@@ -7,3 +7,7 @@ commands.py, timing.py         passes on their way to the queue, and how long th
 textures.py, mipmaps.py, readback.py
 compat.py                      the only module that touches wgpu's internals
 """
+
+from wgterrain.gpu import compat
+
+compat.import_wgpu()

@@ -30,7 +30,7 @@ class Capabilities:
     reason: str  # for the tier
     software: bool
     logarithmic_depth: bool  # else reversed Z
-    layer_views: bool  # one layer of an array can be sampled as a plain texture
+    layer_views: bool  # one layer of an array can be sampled and drawn into as a plain texture
     anisotropy: int
     timestamps: bool
     max_texture_side: int
@@ -63,7 +63,8 @@ class Capabilities:
             software=software,
             # OpenGL maps depth through -1 to 1, which throws away what reversed Z gains.
             logarithmic_depth=info["backend_type"].startswith("OpenGL"),
-            layer_views=not info["backend_type"].startswith("OpenGL"),
+            # On DX12, mip levels that are built through such views come out dark.
+            layer_views=not info["backend_type"].startswith(("OpenGL", "D3D12")),
             # Software pays five times over for anisotropy, and Mesa 22 then ignores given gradients.
             anisotropy=1 if software else 16,
             timestamps="timestamp-query" in features,
@@ -73,7 +74,11 @@ class Capabilities:
 
     @property
     def defines(self) -> dict[str, bool]:
-        return {"LOG_DEPTH": self.logarithmic_depth, "ANISOTROPIC": self.anisotropy > 1}
+        return {
+            "LOG_DEPTH": self.logarithmic_depth,
+            "ANISOTROPIC": self.anisotropy > 1,
+            "SOFTWARE": self.software,
+        }
 
     def ground_passes(self, layers: int, lightmaps: int = 1) -> list[GroundPass]:
         """Spreads `layers` over passes. The last takes the lightmap's textures if it has units to spare."""

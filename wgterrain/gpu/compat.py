@@ -1,16 +1,30 @@
 """All that touches wgpu's internals. Where those have changed, each function falls back on the public API."""
 
+import logging
 import re
+import sys
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import wgpu
 from cffi import model
+
+if TYPE_CHECKING:
+    import wgpu
 
 _CHANGED = ImportError, AttributeError, TypeError, KeyError  # what internals that have moved raise
 _SIMPLE = re.compile(r"(\w+) ?(\*|\[(\d*)\])?")
+
+
+def import_wgpu() -> None:
+    """wgpu insists on making its logger itself. One that a program has set up first is carried over to it."""
+    earlier = None if "wgpu" in sys.modules else logging.root.manager.loggerDict.pop("wgpu", None)
+    import_module("wgpu")
+    if isinstance(earlier, logging.Logger):
+        own = logging.getLogger("wgpu")
+        own.handlers, own.filters, own.propagate = earlier.handlers, earlier.filters, earlier.propagate
+        own.setLevel(earlier.level or own.level)
 
 
 def simple_type(parser: Any, text: str) -> Any:
@@ -42,7 +56,7 @@ def look_up_simple_types() -> None:
         parser.parse_type = lambda text: simple_type(parser, text) or parse(text)
 
 
-def timestamp_period_ns(device: wgpu.GPUDevice) -> float:
+def timestamp_period_ns(device: "wgpu.GPUDevice") -> float:
     """Failing that, the usual one; timing.py holds timestamps against the clock before it trusts them."""
     try:
         return float(_native().lib.wgpuQueueGetTimestampPeriod(device.queue._internal))
@@ -53,12 +67,12 @@ def timestamp_period_ns(device: wgpu.GPUDevice) -> float:
 def allocated_bytes() -> int:
     """In this process's buffers and textures, by their sizes; what a driver adds is not known."""
     try:
-        return int(wgpu.diagnostics.object_counts.get_dict()["total"]["resource_mem"])
+        return int(import_module("wgpu").diagnostics.object_counts.get_dict()["total"]["resource_mem"])
     except _CHANGED:
         return 0
 
 
-def surface_formats(surface: Any, adapter: wgpu.GPUAdapter) -> list[str] | None:
+def surface_formats(surface: Any, adapter: "wgpu.GPUAdapter") -> list[str] | None:
     """Those in which an adapter can present to a window, or None if it cannot."""
     try:
         offered = surface._get_capabilities_screen(adapter)

@@ -99,7 +99,7 @@ class Driver:
             map_bias = self._select(commands, view, lod, part or lod)
             passes = self._passes(view, lod)
             self.gpu.write(
-                self._eye.view, view.pack(parts.store.field, map_bias, parts.sky.horizon_dip(view.eye))
+                self._eye.view, view.pack(parts.store.field, lod, map_bias, parts.sky.horizon_dip(view.eye))
             )
             parts.material.follow(view.eye, self.scene.water)
             is_exact = not (settings.budget or self.is_loading) and lod.eye == view.eye

@@ -1,5 +1,6 @@
 """Each feature's part of a scene on the GPU. Only what has changed is made again."""
 
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from wgterrain.gpu.device import Gpu
@@ -15,8 +16,10 @@ from wgterrain.render.paging.pager import PageSource
 from wgterrain.render.settings import Settings
 from wgterrain.render.terrain.opening import open_store
 from wgterrain.render.terrain.store import GroundStore
+from wgterrain.render.watched import Watched
+from wgterrain.scene.material import Material
 from wgterrain.scene.scene import Scene
-from wgterrain.scene.terrain import field_of
+from wgterrain.scene.terrain import Terrain, field_of
 
 if TYPE_CHECKING:
     from wgterrain.render.vegetation.cutouts import Cutouts
@@ -54,7 +57,7 @@ def bring_up_to_date(gpu: Gpu, keep: Kept, scene: Scene, settings: Settings) -> 
     """A part that is refused leaves the kept ones sound."""
     field, pool_bytes = field_of(scene.terrain), settings.pool_bytes
     capabilities = keep(gpu.at_tier, settings.tier)
-    covering = keep(load_covering, scene.material, scene.terrain)
+    covering = keep(_covering, scene.material, scene.terrain).current()
     store = keep(open_store, gpu, field, field.subcell, pool_bytes)
     material = keep(upload_material, gpu, capabilities, covering, field, store.lightmaps, pool_bytes)
     sky, holes = keep(GpuSky, gpu), Holes.of(store.opacity_map, material.hole_tiles)
@@ -65,7 +68,7 @@ def bring_up_to_date(gpu: Gpu, keep: Kept, scene: Scene, settings: Settings) -> 
 
         library = keep(ModelLibrary, gpu)
         names = material.names, material.coverage(False).layered
-        cutouts = keep(vegetation.Cutouts, library, field, scene.vegetation, scene.props, *names)
+        cutouts = keep(vegetation.watched, library, field, scene.vegetation, scene.props, *names).current()
         cutouts.update(scene.water, material.revision)
     material.update()
     sky.update(scene.sun, field, scene.material.relief)
@@ -73,6 +76,10 @@ def bring_up_to_date(gpu: Gpu, keep: Kept, scene: Scene, settings: Settings) -> 
     return GpuScene(
         covering, store, holes, material, sky, cutouts, keep(_lake, gpu, field, bool(scene.water))
     )
+
+
+def _covering(material: Material, terrain: Terrain) -> Watched[Covering]:
+    return Watched(material, partial(load_covering, material, terrain))
 
 
 def _lake(gpu: Gpu, field: HeightField, has_water: bool) -> "Lake | None":

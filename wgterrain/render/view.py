@@ -27,6 +27,8 @@ VIEW = Struct(
     centre_px="vec2f",
     size_px="vec2f",
     origin_px="vec2f",  # of this tile in the whole picture
+    datum_m="f32",  # a true height near the eye, over which the mesh keeps its heights
+    datum_from_eye_m="f32",  # the same as drawn
     map_bias="f32",  # levels by which the ground's maps are coarser than the pixels
 )
 
@@ -148,11 +150,18 @@ class View:
         along = max(abs(y - top * z), abs(y - bottom * z))
         return math.hypot(across * self.focal_px[0], along * self.focal_px[1])
 
-    def pack(self, field: HeightField, map_bias: float = 0.0, horizon_dip: float = 0.0) -> bytes:
-        """As its uniform."""
+    def datum_m(self, field: HeightField) -> float:
+        """Heights over it keep their precision near the eye, however high the ground lies."""
+        low, high = field.store.range
+        return float(np.float32(min(max(self.eye[2] / field.exaggeration, low), high)))
+
+    def pack(
+        self, field: HeightField, lod: "View | None" = None, map_bias: float = 0.0, horizon_dip: float = 0.0
+    ) -> bytes:
+        """As its uniform. `lod` is the view that the mesh was chosen for, if that is another."""
         (rows, cols), (cell_x, cell_y), (x, y, z) = field.shape, field.cell_size, self.eye
         sample = min(max(round(x / cell_x), 0), cols - 1), min(max(round(y / cell_y), 0), rows - 1)
-        coarse_z = float(np.float32(z))
+        coarse_z, datum_m = float(np.float32(z)), (lod or self).datum_m(field)
         return VIEW.pack(
             horizon_dip=horizon_dip,
             right=self.axes[0],
@@ -167,5 +176,7 @@ class View:
             centre_px=self.centre_px,
             size_px=self.size,
             origin_px=self.origin_px,
+            datum_m=datum_m,
+            datum_from_eye_m=datum_m * field.exaggeration - z,
             map_bias=map_bias,
         )

@@ -8,9 +8,12 @@ var image_pages: texture_2d<f32>;
 fn sample_material(point: SurfacePoint) -> MaterialSample {
     var color = sample_map(drape_image, map_footprint(point));
 #if IMAGE_PAGED
-    let place = image_place(point);
-    let fine = textureSampleLevel(image_pages, clamping, place.uv.xy, 0.0);
-    color = mix_pages(place, color, fine, textureSampleLevel(image_pages, clamping, place.uv.zw, 0.0));
+    let overview = color;
+    let taps = image_taps(point);
+    for (var tap = 0.0; tap < taps; tap += 1.0) {
+        let place = image_place(point, tap, taps);
+        color += from_pages(place, overview, sample_atlas(image_pages, place.uv.xy), sample_atlas(image_pages, place.uv.zw));
+    }
 #endif
 #if DETAIL
     color *= sample_layer(drape_detail, layer_footprint(point, layers.placement[0])).x * layers.detail_gain;

@@ -41,7 +41,7 @@ struct MapPages {
 
 fn page_uv(page: Page, from_sample: vec2f) -> vec2f {
     let cells = (vec2f(view.eye_sample - (page.first << vec2u(page.level))) + from_sample) / f32(1u << page.level);
-    return atlas_uv(page.slot + 1, clamp(cells, vec2f(0.0), vec2f(f32(1u << grid.page_bits))), grid.atlas_px);
+    return atlas_place(page.slot + 1, clamp(cells, vec2f(0.0), vec2f(f32(1u << grid.page_bits))), grid.atlas_px);
 }
 
 fn map_pages(at: vec2f, from_sample: vec2f, level: f32) -> MapPages {
@@ -56,8 +56,8 @@ fn map_pages(at: vec2f, from_sample: vec2f, level: f32) -> MapPages {
 
 fn with_pages(overview: vec4f, atlas: texture_2d<f32>, pages: MapPages) -> vec4f {
     return overview * (1.0 - pages.shares.x - pages.shares.y)
-        + textureSampleLevel(atlas, clamping, pages.uv.xy, 0.0) * pages.shares.x
-        + textureSampleLevel(atlas, clamping, pages.uv.zw, 0.0) * pages.shares.y;
+        + sample_atlas(atlas, pages.uv.xy) * pages.shares.x
+        + sample_atlas(atlas, pages.uv.zw) * pages.shares.y;
 }
 
 fn with_slope_pages(overview: vec4f, pages: MapPages) -> vec4f {

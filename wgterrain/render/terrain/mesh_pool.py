@@ -78,7 +78,7 @@ class MeshPool:
             bound = math.inf
         return Outcome(triangles, drawn, bound, crowded, broken)
 
-    def read(self) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
+    def read(self) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
         """The selected triangles' corners, as steps `(n, 3, 2)` and as drawn heights `(n, 3)`."""
         gpu, triangles = self._gpu, self.triangles
         gpu.write(triangles.draws, NO_DRAWS)
@@ -95,4 +95,6 @@ class MeshPool:
         halves = nodes.view(np.uint16).astype(np.int64)
         centres = (halves[:, :2] + (halves[:, 32:] << 16 if self.mesh.subcell_levels else 0))[node] + 1
         offsets = np.stack([vertex % 3, vertex // 3], -1) - 1
-        return centres + offsets * (centres & -centres), nodes.view(np.float32)[node, 7 + vertex]
+        return centres + offsets * (centres & -centres), nodes.view(np.float32)[
+            node, 7 + vertex
+        ] + np.float64(self.select.datum_z)

@@ -82,6 +82,7 @@ class Select:
 
     def encode(self, commands: Commands, lod: View, part: View, detail: Detail) -> None:
         """Chooses the mesh for `lod`, or just so much of that mesh as `part` sees."""
+        self.datum_z = lod.datum_m(self._field) * self._field.exaggeration
         self._gpu.write(self._mesh.lod_view, lod.pack(self._field))
         contents = LOD.pack(
             planes=part.planes,

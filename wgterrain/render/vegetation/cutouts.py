@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 
 from wgterrain.errors import InputError
 from wgterrain.gpu.commands import Commands
@@ -20,6 +21,7 @@ from wgterrain.render.vegetation.plants import USUAL_FOCAL_PX, Species, detail_p
 from wgterrain.render.vegetation.props import Props
 from wgterrain.render.vegetation.shapes import name_of
 from wgterrain.render.view import View
+from wgterrain.render.watched import Watched
 from wgterrain.scene.scene import Prop, Vegetation, Water
 
 _LAST_LABEL = 65_535
@@ -31,6 +33,19 @@ def _naming(table: Vegetation | Prop, number: int) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"{type(table).__name__.lower()} {number} ({name_of(table)}): {error}") from None
+
+
+def watched(
+    library: ModelLibrary,
+    field: HeightField,
+    vegetation: Sequence[Vegetation],
+    props: Sequence[Prop],
+    names: Sequence[str],
+    is_layered: bool,
+) -> "Watched[Cutouts]":
+    return Watched(
+        [*vegetation, *props], partial(Cutouts, library, field, vegetation, props, names, is_layered)
+    )
 
 
 class Cutouts:
@@ -46,6 +61,7 @@ class Cutouts:
         is_layered: bool,
     ) -> None:
         self.gpu, self._library, self._field = library.gpu, library, field
+        library.doubt()
         self.first_label, self._ground_names = len(names) + 2, {*names, "sky", "water"}
         self._taken = self._ground_names | {t.name for t in vegetation} | {t.name for t in props}
         self.legend: dict[int, str] = {}

@@ -23,7 +23,7 @@ from wgterrain.render.terrain.region import REGION, Region, as_texels
 
 Words = NDArray[np.uint32]
 
-_FORMAT = 1  # raise it when wgsl/terrain/bounds.wgsl gives other words
+_FORMAT = 2  # raise it when wgsl/terrain/bounds.wgsl gives other words
 _WINDOW = 2048
 
 
