@@ -1,6 +1,6 @@
-"""Starts every Python of .ci/dx12. When wgpu's backend loads, this leaves it DX12 alone, with no labels.
+"""Starts every Python of .ci/dx12. When wgpu's backend loads, this leaves it DX12 alone, and no flags.
 
-Wine's DX12, vkd3d, drops the indirect draws of a labelled pass. Windows needs none of this.
+The flag that has to go is the validation of indirect calls: with it, Wine's DX12 draws nothing.
 """
 
 import sys
@@ -10,7 +10,7 @@ from importlib.machinery import PathFinder, SourceFileLoader
 class BackendLoader(SourceFileLoader):
     def exec_module(self, module):
         super().exec_module(module)
-        module.extras.set_instance_extras(backends=["DX12"], flags=["Default", "DiscardHalLabels"])
+        module.extras.set_instance_extras(backends=["DX12"], flags=["Empty"])
 
 
 class BackendFinder:
