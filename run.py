@@ -22,7 +22,7 @@ LOCK = ROOT / "requirements.lock"
 DRIVERS = """libvulkan1 mesa-vulkan-drivers libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri
     libx11-6 libx11-xcb1 libxcursor1 libxext6 libxi6 libxinerama1 libxkbcommon0 libxrandr2 libxrender1
     libexpat1"""
-TEST_TOOLS = "xvfb xauth xdotool"
+TEST_TOOLS = "xvfb xauth xdotool weston"
 # Whole files in their order, since neighbours share renderers and their compiled shaders. -n0 turns it off.
 IN_PARALLEL = "--numprocesses=auto --maxprocesses=4 --dist=loadfile --no-loadscope-reorder"
 

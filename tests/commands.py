@@ -4,6 +4,7 @@ import contextlib
 import io
 import subprocess
 import sys
+import time
 from types import SimpleNamespace
 
 import numpy as np
@@ -31,6 +32,13 @@ def succeed(*arguments):
 def start(*arguments, **options):
     command = [sys.executable, "-m", "wgterrain", *map(str, arguments)]
     return subprocess.Popen(command, stderr=subprocess.PIPE, text=True, **options)
+
+
+def wait_until(condition, process):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert process.poll() is None and time.monotonic() < deadline
+        time.sleep(0.1)
 
 
 def mounds(rows=33, cols=41):

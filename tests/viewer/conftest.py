@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from drawing import hills, plain_scene
 from PIL import ImageGrab
+from platforms import need_linux_programs
 
 import wgterrain as wt
 from wgterrain.gpu.adapters import all_adapters
@@ -121,6 +122,7 @@ class Sitting:
 
 @pytest.fixture(scope="package")
 def desktop():
+    need_linux_programs("Xvfb", "xdotool")
     import glfw
 
     all_adapters()  # before there is a display, or OpenGL would tie itself to this short-lived one
@@ -155,7 +157,7 @@ def on_desktop(desktop, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     desktop.do("mousemove", 999, 699)
     yield desktop
-    desktop.do("keyup", "w", "a", "q", "shift", "ctrl", "mouseup", 1, "mouseup", 3)
+    desktop.do("keyup", "w", "a", "q", "shift", "ctrl", "super", "mouseup", 1, "mouseup", 3)
     desktop.set_dpi(96)
 
 

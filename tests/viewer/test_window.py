@@ -1,11 +1,10 @@
 """The real window, with real key and mouse events."""
 
 import os
-import time
 
 import numpy as np
 import pytest
-from commands import start
+from commands import start, wait_until
 from drawing import draw, hills, plain_scene, project
 from PIL import Image
 
@@ -259,13 +258,6 @@ def test_a_driver_with_no_surfaces_is_refused_before_it_can_abort(on_desktop, sc
     monkeypatch.setattr(window, "_vulkan_extensions", lambda: b"VK_KHR_surface")
     with pytest.raises(wt.DeviceError, match=r"cannot present.*wgterrain render"):
         wt.view(scene)
-
-
-def wait_until(condition, process):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert process.poll() is None and time.monotonic() < deadline
-        time.sleep(0.1)
 
 
 def test_the_command_fills_a_dense_screen_keeps_views_and_quits_on_escape(on_desktop, scene, tmp_path):

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib import resources
 
-import glfw  # noqa: F401  (loaded first, it keeps its own library and not the one in imgui_bundle)
 import wgpu
 from imgui_bundle import ImVec2, ImVec4, imgui
 from wgpu.utils.imgui import ImguiWgpuBackend
@@ -104,6 +103,8 @@ class Overlay:
                 io.add_mouse_wheel_event(0, notches)
             case Event("char", code):
                 io.add_input_character(code)
+            case Event("key", "ctrl", down) if io.config_mac_osx_behaviors:
+                io.add_key_event(imgui.Key.mod_super, down)  # ImGui wants Command, and makes that its Ctrl
             case Event("key", name, down) if name in _KEYS:
                 io.add_key_event(_KEYS[name], down)
 

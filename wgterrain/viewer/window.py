@@ -14,6 +14,7 @@ from rendercanvas.glfw import get_glfw_present_info
 from wgterrain.errors import DeviceError
 from wgterrain.gpu import compat
 from wgterrain.gpu.adapters import all_adapters, backend_of, describe, device_of, find_adapter
+from wgterrain.viewer import wayland
 
 _INSTEAD = "`wgterrain render`, or Renderer in Python, draws pictures with no window"
 _BUTTONS = {
@@ -51,6 +52,7 @@ class Window:
         self._events: list[Event] = []
         self._pressed: dict[int, str] = {}
         self._title = ""
+        self._is_covered = False  # nothing tells when that ends, so it is forgotten after each wait
         self._pixels_per_unit = 1.0  # of the pointer's position
         try:
             self._open(size, backend, adapter)
@@ -59,6 +61,11 @@ class Window:
             raise
 
     def _open(self, size: tuple[int, int], backend: str | None, adapter: str | None) -> None:
+        if wayland.would_crash_glfw():
+            raise DeviceError(
+                "the Wayland compositor has no keyboard or pointer, which glfw 3.4.0 needs; give it one, or "
+                f"set PYGLFW_LIBRARY to another version's library; {_INSTEAD}"
+            )
         with warnings.catch_warnings(record=True) as heard:
             warnings.simplefilter("always", glfw.GLFWError)
             if glfw.init():
@@ -149,6 +156,7 @@ class Window:
             glfw.wait_events_timeout(wait_s)
         else:
             glfw.poll_events()
+        self._is_covered = False
         if glfw.window_should_close(self._handle):
             glfw.set_window_should_close(self._handle, False)
             self._events.append(Event("close"))
@@ -168,7 +176,8 @@ class Window:
 
     @property
     def is_hidden(self) -> bool:
-        return bool(glfw.get_window_attrib(self._handle, glfw.ICONIFIED)) or not all(self.size)
+        is_minimised = bool(glfw.get_window_attrib(self._handle, glfw.ICONIFIED))
+        return is_minimised or self._is_covered or not all(self.size)
 
     def restore(self) -> None:
         glfw.restore_window(self._handle)
@@ -184,7 +193,8 @@ class Window:
             self._surface.set_physical_size(*size)
         try:
             texture: wgpu.GPUTexture = self._surface.get_current_texture()
-        except wgpu.DrawCancelled:
+        except wgpu.DrawCancelled as refusal:
+            self._is_covered = "Occluded" in str(refusal)  # only on macOS
             return None
         return texture
 
