@@ -12,7 +12,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 import venv
 from functools import cache
 from pathlib import Path
@@ -21,12 +20,11 @@ import numpy as np
 import peer_scene
 from PIL import Image
 from platformdirs import user_cache_path
+from processes import HERE, NoFigureError, landscape_file, output_of, say
 
-HERE = Path(__file__).resolve().parent
 PEERS = ("panda3d", "pyvista", "pygfx", "forge3d")
 US = "wgterrain"
 SMALL = 1025
-PATIENCE_S = 900
 
 # In a process of its own, because a child's peak of memory starts from its parent's.
 CONVERT = """
@@ -38,31 +36,6 @@ numpy.save(sys.argv[2], numpy.nan_to_num(heights, nan=numpy.nanmin(heights)))
 print(json.dumps(["--cell", scene.terrain.cell_size[0], "--eye", *camera.eye, "--target", *camera.target,
                   "--fov", camera.fov]))
 """
-
-
-class NoFigureError(Exception):
-    """Says why."""
-
-
-def say(text):
-    print(text, file=sys.stderr, flush=True)
-
-
-def output_of(*command, env=None):
-    """The last line that it printed, and how long it ran."""
-    start = time.time()
-    env = os.environ | (env or {}) | {"DRIVER_STARTED": repr(start)}
-    try:
-        done = subprocess.run(
-            list(map(str, command)), capture_output=True, text=True, env=env, timeout=PATIENCE_S
-        )
-    except subprocess.TimeoutExpired:
-        raise NoFigureError(f"took over {PATIENCE_S} s") from None
-    lines = done.stdout.strip().splitlines() or [""]
-    if done.returncode and not lines[-1].startswith("{"):  # some crash as they end
-        last_words = (done.stderr.strip().splitlines() or [""])[-1]
-        raise NoFigureError(f"exit status {done.returncode}: {last_words.strip()[:160]}")
-    return lines[-1], time.time() - start
 
 
 @cache
@@ -91,9 +64,8 @@ def drive(name, *arguments):
 
 @cache
 def try_flight(name, samples, splat, their_weights):
-    landscape, _ = output_of(sys.executable, HERE / "peer_scene.py", samples)
     title = f"{name}-{samples}" + "-default" * (not splat) + "-their-weights" * their_weights
-    arguments = [landscape, "--cell", peer_scene.cell_m(samples), *["--splat"] * splat]
+    arguments = [landscape_file(samples), "--cell", peer_scene.cell_m(samples), *["--splat"] * splat]
     arguments += ["--frames", 0 if their_weights else options.frames, "--png", options.out / f"{title}.png"]
     if name == US:
         arguments += ["--backend", options.backend, "--ground", options.out / f"ground-{samples}.npy"]

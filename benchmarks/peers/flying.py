@@ -16,6 +16,7 @@ sys.path.append(str(Path(__file__).parents[1]))
 import peer_scene
 
 SKY = (0.6, 0.75, 0.9)
+_RSS_A_MB = 2**20 if sys.platform == "darwin" else 2**10
 
 
 def arguments(**switches):
@@ -30,8 +31,8 @@ def arguments(**switches):
     parser.add_argument("--target", type=float, nargs=3, default=target)
     parser.add_argument("--fov", type=float, default=peer_scene.FOV)
     parser.add_argument("--png")
-    for name, description in switches.items():
-        parser.add_argument(f"--{name}", help=description)
+    for name, keys in switches.items():
+        parser.add_argument(f"--{name}", **keys)
     options = parser.parse_args()
     options.step = np.subtract(second_eye, eye)
     return options
@@ -73,6 +74,6 @@ def fly(name, options, draw, more=dict):
         "setup_s": setup_s,
         "median_ms": statistics.median(seconds) * 1e3 if seconds else None,
         "frames": len(seconds),
-        "peak_rss_mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024,
+        "peak_rss_mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / _RSS_A_MB,
     }
     print(json.dumps(figures | more()), flush=True)
