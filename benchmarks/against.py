@@ -1,11 +1,11 @@
 """Compares the checkout with a commit, turn about, and prints the checkout's figures over the commit's.
 
-    against.py --dem rainier_ned_30m.tif          every row, against the first release
-    against.py HEAD --rows small demo             what the changes since the last commit do to two frames
-    against.py FOLDER                             with no git: a source tree, or a folder that pip installed into
+    against.py --dem rainier_ned_30m.tif    every row, against the first release
+    against.py HEAD --rows small demo       what the changes since the last commit do to two frames
+    against.py FOLDER                       with no git: a source tree, or a folder that pip installed into
 
-A ratio is the median over the rounds, with its 95% interval. Each side runs from a copy that is made at the start,
-on this Python's packages. Needs Linux or macOS.
+A ratio is the median over the rounds, with its 95% interval. Each side runs from a copy that is made at
+the start, on this Python's packages. Needs Linux or macOS.
 """
 
 import argparse

@@ -14,7 +14,7 @@ class Median(NamedTuple):
 
 
 def median_of(values: Sequence[float]) -> Median:
-    """The sign test's interval: each of these independent values falls below the true median by a coin's toss."""
+    """The sign test's interval: each independent value falls below the true median by a coin's toss."""
     ordered, count = sorted(values), len(values)
     below, chance = 0, 0.0  # that no more than `below` of them do
     while True:
@@ -28,5 +28,5 @@ def median_of(values: Sequence[float]) -> Median:
 
 
 def ratio_of(new: Sequence[float], old: Sequence[float]) -> Median:
-    """Of pairs that did the same work, so that how the work varies from pair to pair is not taken for noise."""
+    """Of pairs that did the same work, so that the work's own variation is not taken for noise."""
     return median_of([now / before for now, before in zip(new, old, strict=True)])
