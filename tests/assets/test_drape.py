@@ -100,3 +100,21 @@ def test_a_huge_image_is_read_a_window_at_a_time_and_shrunk_in_linear_light(tmp_
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert ground.shape == (side, side) and (pixels == 188).all() and peak < side**2 / 10
+
+
+@pytest.mark.parametrize("white", [1, 255])
+@pytest.mark.parametrize("is_file", [False, True])
+def test_a_float_drape_keeps_its_brightness_beside_glint_and_fill_values(tmp_path, white, is_file):
+    pixels = NOISE[:20, :20].copy()
+    stored = pixels * np.float32(white / 255)
+    stored[0], pixels[0] = 1.8 * white, 255
+    stored[1:4], pixels[1:4] = np.reshape([np.nan, -9999, 3e38], (3, 1, 1)), 128
+    image = write_tiff(tmp_path / "a.tif", stored, rasterio.Affine.scale(2, -2)) if is_file else stored
+    assert np.array_equal(drape(image).read(WHOLE, (20, 20)), pixels)
+
+
+def test_counts_are_stretched_with_a_notice_and_infrared_is_no_alpha(tmp_path, caplog):
+    bands = np.dstack([NOISE[:20, :20] // 5, NOISE[20:40, :20, 0]]).astype("u2") * 100
+    ground = drape(write_tiff(tmp_path / "a.tif", bands, rasterio.Affine.scale(2, -2)))
+    assert np.abs(ground.read(WHOLE, (20, 20)) - bands[..., :3] / 20).max() <= 5
+    assert "as white" in caplog.text

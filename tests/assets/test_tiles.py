@@ -192,3 +192,33 @@ def test_real_tiled_maps(data):
     assert picture(outside).shape == (31 * 16, 45 * 16, 3) and outside.index.min() == 0
     with pytest.raises(InputError, match="is hexagonal"):
         load("hexagonal-mini.tmx")
+
+
+def test_a_tile_of_a_collection_is_its_own_rectangle_of_its_image(tiled):
+    rectangles = (
+        'x="7" y="2" width="4" height="4"',
+        'x="12" y="7" width="4" height="4"',
+        'y="2" x="2" width="9" height="4"',
+    )
+    tiles = "".join(
+        f'<tile id="{3 * n}" {it}><image source="sets/atlas.png"/></tile>' for n, it in enumerate(rectangles)
+    )
+    ground = tiled(
+        f'<tileset firstgid="20">{tiles}</tileset>' + layer([23, 20 | 1 << 31, 26, 0]), 'width="4" height="1"'
+    )
+    assert np.array_equal(picture(ground), np.hstack([TILES[5], np.fliplr(TILES[1]), atlas(2, 1)[2:6, 2:10]]))
+    with pytest.raises(InputError, match="rectangle is off its image"):
+        tiled(f'<tileset firstgid="20">{tiles.replace("12", "99")}</tileset>' + layer([23, 0]))
+
+
+@pytest.mark.parametrize(("fill", "white"), [("stretch", [0, 1, 2, 3]), ("preserve-aspect-fit", [1, 2])])
+def test_a_tileset_may_draw_its_embedded_tiles_at_the_size_of_the_grid(tiled, tmp_path, fill, white):
+    data = base64.b64encode((tmp_path / "tall.png").read_bytes()).decode()
+    ground = tiled(
+        f'<tileset firstgid="20" tilerendersize="grid" fillmode="{fill}"><tile id="0"><image format="png">'
+        f'<data encoding="base64">{data}</data></image></tile></tileset>{layer([7, 7])}{layer([0, 20])}',
+        'width="1" height="2"',
+    )
+    expected = np.zeros((8, 4, 3))
+    expected[4:, white] = 255
+    assert np.array_equal(picture(ground), expected)

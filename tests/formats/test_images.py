@@ -7,7 +7,7 @@ from PIL import Image
 
 from wgterrain.errors import InputError
 from wgterrain.formats.images.imagery import open_imagery
-from wgterrain.formats.images.pixels import read_mask, read_rgb, read_rgba
+from wgterrain.formats.images.pixels import read_mask, read_rgba
 
 RGBA = np.random.default_rng(0).integers(0, 256, (6, 9, 4), np.uint8)
 GREY = RGBA[..., 0]
@@ -92,5 +92,5 @@ def test_a_real_palette_image_gives_grey_values(data):
 def test_a_tiff_that_is_stored_bottom_up_is_read_upright(tmp_path):
     pixels = np.random.default_rng(0).integers(0, 256, (3, 4, 3), np.uint8)
     Image.fromarray(pixels[::-1]).save(tmp_path / "a.tif", tiffinfo={0x0112: 4})
-    assert np.array_equal(read_rgb(tmp_path / "a.tif"), pixels)
+    assert np.array_equal(read_rgba(tmp_path / "a.tif")[..., :3], pixels)
     assert np.array_equal(open_imagery(tmp_path / "a.tif").read(slice(0, 3), slice(0, 4), 1), pixels)

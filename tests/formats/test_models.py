@@ -1,6 +1,7 @@
 import base64
 import io
 import json
+from contextlib import contextmanager
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ import trimesh
 from PIL import Image
 
 from wgterrain.errors import InputError
+from wgterrain.formats.meshes.glb_writer import as_glb
 from wgterrain.formats.meshes.reading import read_model
 
 # One triangle that stands in glTF's x-y plane and faces +z.
@@ -27,7 +29,7 @@ def write_gltf(folder, material=None, texture=None, attributes=None, uri=None, *
     Image.fromarray(PICTURE).save(png, "PNG")
     primitive = {"attributes": {name: index for index, name in enumerate(arrays)}, "material": 0}
     textured = {"pbrMetallicRoughness": {"baseColorTexture": {"index": 0} | (texture or {})}}
-    kinds = {"float32": 5126, "uint16": 5123}
+    kinds = {"int8": 5120, "uint8": 5121, "int16": 5122, "uint16": 5123, "float32": 5126}
     document = {
         "asset": {"version": "2.0"},
         "scenes": [{"nodes": [0]}],
@@ -46,6 +48,21 @@ def write_gltf(folder, material=None, texture=None, attributes=None, uri=None, *
     path = folder / "sign.gltf"
     path.write_text(json.dumps(document | header))
     return path
+
+
+@contextmanager
+def editing(path):
+    document = json.loads(path.read_text())
+    yield document
+    path.write_text(json.dumps(document))
+
+
+def add_view(document, content, **keys):
+    document["buffers"].append({"uri": data_uri(content), "byteLength": len(content)})
+    document["bufferViews"].append(
+        {"buffer": len(document["buffers"]) - 1, "byteLength": len(content)} | keys
+    )
+    return len(document["bufferViews"]) - 1
 
 
 def write_obj(folder, mtl):
@@ -258,7 +275,7 @@ def test_the_real_draco_rock_is_refused_by_name(data):
         read_model(data / "cutouts/rock1.glb")
 
 
-def test_a_triangle_strip_is_read_and_a_fan_is_refused_by_name(tmp_path):
+def test_strips_and_fans_are_triangles_that_face_one_way(tmp_path):
     path = write_gltf(tmp_path)
     document = json.loads(path.read_text())
     square = np.array([[0, 0, 0], [1, 0, 0], [0, 2, 0], [1, 2, 0]], np.float32)
@@ -268,7 +285,66 @@ def test_a_triangle_strip_is_read_and_a_fan_is_refused_by_name(tmp_path):
     primitives = document["meshes"][0]["primitives"] = [{"attributes": {"POSITION": 0}, "mode": 5}]
     path.write_text(json.dumps(document))
     assert np.allclose(face_normals(only_part(path)), [[0, -1, 0]] * 2) and len(only_part(path).faces) == 2
-    primitives.append({"attributes": {"POSITION": 0}, "mode": 6})
+    primitives[0]["mode"] = 6
+    document["buffers"][0]["uri"] = data_uri(square[[0, 1, 3, 2]].tobytes())
     path.write_text(json.dumps(document))
-    with pytest.raises(InputError, match="triangle fan"):
+    assert np.allclose(face_normals(only_part(path)), [[0, -1, 0]] * 2) and len(only_part(path).faces) == 2
+
+
+@pytest.mark.parametrize("dtype", [np.int8, np.uint8, np.int16, np.uint16])
+def test_normalised_integers_are_shares_of_their_largest_value(tmp_path, dtype):
+    limits = np.iinfo(dtype)
+    stored = np.array([[limits.min, 0, 0], [limits.max, 0, 0], [0, 100, 0]], dtype)
+    path = write_gltf(tmp_path, attributes={"POSITION": stored, "TEXCOORD_0": stored[:, :2]})
+    with editing(path) as document:
+        document["extensionsRequired"] = ["KHR_mesh_quantization"]
+        for accessor in document["accessors"]:
+            accessor["normalized"] = True
+    wanted = [[-1 if limits.min else 0, 0], [1, 0], [0, 100 / limits.max]]
+    part = only_part(path)
+    np.testing.assert_allclose([part.uvs, part.positions[:, ::2]], [wanted] * 2, atol=1e-7)
+
+
+def test_interleaved_and_sparse_accessors_and_morphs_give_their_values(tmp_path):
+    with editing(path := write_gltf(tmp_path)) as document:
+        vertices = np.hstack([UVS, POSITIONS, POSITIONS]).tobytes()[:-12]  # the last stride is not whole
+        view = add_view(document, bytes(4) + vertices, byteStride=32, byteOffset=4, byteLength=len(vertices))
+        sparse = {
+            "count": 1,
+            "indices": {"bufferView": add_view(document, bytes([2])), "componentType": 5121},
+            "values": {"bufferView": add_view(document, np.float32([0, 6, 0]).tobytes())},
+        }
+        document["accessors"][0] |= {"bufferView": view, "byteOffset": 8, "sparse": sparse}
+        document["accessors"][1]["bufferView"] = view
+    np.testing.assert_array_equal(only_part(path).positions, [[0, 0, 0], [1, 0, 0], [0, 0, 6]])
+    np.testing.assert_array_equal(only_part(path).uvs, UVS)
+    with editing(path) as document:
+        document["accessors"].append({"componentType": 5126, "count": 3, "type": "VEC3", "sparse": sparse})
+        document["meshes"][0]["primitives"][0]["targets"] = [{"POSITION": 2}]
+        document["meshes"][0]["weights"] = [0.5]
+    np.testing.assert_array_equal(only_part(path).positions, [[0, 0, 0], [1, 0, 0], [0, 0, 9]])
+    with editing(path) as document:
+        document["accessors"][0]["count"] = 4
+    with pytest.raises(InputError, match=r"sign\.gltf: is damaged"):
         read_model(path)
+
+
+def test_each_axis_wraps_as_the_file_says_and_nearest_texels_stay_square(tmp_path):
+    assert only_part(write_gltf(tmp_path)).wrap == ("repeat", "repeat")
+    sampler = {"wrapT": 33648, "magFilter": 9728}
+    part = only_part(write_gltf(tmp_path, textures=[{"source": 0, "sampler": 0}], samplers=[sampler]))
+    assert part.wrap == ("repeat", "mirror-repeat")
+    assert np.array_equal(part.texture[..., :3], PICTURE[..., :3].repeat(16, 0).repeat(16, 1))
+    Image.fromarray(PICTURE).save(tmp_path / "a.png")
+    assert only_part(write_obj(tmp_path, "map_Kd -clamp on a.png")).wrap == ("clamp-to-edge",) * 2
+
+
+def test_a_written_model_reads_back_exactly(tmp_path):
+    sampled = {"textures": [{"source": 0, "sampler": 0}], "samplers": [{"wrapS": 33071}]}
+    sphere = trimesh.creation.icosphere(1)
+    sphere.visual.vertex_colors = np.random.default_rng(0).integers(
+        0, 256, (len(sphere.vertices), 3), np.uint8
+    )
+    for source in write_gltf(tmp_path, {"alphaMode": "MASK", "alphaCutoff": 0.3}, **sampled), sphere:
+        (tmp_path / "copy.glb").write_bytes(as_glb(read_model(source)))
+        np.testing.assert_equal(vars(only_part(tmp_path / "copy.glb")), vars(only_part(source)))

@@ -1,4 +1,5 @@
 import logging
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,6 +9,9 @@ from drawing import parts_of
 from PIL import Image
 
 import wgterrain as wt
+from wgterrain.formats.meshes.glb_writer import as_glb
+from wgterrain.formats.meshes.model import Model
+from wgterrain.formats.meshes.reading import read_model
 
 WALL = [[-2, 0, 0], [2, 0, 0], [2, 0, 4], [-2, 0, 4]]
 
@@ -50,6 +54,28 @@ def test_each_part_is_cut_at_its_own_cut_off(studio):
     x, _, z = frame.position[pixels_of(frame, "prop")].T
     x, z = x[x > 62.2], z[x > 62.2]  # the texture repeats, so its first column is half solid
     assert [x[z < 3.9].min(), x[z > 4.1].min()] == pytest.approx([63, 65], abs=0.06)
+
+
+def test_a_texture_wraps_along_each_axis_as_its_sampler_says(studio, tmp_path):
+    """u and v run from -1 to 2. Red is full in the texture's right half, and green in its lower half."""
+    texture = np.full((32, 32, 4), 255, np.uint8)
+    texture[:, :16, 0] = texture[:16, :, 1] = texture[0, 0, 3] = 0
+    sixths = {
+        "repeat": [0, 1, 0, 1, 0, 1],
+        "clamp-to-edge": [0, 0, 0, 1, 1, 1],
+        "mirror-repeat": [1, 0, 0, 1, 1, 0],
+    }
+    for *wrap, cutoff in zip(sixths, np.roll(list(sixths), 1), (0, 0.5, 0.5), strict=True):
+        (part,) = read_model(panel(WALL, texture, cutoff)).parts
+        path = tmp_path / f"{wrap[0]}.glb"
+        path.write_bytes(as_glb(Model((replace(part, uvs=3 * part.uvs - 1, wrap=wrap),))))
+        frame = studio.set(props=[wt.Prop(path, (64, 64), name="wall")]).shoot((64, 58, 2), (64, 64, 2))
+        x, _, z = frame.position[pixels_of(frame, "wall")].T
+        for channel, along in enumerate([1.5 * (x - 62), 1.5 * (4 - z)]):
+            clear_of_borders = np.abs(along % 1 - 0.5) < 0.3
+            shown = frame.color[pixels_of(frame, "wall")][clear_of_borders, channel]
+            wanted = 255 * np.take(sixths[wrap[channel]], along[clear_of_borders].astype(int))
+            assert np.abs(shown - wanted).max() <= 2
 
 
 def test_an_opacity_map_cuts_props_and_cards(studio):

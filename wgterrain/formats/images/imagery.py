@@ -1,6 +1,5 @@
 """Large images, read a window at a time, with their georeference where they have one."""
 
-import logging
 import threading
 from collections.abc import Callable
 from pathlib import Path
@@ -10,14 +9,16 @@ import numpy as np
 
 from wgterrain.errors import InputError
 from wgterrain.formats.images import pixels as images
-from wgterrain.formats.images.pixels import Pixels
-
-log = logging.getLogger(__name__)
-
-NO_IMAGE = 128  # the grey of ground that the image does not cover
+from wgterrain.formats.images.bands import Bands
+from wgterrain.formats.images.files import decoding, is_bottom_up_tiff
+from wgterrain.formats.images.picture import Picture, Pixels, full_scale, is_byte_or_short
+from wgterrain.formats.images.tones import Tones, tones_of
 
 _WINDOWED = (".tif", ".tiff", ".jp2", ".vrt", ".img")
 _GDAL_CACHE_BYTES = 128 << 20
+_SAMPLE_SIDE = 1024  # an image's tones are chosen from about this many pixels a side
+_MOST_PIXELS_THINNED = 4096**2  # a thinned read decodes all of a file that has no overviews
+_PATCHES, _PATCH_SIDE = 5, 256
 
 
 class Imagery(NamedTuple):
@@ -40,17 +41,29 @@ def sidecars(path: Path) -> list[Path]:
 def open_imagery(source: images.Source) -> Imagery:
     if not isinstance(source, np.ndarray) and Path(source).suffix.lower() in _WINDOWED:
         imagery = _open_windowed(Path(source))
-        with images.decoding(source):
-            if imagery.transform is not None or not images.is_bottom_up_tiff(Path(source)):
+        with decoding(source):
+            if imagery.transform is not None or not is_bottom_up_tiff(Path(source)):
                 return imagery
-    pixels = images.read_rgb(source)
-    whole = Imagery((pixels.shape[0], pixels.shape[1]), lambda rows, cols, _: pixels[rows, cols])
+    whole = _open_whole(source)
     if isinstance(source, np.ndarray) or not sidecars(Path(source)):
         return whole
     import rasterio
 
-    with images.decoding(source), rasterio.open(source) as dataset:
+    with decoding(source), rasterio.open(source) as dataset:
         return _placed(whole, dataset, Path(source))
+
+
+def _open_whole(source: images.Source) -> Imagery:
+    name = images.describe(source)
+    picture = images.check_channels(images.read_picture(source), name)
+    rows, cols = picture.samples.shape[:2]
+    sample = picture.window(*(slice(None, None, -(-side // _SAMPLE_SIDE)) for side in (rows, cols)))
+    if _is_blank(sample):
+        sample = picture
+    color = sample.color
+    is_settled = is_byte_or_short(color) or (color.dtype.kind != "f" and color.max() <= 255)
+    tones = tones_of(sample, name, full_scale(color) if is_settled else None)
+    return Imagery((rows, cols), lambda rows, cols, _: tones.shown(picture.window(rows, cols)))
 
 
 def _placed(imagery: Imagery, dataset: Any, path: Path) -> Imagery:
@@ -71,57 +84,69 @@ def _placed(imagery: Imagery, dataset: Any, path: Path) -> Imagery:
 
 def _open_windowed(path: Path) -> Imagery:
     import rasterio
-    from rasterio.enums import MaskFlags, Resampling
 
-    with images.decoding(path):
+    with decoding(path), rasterio.Env(GDAL_CACHEMAX=_GDAL_CACHE_BYTES):
         dataset = rasterio.open(path)
-        kinds = [kind.name for kind in dataset.colorinterp]
-        bands = [kinds.index(colour) + 1 for colour in ("red", "green", "blue") if colour in kinds]
-        if len(bands) < 3:
-            bands = [1, 2, 3] if dataset.count > 2 else [1]
-        palette = images.palette_of(dataset)
-        white = 255 if palette is not None else _white(dataset, bands, path)
-        is_masked = MaskFlags.all_valid not in dataset.mask_flag_enums[0]
+        colors = _color_bands(dataset)
+        alpha = _alpha_band(dataset, colors)
+        bands = Bands(dataset, colors + alpha, len(colors))
+        is_bytes = bands.palette is not None or dataset.dtypes[0] == "uint8"
+        if is_bytes and not alpha:
+            tones = Tones(255, 255)
+        else:
+            tones = tones_of(_sample(dataset, bands), str(path), 255 if is_bytes else None)
     lock = threading.Lock()
 
     def read(rows: slice, cols: slice, step: int) -> Pixels:
         window = (rows.start, rows.stop), (cols.start, cols.stop)
-        shape = (len(bands), *(-((start - stop) // step) for start, stop in window))
-        with lock, images.decoding(path), rasterio.Env(GDAL_CACHEMAX=_GDAL_CACHE_BYTES):
-            resampling = Resampling.average if palette is None else Resampling.nearest
-            samples = dataset.read(bands, window=window, out_shape=shape, resampling=resampling)
-            masks = dataset.read_masks(bands, window=window, out_shape=shape) if is_masked else None
-        if palette is not None:
-            pixels = palette[samples[0], :3]
-        else:
-            if samples.dtype != np.uint8:
-                samples = np.rint(np.nan_to_num(samples * np.float32(255 / white)).clip(0, 255)).astype("u1")
-            pixels = images.colour_of(np.dstack(list(samples)))
-        if masks is not None:
-            pixels[~masks.any(0)] = NO_IMAGE
-        return pixels
+        height, width = (-((start - stop) // step) for start, stop in window)
+        with lock, decoding(path), rasterio.Env(GDAL_CACHEMAX=_GDAL_CACHE_BYTES):
+            picture = bands.read(window, (height, width), average=True)
+        return tones.shown(picture)
 
     rows, cols = dataset.shape
     read(slice(rows - 1, rows), slice(cols - 1, cols), 1)  # a file that is cut short fails now
-    with images.decoding(path):
+    with decoding(path):
         return _placed(Imagery((rows, cols), read, bool(dataset.overviews(1))), dataset, path)
 
 
-def _white(dataset: Any, bands: list[int], path: Path) -> float:
-    """The stored value that is white. Satellite images use only a small part of their type's range."""
-    if dataset.dtypes[0] == "uint8":
-        return 255
-    # Nine patches, because even a thinned read of the whole would decode all of it.
-    tops, lefts = (np.unique(np.linspace(0, max(side - 256, 0), 3, dtype=int)) for side in dataset.shape)
-    windows = (((top, top + 256), (left, left + 256)) for top in tops for left in lefts)
-    values = np.concatenate([dataset.read(bands, window=it, masked=True).compressed() for it in windows])
-    values = values[np.isfinite(values)]
-    bright = float(np.percentile(values, 99.5)) if values.size else 0.0
-    if bright <= 1.5 and values.dtype.kind == "f":
-        return 1
-    if bright <= 255:
-        return 255
-    if bright > 20_000 and values.dtype == np.uint16:
-        return 65_535
-    log.warning("%s: showing %g as white; convert the image to 8 bits to choose its brightness", path, bright)
-    return bright
+def _color_bands(dataset: Any) -> list[int]:
+    kinds = [kind.name for kind in dataset.colorinterp]
+    if {"red", "green", "blue"} <= set(kinds):
+        return [kinds.index(color) + 1 for color in ("red", "green", "blue")]
+    return [1, 2, 3] if dataset.count > 2 else [1]
+
+
+def _alpha_band(dataset: Any, colors: list[int]) -> list[int]:
+    """The band marked as alpha, if any. A band left unmarked may be infrared, so it must look like one."""
+    kinds = [kind.name for kind in dataset.colorinterp]
+    if "alpha" in kinds[1:]:
+        return [kinds.index("alpha", 1) + 1]
+    if dataset.count != len(colors) + 1 or dataset.count in colors:
+        return []
+    sample = _sample(dataset, Bands(dataset, [*colors, dataset.count]))
+    is_opaque = sample.samples[..., -1] == sample.opaque()
+    return [dataset.count] if is_opaque.any() and np.mean(is_opaque | (sample.alpha == 0)) > 0.9 else []
+
+
+def _sample(dataset: Any, bands: Bands) -> Picture:
+    """Pixels from all over the image, in no order."""
+    rows, cols = dataset.shape
+    if rows * cols > _MOST_PIXELS_THINNED and not dataset.overviews(1):
+        height, width = min(rows, _PATCH_SIDE), min(cols, _PATCH_SIDE)
+        patches = [
+            bands.read(((top, top + height), (left, left + width)))
+            for top in np.linspace(0, rows - height, _PATCHES, dtype=int)
+            for left in np.linspace(0, cols - width, _PATCHES, dtype=int)
+        ]
+        masks = [patch.valid for patch in patches if patch.valid is not None]
+        sample = Picture(np.vstack([patch.samples for patch in patches]), np.vstack(masks) if masks else None)
+        if not _is_blank(sample):
+            return sample
+    return bands.read(shape=(min(rows, _SAMPLE_SIDE), min(cols, _SAMPLE_SIDE)))
+
+
+def _is_blank(sample: Picture) -> bool:
+    """A sample may miss a narrow swath."""
+    data = Picture(sample.data())
+    return not (data.color > 0).any() or (data.alpha is not None and not (data.alpha > 0).any())

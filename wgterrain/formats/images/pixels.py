@@ -1,14 +1,10 @@
-"""Textures and maps as plain arrays: no gamma is applied, and alpha is never multiplied in.
+"""Textures and maps as plain arrays, with straight alpha. Colours are sRGB, and data are as stored.
 
 Every reader takes a file's name or an array. Floats run from 0 to 1, uint16 to 65,535, other integers to 255.
 """
 
-import math
+import io
 import os
-import threading
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,20 +12,28 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wgterrain.errors import InputError
-from wgterrain.limits import MAX_LAYERS, MAX_TEXTURE_SIDE
+from wgterrain.formats.images.files import FORMATS, check_size, decoding, open_image
+from wgterrain.formats.images.files import ORIENTATION_TAG as ORIENTATION_TAG
+from wgterrain.formats.images.files import check_not_hollow as check_not_hollow
+from wgterrain.formats.images.files import is_bottom_up_tiff as is_bottom_up_tiff
+from wgterrain.formats.images.files import open_uncapped as open_uncapped
+from wgterrain.formats.images.picture import (
+    Picture,
+    Pixels,
+    full_scale,
+    is_measured,
+    scaled,
+    without_equal_colors,
+)
 
 if TYPE_CHECKING:
     from PIL.Image import Image
-    from PIL.ImageFile import ImageFile
 
 Source = str | os.PathLike[str] | NDArray[Any]
-Pixels = NDArray[np.uint8]
 
-ORIENTATION_TAG = 0x0112
-_FORMATS = ("PNG", "JPEG", "TGA", "DDS", "BMP", "WEBP", "GIF", "TIFF")
-_MOST_BYTES = 2 << 30
-_PIXELS_A_BYTE = {"JPEG": 512, "TGA": 128, "PNG": 8300}  # at least what each packs of one flat colour
-_pillow_limit_lock = threading.RLock()
+_TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+_PNG_START, _PNG_DEPTH_AT = b"\x89PNG", 24
+_DEEP_COLOR = (b"\x10\x02", b"\x10\x04", b"\x10\x06")  # a PNG's depth and type: RGB, grey and alpha, RGBA
 
 
 def describe(source: Source) -> str:
@@ -38,47 +42,50 @@ def describe(source: Source) -> str:
 
 
 def read_rgba(source: Source) -> Pixels:
-    """`(h, w, 4)`; opaque where the image has no alpha."""
-    pixels = read_channels(source)
-    if pixels.shape[2] == 4:
-        return pixels
-    rgba = np.full((*pixels.shape[:2], 4), 255, np.uint8)
-    rgba[..., :3] = pixels if pixels.shape[2] == 3 else pixels[..., :1]
-    if pixels.shape[2] == 2:
-        rgba[..., 3] = pixels[..., 1]
-    return rgba
+    """`(h, w, 4)`; opaque where the image has no alpha, and clear at its nodata."""
+    return rgba_of(read_picture(source), describe(source))
 
 
-def read_rgb(source: Source) -> Pixels:
-    """`(h, w, 3)`; any alpha is dropped."""
-    return colour_of(read_channels(source))
+def rgba_of(picture: Picture, name: str) -> Pixels:
+    """Floats may stray from their range here and there, as highlights and resampling make them."""
+    color = check_channels(picture, name).color
+    if color.dtype == np.uint8:
+        return picture.rgba(255, 255)
+    if color.dtype.kind != "f" or not (picture.is_linear or _is_mostly_in_range(color)):
+        _check_range(Picture(color, picture.valid).data(), name)
+    return picture.rgba(full_scale(color), picture.opaque())
+
+
+def _is_mostly_in_range(color: NDArray[np.floating]) -> bool:
+    counted = is_measured(color, np.inf) & (color != 0)
+    return bool((counted & ((color < 0) | (color > 1))).sum() <= 0.25 * counted.sum())
 
 
 def read_mask(source: Source) -> Pixels:
     """`(h, w)`: the alpha where that varies, and otherwise the grey value."""
     pixels = read_channels(source)
-    alpha = alpha_of(pixels)
-    if alpha is not None and alpha.min() != alpha.max():
-        return alpha
-    grey = grey_of(pixels)
-    is_flat = grey.min() == grey.max()
-    return alpha if alpha is not None and is_flat and alpha.flat[0] < 255 else grey
+    alpha, grey = Picture(pixels).alpha, grey_of(pixels)
+    if alpha is None:
+        return grey
+    # Block compression leaves an opaque alpha a step or two short.
+    most = min(alpha.max(), 250) if np.ptp(grey) else 255
+    return np.ascontiguousarray(alpha) if alpha.min() < most else grey
 
 
 def read_channels(source: Source) -> Pixels:
-    """`(h, w, channels)`: 1 is grey, 2 grey and alpha, 3 RGB and 4 RGBA."""
-    samples = read_samples(source)
-    if samples.shape[2] > 4:
-        raise InputError(f"{describe(source)}: has {samples.shape[2]} channels; give grey, RGB or RGBA")
-    return to_bytes(samples, describe(source))
+    """Data, as `(h, w, channels)`: 1 is grey, 2 grey and alpha, 3 RGB and 4 RGBA. Nodata is 0."""
+    name = describe(source)
+    picture = check_channels(read_picture(source), name)
+    if picture.alpha is None or picture.valid is None or np.ptp(picture.alpha):
+        return to_bytes(picture.data(), name)
+    color = Picture(picture.color, picture.valid).data()  # nodata does not make an even alpha vary
+    return to_bytes(np.dstack([color, picture.alpha]), name)
 
 
-def colour_of(pixels: Pixels) -> Pixels:
-    return np.ascontiguousarray(pixels[..., :3]) if pixels.shape[2] > 2 else pixels[..., :1].repeat(3, 2)
-
-
-def alpha_of(pixels: Pixels) -> Pixels | None:
-    return np.ascontiguousarray(pixels[..., -1]) if pixels.shape[2] in (2, 4) else None
+def check_channels(picture: Picture, name: str) -> Picture:
+    if picture.samples.shape[2] > 4:
+        raise InputError(f"{name}: has {picture.samples.shape[2]} channels; give grey, RGB or RGBA")
+    return picture
 
 
 def grey_of(pixels: Pixels) -> Pixels:
@@ -91,176 +98,87 @@ def grey_of(pixels: Pixels) -> Pixels:
 
 def to_bytes(samples: NDArray[Any], name: str) -> Pixels:
     """Samples of any type, scaled to run from 0 to 255. NaN is 0."""
+    _check_range(samples, name)
+    return scaled(samples, full_scale(samples))
+
+
+def _check_range(samples: NDArray[Any], name: str) -> None:
     if samples.dtype == np.uint8:
-        return samples
-    scale = full_scale(samples)
-    values = np.nan_to_num(samples.astype(np.float32), copy=False)
-    low, high = values.min(), values.max()
-    if low < -1e-3 or high > scale * 1.001:
+        return
+    low, high = float(np.fmin.reduce(samples, None)), float(np.fmax.reduce(samples, None))
+    if low < -1e-3 or high > full_scale(samples) * 1.001:
         raise InputError(
-            f"{name}: {samples.dtype.name} values from {low:g} to {high:g} must lie from 0 to {scale}; "
-            "scale them to that range"
+            f"{name}: {samples.dtype.name} values from {low:g} to {high:g} must lie from 0 to "
+            f"{full_scale(samples)}; scale them to that range"
         )
-    values *= np.float32(255 / scale)
-    return np.rint(values, out=values).clip(0, 255, out=values).astype(np.uint8)
 
 
-def full_scale(samples: NDArray[Any]) -> int:
-    """The value that stands for 1. Wide integers that are all 0 or 1 are a mask, as `np.where` makes."""
-    if samples.dtype.kind == "u" and samples.itemsize <= 2:
-        return int(np.iinfo(samples.dtype).max)
-    return 255 if samples.dtype.kind in "iu" and samples.max() > 1 else 1
-
-
-def read_samples(source: Source) -> NDArray[Any]:
-    """`(h, w, channels)` in the stored type, with any palette looked up."""
-    name = describe(source)
+def read_picture(source: Source) -> Picture:
+    """The image as it is stored, the way up that a viewer shows it, with any palette looked up."""
     if isinstance(source, np.ndarray):
-        samples = source
-    elif Path(source).suffix.lower() == ".npy":
-        with decoding(source):
-            samples = np.lib.format.open_memmap(source, "r")
-    elif Path(source).suffix.lower() in (".tif", ".tiff"):
-        samples = _read_tiff(Path(source))
-    else:
-        with open_image(source) as image:
-            samples = samples_of(image)
+        return _from_array(source, describe(source))
+    with decoding(source):
+        return _from_file(Path(source))
+
+
+def _from_array(samples: NDArray[Any], name: str) -> Picture:
     if samples.dtype.kind not in "buif" or samples.ndim not in (2, 3) or not samples.size:
         raise InputError(f"{name}: is no image; give numbers of shape (rows, columns[, channels])")
     samples = np.atleast_3d(samples)
     check_size(name, *samples.shape)
-    return np.array(samples) if isinstance(samples, np.memmap) else samples
+    return Picture(np.array(samples) if isinstance(samples, np.memmap) else samples)
 
 
-def check_size(name: str, rows: int, cols: int, channels: int = 1) -> None:
-    if max(rows, cols) > MAX_TEXTURE_SIDE:
-        raise InputError(
-            f"{name}: {cols:,} x {rows:,} pixels is over the limit of {MAX_TEXTURE_SIDE:,} a side; shrink it"
-        )
-    if channels > MAX_LAYERS:
-        raise InputError(
-            f"{name}: {channels:,} channels are over the limit of {MAX_LAYERS}; channels go last"
-        )
-
-
-@contextmanager
-def decoding(path: str | os.PathLike[str]) -> Iterator[None]:
-    """Turns whatever a decoder raises on a bad file into an InputError that names the file."""
-    if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on a name that is too long)
-        raise InputError(f"{path}: no such file; check its name and folder")
-    if Path(path).stat().st_size == 0:
-        raise InputError(f"{path}: the file is empty; export it again")
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            yield
-    except InputError:
-        raise
-    except PermissionError:
-        raise InputError(f"{path}: may not be read; check its permissions") from None
-    except Exception as error:
-        raise InputError(f"{path}: is damaged or cut short ({error}); export it again") from None
-
-
-@contextmanager
-def open_image(path: str | os.PathLike[str]) -> Iterator["Image"]:
-    """The image, with its size checked and its pixels not yet read."""
-    from PIL import UnidentifiedImageError
-
-    with decoding(path):
-        try:
-            image = open_uncapped(path, _FORMATS)
-        except (UnidentifiedImageError, NotImplementedError):
-            raise InputError(
-                f"{path}: is damaged, or no image of a known kind; save it as PNG, JPEG, TGA, DDS or TIFF"
-            ) from None
-        with image:
-            check_size(os.fspath(path), image.height, image.width)
-            check_not_hollow(path, image)
-            yield image
-
-
-def open_uncapped(path: str | os.PathLike[str], formats: tuple[str, ...]) -> "ImageFile":
-    """Pillow's own cap on pixels is below our limits, and can only be lifted globally."""
-    from PIL import Image
-
-    with _pillow_limit_lock:
-        cap, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
-        try:
-            return Image.open(path, formats=formats)
-        finally:
-            Image.MAX_IMAGE_PIXELS = cap
-
-
-def check_not_hollow(path: str | os.PathLike[str], image: "Image") -> None:
-    """Refuses a picture that is too short for its pixels, which a decoder might allocate, and pad."""
-    size = Path(path).stat().st_size
-    if image.height * image.width > _PIXELS_A_BYTE.get(str(image.format), math.inf) * size:
-        raise InputError(
-            f"{path}: claims {image.width:,} x {image.height:,} pixels that its {size:,} bytes do not hold; "
-            "it is truncated or damaged, so download or export it again"
-        )
-
-
-def is_bottom_up_tiff(path: Path) -> bool:
-    """Whether the Orientation tag, which GDAL ignores, puts the first row at the bottom."""
-    from PIL.TiffImagePlugin import ImageFileDirectory_v2
+def _from_file(path: Path) -> Picture:
+    """By its content, since images are often renamed."""
+    from wgterrain.formats.images import bands, dds, exr
 
     with path.open("rb") as file:
-        header = file.read(8)
-        if header[2:4] not in (b"*\0", b"\0*"):  # the programs that write BigTIFF write no orientation
-            return False
-        tags = ImageFileDirectory_v2(header)
-        file.seek(tags.next)
-        tags.load(file)
-    orientation = tags.get(ORIENTATION_TAG)
-    if orientation in (2, 3, 5, 6, 7, 8):
-        raise InputError(f"{path}: is stored turned or mirrored (orientation {orientation}); save it as PNG")
-    return bool(orientation == 4)
+        start = file.read(32)
+    if start.startswith(b"\x93NUMPY"):
+        return _from_array(np.lib.format.open_memmap(path, "r"), str(path))
+    if start.startswith(_TIFF_STARTS):
+        picture = bands.read_bands(path, "GTiff")
+        return picture.window(slice(None, None, -1), slice(None)) if is_bottom_up_tiff(path) else picture
+    if start.startswith(b"v/1\x01"):
+        return exr.read_exr(path)
+    if start.startswith(b"DDS ") and (surface := dds.read_dds(path)):
+        return surface
+    with open_image(path) as image:
+        is_deep = start.startswith(_PNG_START) and start.startswith(_DEEP_COLOR, _PNG_DEPTH_AT)
+        if is_deep and ("exif" not in image.info or image.getexif().get(ORIENTATION_TAG, 1) == 1):
+            return bands.read_bands(path, "PNG")  # Pillow keeps only the high bytes
+        return picture_of(image)
 
 
-def samples_of(image: "Image") -> NDArray[Any]:
-    """The pixels the way up that a viewer shows them. A grey palette gives grey."""
+def decode_rgba(content: bytes, name: str) -> Pixels:
+    """As `read_rgba`, for an image that another file carries."""
+    try:
+        with open_uncapped(io.BytesIO(content), FORMATS) as image:
+            check_size(name, image.height, image.width)
+            return rgba_of(picture_of(image), name)
+    except (OSError, SyntaxError, NotImplementedError):
+        raise InputError(f"{name} cannot be decoded; export it as PNG or JPEG") from None
+
+
+def picture_of(image: "Image") -> Picture:
+    """Turns the image upright, in place. A grey palette gives grey."""
     from PIL import ImageOps
 
+    key = image.info.get("transparency")
+    # Pillow widens 2- and 4-bit greys, but not the one of them that is clear.
+    stored = getattr(image, "tile", None)
+    if isinstance(key, int) and stored and (step := {"L;2": 85, "L;4": 17}.get(str(stored[0].args))):
+        image.info["transparency"] = key * step if key < step else key
     ImageOps.exif_transpose(image, in_place=True)
     if image.mode in ("F", "I") or image.mode.startswith("I;16"):
-        return np.asarray(image, np.float32 if image.mode == "F" else np.uint16)
+        grey = np.asarray(image, np.float32 if image.mode == "F" else np.uint16)
+        return Picture(grey[..., None], None if key is None else grey != key)
     mode = "L" if image.mode in ("1", "L", "LA") else "RGB"
     mode += "A" if image.has_transparency_data else ""
-    pixels = np.asarray(image if image.mode == mode else image.convert(mode))
-    return _without_equal_colours(pixels) if image.mode in ("P", "PA") else pixels
-
-
-def _without_equal_colours(pixels: Pixels) -> Pixels:
-    is_grey = (pixels[..., 1:3] == pixels[..., :1]).all()
-    return np.ascontiguousarray(pixels[..., ::3]) if is_grey else pixels
-
-
-def palette_of(dataset: Any) -> Pixels | None:
-    """The `(entries, 4)` colours of a rasterio dataset whose first band is indices."""
-    if dataset.colorinterp[0].name != "palette":
-        return None
-    colours = dataset.colormap(1)
-    return np.array([colours[index] for index in range(len(colours))], np.uint8)
-
-
-def _read_tiff(path: Path) -> NDArray[Any]:
-    import rasterio
-
-    with decoding(path), rasterio.open(path, driver="GTiff") as dataset:
-        check_size(str(path), dataset.height, dataset.width, dataset.count)
-        if (
-            dataset.height * dataset.width * dataset.count * np.dtype(dataset.dtypes[0]).itemsize
-            > _MOST_BYTES
-        ):
-            raise InputError(
-                f"{path}: unpacks to over {_MOST_BYTES >> 30} GiB; shrink it, or save it in 8 bits"
-            )
-        samples: NDArray[Any] = np.moveaxis(dataset.read(), 0, 2)
-        if is_bottom_up_tiff(path):
-            samples = samples[::-1]
-        if (palette := palette_of(dataset)) is not None:
-            return _without_equal_colours(palette[samples[..., 0], :3])
-        if dataset.nodata is not None and samples.dtype.kind != "u":
-            samples[samples == dataset.nodata] = 0
-        return np.ascontiguousarray(samples)
+    pixels = np.atleast_3d(np.asarray(image if image.mode == mode else image.convert(mode)))
+    if image.mode in ("P", "PA"):
+        return Picture(without_equal_colors(pixels))
+    return Picture(
+        pixels, pixels[..., -1] > 0 if image.mode in ("1", "L", "RGB") and key is not None else None
+    )

@@ -1,123 +1,165 @@
-"""glTF and GLB files as trimesh scenes, with what trimesh would pass over in silence applied or refused."""
+"""The surfaces of a glTF or GLB file's scene, by the glTF 2.0 specification.
 
-import io
-import json
-import struct
+trimesh is not used: it drops samplers, fans and sparse or normalised accessors, and cuts colours to 8 bits.
+"""
+
+from collections.abc import Iterator
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
 
 import numpy as np
+from numpy.typing import NDArray
 
 from wgterrain.errors import InputError
+from wgterrain.formats.images.picture import Pixels
+from wgterrain.formats.meshes.gltf_file import WRAPS, GltfFile
+from wgterrain.formats.meshes.surface import Finish, Surface
 
-_FLOAT = 5126
-_TRIANGLE_FAN = 6
-_HARMLESS = ("EXT_texture_webp", "KHR_texture_transform", "KHR_materials_", "KHR_lights_")
+_TRIANGLES, _STRIP, _FAN = 4, 5, 6
+_NEAREST = 9728
+_CRISP_SIDE, _MOST_ENLARGED = 1024, 16
+_QUANTIZATION = "KHR_mesh_quantization"
+_UNDERSTOOD = ("EXT_texture_webp", "KHR_texture_transform", _QUANTIZATION, "KHR_materials_", "KHR_lights_")
 _COMPRESSIONS = {"draco": "Draco", "meshopt": "meshopt", "basisu": "KTX2"}
 
+_Json = dict[str, Any]
 
-class _FilesBeside:
-    """Gives trimesh the files that a glTF names."""
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
-
-    def __getitem__(self, uri: str) -> bytes:
-        file = self._path.parent / unquote(uri).replace("\\", "/")
-        if not file.is_file():
-            raise InputError(
-                f"{self._path}: needs {file}, which is missing; put it there, or export one .glb"
+def gltf_surfaces(path: Path) -> Iterator[Surface]:
+    """Still y-up."""
+    file = GltfFile(path)
+    for name in file.header.get("extensionsRequired", []):
+        if not name.startswith(_UNDERSTOOD):
+            raise _unread(path, name)
+    finish_of = cache(partial(_finish, file))
+    for node, transform in _nodes(file.header):
+        mesh = file.header["meshes"][node["mesh"]] if "mesh" in node else {}
+        morphs = node.get("weights", mesh.get("weights", []))
+        for primitive in mesh.get("primitives", []):
+            mode = primitive.get("mode", _TRIANGLES)
+            if mode not in (_TRIANGLES, _STRIP, _FAN) or "POSITION" not in primitive["attributes"]:
+                continue
+            positions, normals = (_morphed(file, primitive, name, morphs) for name in ("POSITION", "NORMAL"))
+            assert positions is not None
+            if not positions.any() and (packed := primitive.get("extensions")):
+                raise _unread(path, next(iter(packed)))
+            indices = (
+                file.accessor(primitive["indices"]) if "indices" in primitive else np.arange(len(positions))
             )
-        return file.read_bytes()
+            faces, finish = (
+                _faces(indices.ravel().astype(np.int64), mode),
+                finish_of(primitive.get("material")),
+            )
+            uvs, colors = _uvs(file, primitive), _colors(file, primitive)
+            yield Surface(positions, faces, normals, uvs, colors, finish, transform)
 
 
-def load_gltf(path: Path) -> Any:
-    """The file's `trimesh.Scene`, still y-up."""
-    from trimesh.exchange import gltf, load
+def _unread(path: Path, extension: str) -> InputError:
+    kind = next((f"{shown} compression" for key, shown in _COMPRESSIONS.items() if key in extension), "it")
+    return InputError(f"{path}: needs the extension {extension}, which is not read; export without {kind}")
 
-    header, rest = _split(path)
-    for name in header.get("extensionsRequired", []):
-        if not name.startswith(_HARMLESS):
-            kind = next((f"{shown} compression" for key, shown in _COMPRESSIONS.items() if key in name), "it")
-            raise InputError(f"{path}: needs the extension {name}, which is not read; export without {kind}")
-    materials = header.setdefault("materials", [])
-    for index, material in enumerate(materials):
-        material["name"] = str(index)
-    for mesh in header.get("meshes", []):
-        for primitive in mesh["primitives"]:
-            _prepare(path, header, primitive)
 
-    files: Any = _FilesBeside(path)
-    text = json.dumps(header).encode()
-    if rest is None:
-        parsed = gltf.load_gltf(io.BytesIO(text), resolver=files)
+def _nodes(header: _Json) -> Iterator[tuple[_Json, NDArray[Any]]]:
+    """Each node of the default scene, and its transform into that scene."""
+    nodes = header.get("nodes", [])
+    if header.get("scenes"):
+        roots = header["scenes"][header.get("scene", 0)].get("nodes", [])
     else:
-        text += b" " * (-len(text) % 4)
-        start = struct.pack("<4sIII4s", b"glTF", 2, 20 + len(text) + len(rest), len(text), b"JSON")
-        parsed = gltf.load_glb(io.BytesIO(start + text + rest), resolver=files)
-    scene: Any = load.load_scene(parsed)
-
-    for mesh in scene.geometry.values():
-        material = getattr(getattr(mesh, "visual", None), "material", None)
-        if material is None or not (texture := _color_texture(materials[int(material.name)])):
-            continue
-        if material.baseColorTexture is None:
-            source = header["textures"][texture["index"]].get("source")
-            uri = "" if source is None else header["images"][source].get("uri", "")
-            if uri and not uri.startswith("data:"):
-                files[uri]  # names the file if it is missing
-            name = "in it" if not uri or uri.startswith("data:") else uri
-            raise InputError(f"{path}: the texture {name} cannot be decoded; export it as PNG or JPEG")
-        if mesh.visual.uv is not None and (transform := _transform_of(texture)):
-            mesh.visual.uv = _transformed(mesh.visual.uv, transform)
-    return scene
+        roots = sorted(set(range(len(nodes))).difference(*(node.get("children", ()) for node in nodes)))
+    waiting, seen = [(None, root, np.eye(4)) for root in roots], set()
+    for parent, index, above in waiting:
+        if (parent, index) not in seen:  # a damaged file may loop
+            seen.add((parent, index))
+            transform = above @ _transform(nodes[index])
+            waiting += [(index, child, transform) for child in nodes[index].get("children", ())]
+            yield nodes[index], transform
 
 
-def _split(path: Path) -> tuple[dict[str, Any], bytes | None]:
-    """The JSON header and, for a GLB, the chunks after it."""
-    content, rest = path.read_bytes(), None
-    if content.startswith(b"glTF"):
-        version, length, header_length = struct.unpack_from("<III", content, 4)
-        if version != 2:
-            raise InputError(f"{path}: is glTF {version}; export it as glTF 2.0")
-        if len(content) < length:
-            raise InputError(f"{path}: is cut short, at {len(content):,} of {length:,} bytes; copy it again")
-        content, rest = content[20 : 20 + header_length], content[20 + header_length : length]
-    return json.loads(content), rest
+def _transform(node: _Json) -> NDArray[Any]:
+    if "matrix" in node:
+        return np.array(node["matrix"], float).reshape(4, 4).T
+    quaternion = np.array(node.get("rotation", [0, 0, 0, 1]), float)
+    x, y, z, w = quaternion / (np.linalg.norm(quaternion) or 1)
+    cross = np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]])
+    transform = np.eye(4)
+    transform[:3, :3] = (np.eye(3) + 2 * w * cross + 2 * cross @ cross) * node.get("scale", 1)
+    transform[:3, 3] = node.get("translation", 0)
+    return transform
 
 
-def _prepare(path: Path, header: dict[str, Any], primitive: dict[str, Any]) -> None:
-    """Moves the colour texture's coordinates to the one set that trimesh reads, and checks their storage."""
-    if primitive.get("mode") == _TRIANGLE_FAN:
-        raise InputError(f"{path}: has a triangle fan, which is not read; export it as triangles")
-    attributes = primitive["attributes"]
-    texture = _color_texture(header["materials"][primitive["material"]]) if "material" in primitive else {}
-    wanted = f"TEXCOORD_{_transform_of(texture).get('texCoord', texture.get('texCoord', 0))}"
-    coordinates = attributes.get(wanted)
-    attributes.pop("TEXCOORD_0", None)
-    if coordinates is not None:
-        attributes["TEXCOORD_0"] = coordinates
-        if "material" not in primitive:  # trimesh keeps no coordinates without one
-            materials = header["materials"]
-            primitive["material"] = len(materials)
-            materials.append({"name": str(len(materials))})
-    for name in attributes.keys() & {"POSITION", "TEXCOORD_0"}:
-        accessor = header["accessors"][attributes[name]]
-        if "sparse" in accessor or "bufferView" not in accessor or accessor["componentType"] != _FLOAT:
-            raise InputError(f"{path}: its {name} is sparse, packed or absent; export it as plain floats")
+def _faces(indices: NDArray[Any], mode: int) -> NDArray[Any]:
+    if mode == _TRIANGLES:
+        return indices[: len(indices) // 3 * 3].reshape(-1, 3)
+    first = np.arange(max(len(indices) - 2, 0))
+    if mode == _FAN:
+        return np.asarray(indices[np.column_stack([0 * first, first + 1, first + 2])])
+    return np.asarray(indices[np.column_stack([first, first + 1 + first % 2, first + 2 - first % 2])])
 
 
-def _color_texture(material: dict[str, Any]) -> dict[str, Any]:
-    return dict(material.get("pbrMetallicRoughness", {}).get("baseColorTexture", {}))
+def _morphed(file: GltfFile, primitive: _Json, name: str, weights: list[float]) -> NDArray[Any] | None:
+    """An attribute, moved by the default weights of its morph targets."""
+    if name not in primitive["attributes"]:
+        return None
+    values = file.accessor(primitive["attributes"][name]).astype(float)
+    for weight, target in zip(weights, primitive.get("targets", []), strict=False):
+        if weight and name in target:
+            values += float(weight) * file.accessor(target[name])
+    return values
 
 
-def _transform_of(texture: dict[str, Any]) -> dict[str, Any]:
-    return dict(texture.get("extensions", {}).get("KHR_texture_transform", {}))
+def _colors(file: GltfFile, primitive: _Json) -> NDArray[Any] | None:
+    if "COLOR_0" not in primitive["attributes"]:
+        return None
+    colors = file.accessor(primitive["attributes"]["COLOR_0"], normalized=True)
+    return np.pad(np.nan_to_num(colors).clip(0, 1), ((0, 0), (0, 4 - colors.shape[1])), constant_values=1)
 
 
-def _transformed(uvs: Any, transform: dict[str, Any]) -> Any:
-    """KHR_texture_transform, which is defined with v downwards, on trimesh's coordinates, with v upwards."""
+def _uvs(file: GltfFile, primitive: _Json) -> NDArray[Any] | None:
+    """The set that the colour texture names, after its KHR_texture_transform."""
+    _, texture = _base_color(file.header, primitive.get("material"))
+    transform = texture.get("extensions", {}).get("KHR_texture_transform", {})
+    name = f"TEXCOORD_{transform.get('texCoord', texture.get('texCoord', 0))}"
+    if name not in primitive["attributes"]:
+        return None
+    uvs = file.accessor(primitive["attributes"][name])
+    declared = [*file.header.get("extensionsUsed", []), *file.header.get("extensionsRequired", [])]
+    if uvs.dtype.kind != "f" and _QUANTIZATION not in declared:
+        raise InputError(f"{file.path}: its {name} is integers that are not normalised; export plain floats")
     cos, sin = np.cos(transform.get("rotation", 0)), np.sin(transform.get("rotation", 0))
-    scaled = (uvs * [1, -1] + [0, 1]) * transform.get("scale", 1)
-    return (scaled @ [[cos, -sin], [sin, cos]] + transform.get("offset", 0)) * [1, -1] + [0, 1]
+    scaled = np.nan_to_num(uvs).astype(float) * transform.get("scale", 1)
+    return np.asarray(scaled @ [[cos, -sin], [sin, cos]] + transform.get("offset", 0))
+
+
+def _base_color(header: _Json, material: int | None) -> tuple[list[float], _Json]:
+    """A material's colour, and its reference to a texture."""
+    settings = {} if material is None else header["materials"][material]
+    if older := settings.get("extensions", {}).get("KHR_materials_pbrSpecularGlossiness"):
+        return older.get("diffuseFactor", [1] * 4), older.get("diffuseTexture", {})
+    metallic = settings.get("pbrMetallicRoughness", {})
+    return metallic.get("baseColorFactor", [1] * 4), metallic.get("baseColorTexture", {})
+
+
+def _finish(file: GltfFile, material: int | None) -> Finish:
+    settings = {} if material is None else file.header["materials"][material]
+    factor, reference = _base_color(file.header, material)
+    image = None
+    sampler: _Json = {}
+    if reference:
+        texture = file.header["textures"][reference["index"]]
+        source = texture.get("extensions", {}).get("EXT_texture_webp", texture).get("source")
+        if source is None:
+            raise _unread(file.path, next(iter(texture["extensions"])))
+        sampler = file.header["samplers"][texture["sampler"]] if "sampler" in texture else {}
+        image = file.image(source)
+        image = _enlarged(image) if sampler.get("magFilter") == _NEAREST else image
+    wrap_u, wrap_v = (WRAPS.get(sampler.get(key, 0), "repeat") for key in ("wrapS", "wrapT"))
+    mode = settings.get("alphaMode", "OPAQUE")
+    cutoff = float(settings.get("alphaCutoff", 0.5)) if mode == "MASK" else 0.5
+    return Finish(image, (*map(float, factor), 1)[:4], mode, cutoff, (wrap_u, wrap_v))
+
+
+def _enlarged(image: Pixels) -> Pixels:
+    """With each texel repeated, pixel art and palettes stay crisp under the renderer's linear filter."""
+    times = min(max(_CRISP_SIDE // max(image.shape[:2]), 1), _MOST_ENLARGED)
+    return image.repeat(times, 0).repeat(times, 1)

@@ -1,8 +1,10 @@
-"""Wavefront OBJ files as trimesh scenes. The materials are read here, since trimesh drops `map_d`."""
+"""The surfaces of Wavefront OBJ files. The materials are read here, since trimesh drops `map_d`."""
 
 import io
 import logging
 import re
+from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -10,15 +12,17 @@ import numpy as np
 
 from wgterrain.errors import InputError
 from wgterrain.formats.images.pixels import read_mask, read_rgba
+from wgterrain.formats.meshes.from_trimesh import trimesh_surfaces
 from wgterrain.formats.meshes.model import with_alpha
+from wgterrain.formats.meshes.surface import Finish, Surface
 
 logger = logging.getLogger(__name__)
 
-_MAP_OPTION = re.compile(r"-(\w+)((?:\s+(?:on|off|[rgbmlz]|[-+.\d]+)(?=\s))+)\s+")
+_MAP_OPTION = re.compile(r"-(\w+)((?:\s+(?:on|off|[rgbmlz]|[-+.\d]+)(?=\s))+)\s+", re.IGNORECASE)
 
 
-def load_obj(path: Path) -> Any:
-    """The file's `trimesh.Scene`, still y-up, with PBR materials."""
+def obj_surfaces(path: Path) -> Iterator[Surface]:
+    """Still y-up."""
     import trimesh
 
     statements = _statements(path)
@@ -39,17 +43,18 @@ def load_obj(path: Path) -> Any:
     ]
     numbers: Any = {"numbers": "".join(f"newmtl {index}\n" for index in range(len(used)))}
     parsed = trimesh.exchange.obj.load_obj(io.StringIO("\n".join(lines)), resolver=numbers, process=False)
+    settings = [library.get(name, {}) for name in used]
     for mesh in parsed.get("geometry", {}).values():
         if "vertex_colors" in mesh:
             mesh["vertex_attributes"] = {"color": mesh.pop("vertex_colors")}
         visual = mesh["visual"]
-        settings = library.get(used[int(visual.material.name)], {})
-        visual.material = _material(path, settings)
         if visual.uv is not None:
-            options, _ = _split_map(settings.get("map_kd") or settings.get("map_d", ""))
+            options = _map_options(settings[int(visual.material.name)])
             scale, offset = ([*options.get(key, []), rest, rest][:2] for key, rest in (("s", 1), ("o", 0)))
             visual.uv = visual.uv * np.array(scale, float) + np.array(offset, float)
-    return trimesh.load_scene(parsed) if parsed.get("geometry") else trimesh.Scene()
+    scene = trimesh.load_scene(parsed) if parsed.get("geometry") else trimesh.Scene()
+    finish = cache(lambda number: _finish(path, settings[number]))
+    return trimesh_surfaces(scene, lambda material: finish(int(material.name)))
 
 
 def _statements(path: Path) -> list[tuple[str, str]]:
@@ -92,14 +97,15 @@ def _split_map(statement: str) -> tuple[dict[str, list[str]], str]:
     """The options of a `map_` statement, and its file name."""
     options = {}
     while match := _MAP_OPTION.match(statement):
-        options[match[1]], statement = match[2].split(), statement[match.end() :]
+        options[match[1].lower()], statement = match[2].lower().split(), statement[match.end() :]
     return options, statement
 
 
-def _material(path: Path, settings: dict[str, str]) -> Any:
-    from PIL import Image
-    from trimesh.visual.material import PBRMaterial
+def _map_options(settings: dict[str, str]) -> dict[str, list[str]]:
+    return _split_map(settings.get("map_kd") or settings.get("map_d", ""))[0]
 
+
+def _finish(path: Path, settings: dict[str, str]) -> Finish:
     def map_file(key: str) -> Path:
         _, name = _split_map(settings[key])
         if file := _find(Path(settings["folder"]), name):
@@ -113,7 +119,5 @@ def _material(path: Path, settings: dict[str, str]) -> Any:
     is_cut = texture is not None and texture[..., 3].min() < 128 <= texture[..., 3].max()
     if "map_d" in settings:
         texture, is_cut = with_alpha(texture, read_mask(map_file("map_d"))), True
-    image = None if texture is None else Image.fromarray(texture)
-    return PBRMaterial(
-        baseColorFactor=color, baseColorTexture=image, alphaMode="MASK" if is_cut else "OPAQUE"
-    )
+    wrap = "clamp-to-edge" if _map_options(settings).get("clamp") == ["on"] else "repeat"
+    return Finish(texture, (*color.clip(0, 1), 1), "MASK" if is_cut else "OPAQUE", wrap=(wrap, wrap))

@@ -3,6 +3,7 @@
 import logging
 import os
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,15 +12,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wgterrain.errors import InputError
-from wgterrain.formats.images.pixels import check_size, decoding, read_rgba, samples_of
-from wgterrain.formats.images.srgb import decode
-from wgterrain.formats.meshes.gltf import load_gltf
+from wgterrain.formats.images.files import decoding
+from wgterrain.formats.meshes.from_trimesh import trimesh_surfaces
+from wgterrain.formats.meshes.gltf import gltf_surfaces
 from wgterrain.formats.meshes.model import Model, Part, joined, with_alpha
-from wgterrain.formats.meshes.obj import load_obj
+from wgterrain.formats.meshes.obj import obj_surfaces
+from wgterrain.formats.meshes.surface import Finish, Surface
 
 logger = logging.getLogger(__name__)
 
-_LOADERS = {".glb": load_gltf, ".gltf": load_gltf, ".obj": load_obj}
+_READERS = {".glb": gltf_surfaces, ".gltf": gltf_surfaces, ".obj": obj_surfaces}
 _Z_UP_FROM_Y_UP = np.array([[1.0, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]])
 _OPAQUE = np.array([0, 0, 0, 255], np.uint8)
 _CREASE_COSINE = np.cos(np.radians(30))
@@ -32,43 +34,37 @@ def read_model(source: Any, opacity: NDArray[np.uint8] | None = None) -> Model:
 
     `opacity`, an `(h, w)` map, replaces the alpha of every part that has texture coordinates.
     """
+    if isinstance(source, str | os.PathLike):
+        path = Path(source)
+        with decoding(path):
+            read = _READERS.get(path.suffix.lower())
+            if read is None:
+                raise InputError(f"{path}: is no mesh of a known kind; export it as .glb, .gltf or .obj")
+            return _model(str(path), read(path), _Z_UP_FROM_Y_UP, opacity)
     import trimesh
 
-    if isinstance(source, trimesh.Trimesh | trimesh.Scene):
-        scene = source if isinstance(source, trimesh.Scene) else trimesh.Scene(source)
-        return _model("the trimesh object", scene, np.eye(4), opacity, linear_colors=False)
-    if not isinstance(source, str | os.PathLike):
+    if not isinstance(source, trimesh.Trimesh | trimesh.Scene):
         raise InputError(f"a {type(source).__name__} is no mesh; give a file's path or a trimesh.Trimesh")
-    path = Path(source)
-    with decoding(path):
-        load = _LOADERS.get(path.suffix.lower())
-        if load is None:
-            raise InputError(f"{path}: is no mesh of a known kind; export it as .glb, .gltf or .obj")
-        return _model(str(path), load(path), _Z_UP_FROM_Y_UP, opacity, linear_colors=load is load_gltf)
+    scene = source if isinstance(source, trimesh.Scene) else trimesh.Scene(source)
+    return _model("the trimesh object", trimesh_surfaces(scene), np.eye(4), opacity)
 
 
-def _model(name: str, scene: Any, to_z_up: _Array, opacity: _Array | None, linear_colors: bool) -> Model:
-    """Joins the scene's nodes into one part for each material."""
-    groups: dict[tuple[int, bool], list[Part]] = defaultdict(list)
-    materials = {}
-    for node in scene.graph.nodes_geometry:
-        transform, key = scene.graph[node]
-        mesh = scene.geometry.get(key)
-        if len(getattr(mesh, "faces", ())) and np.linalg.matrix_rank(transform[:3, :3]) > 1:
-            material = getattr(mesh.visual, "material", None)
-            materials[id(material)] = material
-            has_uvs = getattr(mesh.visual, "uv", None) is not None
-            groups[id(material), has_uvs].append(_geometry(name, mesh, to_z_up @ transform, linear_colors))
+def _model(name: str, surfaces: Iterable[Surface], to_z_up: _Array, opacity: _Array | None) -> Model:
+    """Joins the surfaces into one part for each material."""
+    groups: dict[tuple[Finish, bool], list[Part]] = defaultdict(list)
+    for surface in surfaces:
+        if len(surface.faces) and np.linalg.matrix_rank(surface.transform[:3, :3]) > 1:
+            groups[surface.finish, surface.uvs is not None].append(_geometry(name, surface, to_z_up))
     if not any(len(part.faces) for group in groups.values() for part in group):
         raise InputError(f"{name}: has no triangles to draw; export its faces, not only points or lines")
     if opacity is not None and not any(has_uvs for _, has_uvs in groups):
         raise InputError(f"{name}: has no texture coordinates for the opacity map; export it with UVs")
-    if any(getattr(material, "alphaMode", None) == "BLEND" for material in materials.values()):
+    if any(finish.alpha_mode == "BLEND" for finish, _ in groups):
         logger.warning("%s: BLEND materials are drawn as MASK, cut at an alpha of one half", name)
 
     parts = [
-        _with_material(name, joined(group), materials[key], has_uvs, opacity)
-        for (key, has_uvs), group in groups.items()
+        _with_finish(name, joined(group), finish, has_uvs, opacity)
+        for (finish, has_uvs), group in groups.items()
     ]
     if visible := tuple(part for part in parts if len(part.faces) and _is_visible(part)):
         return Model(visible)
@@ -76,54 +72,36 @@ def _model(name: str, scene: Any, to_z_up: _Array, opacity: _Array | None, linea
     raise InputError(f"{name}: {cause} is below the cut-off everywhere, so nothing would show; raise it")
 
 
-def _geometry(name: str, mesh: Any, transform: _Array, linear_colors: bool) -> Part:
-    """One node's triangles, placed and bare of material, less any that have no area."""
-    faces, linear = np.asarray(mesh.faces), transform[:3, :3]
-    if faces.min() < 0 or faces.max() >= len(mesh.vertices):
+def _geometry(name: str, surface: Surface, to_z_up: _Array) -> Part:
+    """The triangles, placed and bare of material, less any that have no area."""
+    faces, count, transform = surface.faces, len(surface.positions), to_z_up @ surface.transform
+    if faces.min() < 0 or faces.max() >= count:
         raise InputError(f"{name}: a face names a vertex that is not there; export it again")
-    if not (np.abs(mesh.vertices) < 1e12).all():
+    if any(len(it) != count for it in (surface.normals, surface.uvs, surface.colors) if it is not None):
+        raise InputError(f"{name}: has more or fewer normals, UVs or colours than vertices; export it again")
+    linear = transform[:3, :3]
+    with np.errstate(invalid="ignore"):
+        positions = surface.positions @ linear.T + transform[:3, 3]
+    if not (np.abs(positions) < 1e12).all():
         raise InputError(f"{name}: has vertices that are NaN or infinite; remove them")
-    positions = np.asarray(mesh.vertices) @ linear.T + transform[:3, 3]
-    uvs = getattr(mesh.visual, "uv", None)
-    uvs = np.zeros((len(positions), 2)) if uvs is None else np.nan_to_num(uvs[:, :2]) * [1, -1] + [0, 1]
-    colors = _colors(mesh, linear_colors)
-    # Asking trimesh for normals that the mesh did not come with would smooth them over its creases.
-    normals = mesh._cache["vertex_normals"]  # noqa: SLF001
-    normals = np.zeros_like(positions) if normals is None else np.nan_to_num(normals) @ np.linalg.pinv(linear)
-    if mesh.visual.kind == "face":
-        positions, normals, uvs = (values[faces.ravel()] for values in (positions, normals, uvs))
-        colors, faces = colors.repeat(3, 0), np.arange(faces.size).reshape(-1, 3)
+    positions = positions.astype(np.float32).astype(float)  # areas are those of what is drawn
+    uvs = np.zeros((count, 2)) if surface.uvs is None else np.nan_to_num(surface.uvs)
+    colors = np.ones((count, 4)) if surface.colors is None else surface.colors
+    normals = np.zeros((count, 3)) if surface.normals is None else np.nan_to_num(surface.normals)
+    # The cofactors are the inverse transpose, times the determinant.
+    normals = normals @ np.cross(linear.T[[1, 2, 0]], linear.T[[2, 0, 1]])
     if np.linalg.det(linear) < 0:
-        faces = faces[:, ::-1]
+        faces, normals = faces[:, ::-1], -normals
 
     a, b, c = positions[faces.T]
     face_normals = np.cross(b - a, c - a)
     has_area = face_normals.any(axis=1)
     faces, face_normals = faces[has_area], face_normals[has_area]
-    if not normals.any(axis=1)[faces].all():
-        vertices, faces, normals = _creased_normals(faces, face_normals, len(positions))
+    if not np.abs(normals).max(1)[faces].all():
+        vertices, faces, normals = _creased_normals(faces, face_normals, count)
         positions, uvs, colors = positions[vertices], uvs[vertices], colors[vertices]
     positions, normals, uvs, colors = (v.astype(np.float32) for v in (positions, _unit(normals), uvs, colors))
     return Part(positions, normals, uvs, colors, faces.astype(np.uint32), None, 0.0)
-
-
-def _colors(mesh: Any, are_linear: bool) -> _Array:
-    """Linear RGBA for each vertex, or for each face where the mesh is coloured that way."""
-    from trimesh.visual.color import to_float, to_rgba
-
-    visual = mesh.visual
-    if visual.kind in ("face", "vertex"):
-        stored = visual.face_colors if visual.kind == "face" else visual.vertex_colors
-    else:
-        stored = {**mesh.vertex_attributes, **getattr(visual, "vertex_attributes", {})}.get("color")
-    if stored is None:
-        return np.ones((len(mesh.vertices), 4))
-    colors = np.array(to_float(to_rgba(np.array(stored), np.uint8)))
-    return colors if are_linear else _linear(colors)
-
-
-def _linear(rgba: _Array) -> _Array:
-    return np.concatenate([decode(rgba[..., :3]), rgba[..., 3:]], axis=-1)
 
 
 def _creased_normals(faces: _Array, face_normals: _Array, count: int) -> tuple[_Array, _Array, _Array]:
@@ -145,27 +123,18 @@ def _creased_normals(faces: _Array, face_normals: _Array, count: int) -> tuple[_
 
 
 def _unit(vectors: _Array) -> _Array:
+    """Those that are of unit length in single precision stay exactly as they are."""
     lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+    lengths[np.abs(lengths - 1) < 1e-6] = 1
     return np.where(lengths > 0, vectors / np.maximum(lengths, 1e-300), [0, 0, 1])
 
 
-def _with_material(name: str, part: Part, material: Any, has_uvs: bool, opacity: _Array | None) -> Part:
-    mode = getattr(material, "alphaMode", None) or "OPAQUE"
-    image, factor = getattr(material, "baseColorTexture", None), np.ones(4)
-    if getattr(material, "baseColorFactor", None) is not None:
-        factor = material.baseColorFactor / 255
-    elif hasattr(material, "diffuse"):  # trimesh's simple material, which states no alpha mode
-        image, mode = material.image, "GUESS"
-        factor = factor if image is not None else _linear(material.diffuse / 255)
-
-    texture = None
-    if image is not None:
-        if not has_uvs:
-            raise InputError(f"{name}: has a texture but no texture coordinates; export it with UVs")
-        check_size(f"the texture of {name}", image.height, image.width)
-        texture = read_rgba(samples_of(image.copy()))
-    colors = (part.colors * factor).astype(np.float32)
-    cutoff = 0.5 if mode != "MASK" or material.alphaCutoff is None else material.alphaCutoff
+def _with_finish(name: str, part: Part, finish: Finish, has_uvs: bool, opacity: _Array | None) -> Part:
+    mode, texture, cutoff = finish.alpha_mode, finish.texture, finish.cutoff
+    if texture is not None and not has_uvs:
+        raise InputError(f"{name}: has a texture but no texture coordinates; export it with UVs")
+    colors = (part.colors * np.array(finish.factor)).astype(np.float32)
+    part = replace(part, wrap=finish.wrap)
     if opacity is not None and has_uvs:
         colors[:, 3] = 1
         return replace(part, colors=colors, texture=with_alpha(texture, opacity), cutoff=cutoff or 0.5)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from wgterrain.errors import InputError
 from wgterrain.formats.images import pixels as images
+from wgterrain.formats.images.files import open_image
 from wgterrain.formats.tables import Table, readings
 from wgterrain.limits import MAX_TILE_MAP_SIDE
 
@@ -27,7 +28,7 @@ def read_tile_map(source: images.Source, tiles: int) -> NDArray[np.int16]:
     elif (suffix := Path(source).suffix.lower()) in (".csv", ".tsv", ".txt"):
         numbers, lines = _read_csv(Table(Path(source)))
     elif suffix == ".npy":
-        numbers = images.read_samples(source)
+        numbers = images.read_picture(source).samples
     else:
         numbers = _read_image(Path(source), tiles)
     if numbers.ndim == 3 and numbers.shape[2] == 1:
@@ -92,20 +93,23 @@ def _read_csv(table: Table) -> tuple[NDArray[Any], list[int]]:
 
 
 def _read_image(path: Path, tiles: int) -> NDArray[Any]:
-    with images.open_image(path) as image:
+    from PIL import ImageOps
+
+    with open_image(path) as image:
         check_map_size(str(path), image.height, image.width)
         if image.format == "JPEG":
             raise InputError(f"{path}: JPEG changes the numbers of a tile map; save the original as PNG")
-        pixels = np.atleast_3d(images.samples_of(image))
-        if image.mode == "P" and pixels.shape[2] > 2:
-            values = np.asarray(image)  # the colours only make the indices easier to paint
-        elif pixels.shape[2] > 2 and (pixels[..., 1:3] != pixels[..., :1]).any() and pixels[..., 1:3].any():
+        picture = images.read_picture(path)
+        shows = np.ones(picture.samples.shape[:2], bool) if picture.valid is None else picture.valid
+        if picture.alpha is not None:
+            shows = shows & (picture.alpha >= picture.opaque() / 2)
+        values, colors = picture.color[..., 0], picture.color[shows]
+        if image.mode == "P" and picture.color.shape[2] > 2:
+            values = np.asarray(ImageOps.exif_transpose(image))  # the colours only make it easier to paint
+        elif (colors[:, 1:] != colors[:, :1]).any() and colors[:, 1:].any():
             raise InputError(f"{path}: is in colour; save the tile numbers as a grey or indexed 8-bit image")
-        else:
-            values = pixels[..., 0]
     numbers = values.astype(np.result_type(values, np.int16))
-    if (alpha := images.alpha_of(pixels)) is not None:
-        numbers[alpha < 128] = HOLE
+    numbers[~shows] = HOLE
     # -1 becomes the largest value when it is cast to an image's type.
     minus_one = 255 if values.dtype == np.uint8 else 65_535
     if tiles <= minus_one and (holes := numbers == minus_one).any():

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from wgterrain.errors import InputError
 from wgterrain.formats.images import pixels as images
-from wgterrain.formats.images.imagery import NO_IMAGE, Imagery, open_imagery
+from wgterrain.formats.images.clear import NO_IMAGE, filled, is_cut_out
+from wgterrain.formats.images.imagery import Imagery, open_imagery
 from wgterrain.formats.images.srgb import to_linear, to_srgb
 from wgterrain.limits import MAX_TEXTURE_SIDE
 from wgterrain.render.materials.assets.covering import DrapedCovering, Pixels
@@ -55,7 +56,8 @@ def load_drape(material: Material, terrain: Terrain) -> DrapedCovering:
 def _read_detail(source: images.Source) -> Pixels:
     from PIL import Image
 
-    return np.array(Image.fromarray(images.read_rgb(source)).convert("L"))
+    rgba = images.read_rgba(source)
+    return np.array(Image.fromarray(filled(rgba) if is_cut_out(rgba) else rgba).convert("L"))
 
 
 def _placement(imagery: Imagery, terrain: Terrain, name: str) -> Placement | None:

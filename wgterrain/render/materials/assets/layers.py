@@ -1,14 +1,19 @@
 """A layer's images, in the one form that the shaders read."""
 
+import logging
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from wgterrain.errors import InputError
 from wgterrain.formats.images import pixels as images
+from wgterrain.formats.images.clear import filled, is_cut_out
 from wgterrain.render.materials.assets.covering import LayerImages, Pixels
 from wgterrain.scene.fields import BUILT_IN
 from wgterrain.scene.material import Layer
+
+log = logging.getLogger(__name__)
 
 _REPEAT_M = 8.0
 _SPECULAR = 0.1
@@ -30,17 +35,9 @@ def load_layer(layer: Layer, number: int) -> LayerImages:
         albedo, normal, height, repeat_m, specular = ground_layer(built_in)
         name = layer.name or built_in
     else:
-        pixels = images.read_channels(layer.albedo)
-        albedo = images.colour_of(pixels)
         if isinstance(layer.albedo, Path):
             name = layer.name or layer.albedo.stem
-        if _height_is_in_albedo(layer):
-            height = images.alpha_of(pixels)
-            if height is None and isinstance(layer.height_map, str):
-                raise InputError(
-                    f"{images.describe(layer.albedo)}: has no alpha channel to hold the height of layer "
-                    f"{name!r}; name a grey image as its height_map"
-                )
+        albedo, height = _read_albedo(layer.albedo, layer, name)
     if layer.normal is not None:
         normal = _read_normals(layer.normal, green_is_down=layer.normal_convention == "directx")
     if isinstance(layer.height_map, Path | np.ndarray) and (
@@ -59,6 +56,26 @@ def load_layer(layer: Layer, number: int) -> LayerImages:
     )
 
 
+def _read_albedo(source: images.Source, layer: Layer, layer_name: str) -> tuple[Pixels, Pixels | None]:
+    """The colours, and the height where the layer keeps that in their alpha."""
+    name, picture = images.describe(source), images.read_picture(source)
+    if picture.alpha is not None and _height_is_in_albedo(layer):
+        rgba = images.rgba_of(replace(picture, is_premultiplied=False), name)
+        return np.ascontiguousarray(rgba[..., :3]), np.ascontiguousarray(rgba[..., 3])
+    if isinstance(layer.height_map, str):
+        raise InputError(
+            f"{name}: has no alpha channel to hold the height of layer {layer_name!r}; "
+            "name a grey image as its height_map"
+        )
+    rgba = images.rgba_of(picture, name)
+    if not is_cut_out(rgba):
+        return np.ascontiguousarray(rgba[..., :3]), None
+    log.warning(
+        '%s: its clear pixels take its mean colour; for an alpha of heights, set height_map = "albedo"', name
+    )
+    return filled(rgba), None
+
+
 def _height_is_in_albedo(layer: Layer) -> bool:
     if layer.height_map is None or isinstance(layer.height_map, str):
         return layer.height_map is not None
@@ -74,7 +91,7 @@ def _read_height(source: images.Source) -> Pixels:
 
 
 def _read_normals(source: images.Source, *, green_is_down: bool) -> Pixels:
-    samples = images.read_samples(source)[..., :4]
+    samples = images.read_picture(source).samples[..., :4]
     if samples.dtype.kind == "f" and samples.min() < -1e-3:
         samples = samples * 0.5 + 0.5
     pixels = images.to_bytes(samples, images.describe(source))

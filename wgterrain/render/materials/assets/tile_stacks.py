@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wgterrain.errors import InputError
-from wgterrain.formats.images.pixels import decoding
+from wgterrain.formats.images.files import decoding
 from wgterrain.formats.images.srgb import to_linear, to_srgb
 from wgterrain.formats.tilemaps.tiled import TiledMap, TileLayer
 from wgterrain.limits import MAX_TEXTURE_SIDE, MAX_TILES
@@ -108,4 +108,6 @@ def _flattened(stack: list[_Piece], background: Pixels | None) -> Pixels:
         light += alpha * (to_linear(piece.rgba[..., :3]) - light)
         clear *= 1 - alpha
     mean = light.sum((0, 1)) / max(float((1 - clear).sum()), 1e-9)
-    return to_srgb(light + clear * (mean if background is None else to_linear(background[:3])))
+    if background is not None:
+        mean += (to_linear(background[:3]) - mean) * np.float32(background[3] / 255)
+    return to_srgb(light + clear * mean)
