@@ -73,10 +73,13 @@ def bench(
         chart.check_chart(plot)
     if json and plot and json.resolve() == plot.resolve():
         raise InputError(f"{json}: is named by both --json and --plot; give each a file of its own")
-    for path in filter(None, [json, plot]):
-        check_file(path, [terrain.input, terrain.opacity, *(driver or [])])
+    outputs, recipe, settings = [path for path in (json, plot) if path], terrain.recipe(sun), sweep.settings()
+    for path in outputs:
+        check_file(path)
+    if outputs:
+        recipe.open_for(outputs, driver or [])
 
-    results = Sweep(terrain.recipe(sun), frames, timeout, drivers=driver or [], **sweep.settings()).run()
+    results = Sweep(recipe, frames, timeout, drivers=driver or [], **settings).run()
     print(report.tables(results))
     if earlier:
         print(f"\nSince {compare}:\n{report.changes(earlier, results)}")

@@ -22,7 +22,8 @@ def export(
     from wgterrain.batch.outputs import check_file
 
     exporting.check_export(output, max_error, texture_size)
-    check_file(output, [terrain.input])
+    check_file(output)
     settings = device.settings() | {"pool_mb": pool_mb}
-    triangles = exporting.export(output, terrain.recipe().open(), max_error, texture_size, settings)
+    scene = terrain.recipe().open_for([output])
+    triangles = exporting.export(output, scene, max_error, texture_size, settings)
     print(f"{output}: {triangles:,} triangles, within {max_error:g} m of the ground")

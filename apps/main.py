@@ -33,10 +33,19 @@ app.command()(info)
 
 
 class _Notices(logging.Handler):
-    """Looks stderr up each time, because a progress bar stands in for it while it runs."""
+    """Prints each notice once, however often its cause is met."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: set[str] = set()
 
     def emit(self, record: logging.LogRecord) -> None:
-        print(f"wgterrain: {record.getMessage()}", file=sys.stderr)
+        message = record.getMessage()
+        # In the window, these answer what the user has just done.
+        if message not in self._said or record.name.startswith("wgterrain.viewer"):
+            self._said.add(message)
+            # Looked up each time, because a progress bar stands in for stderr while it runs.
+            print(f"wgterrain: {message}", file=sys.stderr)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -35,36 +35,44 @@ def render(
 ) -> None:
     """Draw a picture, a folder of frames or a video."""
     from wgterrain.batch import cameras
-    from wgterrain.batch.drawing import Job, Take
-    from wgterrain.batch.outputs import check_file
 
     settings, recipe, kind = renderer.settings(), terrain.recipe(sun), _kind(run)
     _check_flags(run, camera, kind)
-    size, fps, inputs = (
-        settings["size"],
-        run.fps or _DEFAULT_FPS,
-        [terrain.input, terrain.opacity, run.cameras],
-    )
+    size, fps = settings["size"], run.fps or _DEFAULT_FPS
 
     if kind == "picture":
         from wgterrain.batch.still import still_paths, write_still
 
-        paths = still_paths(run.output, size, run.gbuffer, inputs)
-        scene = recipe.open()
+        paths = still_paths(run.output, size, run.gbuffer)
+        scene = recipe.open_for(paths)
         write_still(paths, scene, settings, cameras.place_camera(scene, size, **vars(camera)), run.time)
         return
 
     from wgterrain.batch import dataset, flight, video
+    from wgterrain.batch.drawing import Job
+    from wgterrain.batch.outputs import check_file
+    from wgterrain.batch.progress import announce
     from wgterrain.formats.cameras.poses import read_poses
     from wgterrain.scene.framing import framed
 
     if kind == "video":
         video.check_video(run.output, size)
-        check_file(run.output, inputs)
+        check_file(run.output)
     else:
         dataset.check_folder(run.output)
-    poses = read_poses(run.cameras) if run.cameras else []
-    scene = recipe.open()
+
+    def counted(total: int) -> None:
+        if kind == "video":
+            announce(run.output.name, total, unit="poses" if run.cameras else "frames")
+        else:
+            cameras.check_count(run.cameras, total)
+            announce(str(run.output), total, dataset.count_pictures(run.output))
+
+    if run.cameras:
+        poses = read_poses(run.cameras, counted)
+    else:
+        counted(flight.count_orbit(run.orbit or 0, fps))
+    scene = recipe.open_for([run.output] if kind == "video" else [], [run.cameras])
     if run.cameras:
         poses = cameras.place_poses(run.cameras, poses, scene.terrain, camera.fov, camera.lonlat)
         if kind == "video":
@@ -76,12 +84,12 @@ def render(
             scene.camera = None  # the demo's own would swing out past the edge, and look at its back
         start = cameras.place_camera(scene, size, **vars(camera)) or framed(scene, size)
         takes = flight.orbit(start, scene, run.orbit or 0, fps)
-    takes = [Take(take.camera, take.time + run.time) for take in takes]
+    takes = takes.delayed(run.time)
     job = Job(scene, recipe, settings, run.scheduler)
     if kind == "video":
         video.write_video(run.output, job, takes, fps)
     else:
-        dataset.write_dataset(run.output, job, takes, run.gbuffer)
+        dataset.write_dataset(run.output, job, takes, run.gbuffer, run.cameras)
 
 
 def _kind(run: RunOptions) -> str:

@@ -41,6 +41,19 @@ def wait_until(condition, process):
         time.sleep(0.1)
 
 
+@contextlib.contextmanager
+def room_for(size):
+    """No file may grow past `size` bytes."""
+    import resource
+
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+
+
 def mounds(rows=33, cols=41):
     """From about 10 to 50 m, with no symmetry."""
     y, x = np.mgrid[:rows, :cols]

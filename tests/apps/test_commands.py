@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 import rasterio.warp
 from commands import PLAIN, contents, mounds, picture, ring, run, succeed, write_poses, write_scene
+from drawing import BACKENDS
 from height_files import UTM, write_grid
 from PIL import Image
 
@@ -18,6 +19,7 @@ import wgterrain as wt
 from wgterrain.apps.options import RendererOptions, TerrainOptions
 from wgterrain.formats.heights.keys import TERRAIN_KEYS, HeightKeys
 from wgterrain.gpu.adapters import all_adapters
+from wgterrain.render.stills import Stills
 
 
 @pytest.fixture(autouse=True)
@@ -165,7 +167,7 @@ def test_poses_by_longitude_and_latitude_are_recorded_in_metres_with_the_georefe
     ],
 )
 def test_bad_input_is_named_with_status_2_before_anything_is_drawn(tmp_path, monkeypatch, line, words):
-    monkeypatch.setattr(wt.Renderer, "_begin", None)
+    monkeypatch.setattr(Stills, "begin", None)
     before = contents(tmp_path)
     result = run(*line.split())
     assert (result.status, words in result.err, result.out) == (2, True, ""), result.err
@@ -209,13 +211,13 @@ def test_info_shows_what_was_assumed_each_adapters_tier_and_the_cache(cache_fold
     assert result.err.count("--cell-size") == 1
     assert all(adapter.info["device"] in result.out for adapter in all_adapters())
     assert result.out.count("full (the best for") == len(all_adapters())
-    forced = succeed("info", "scene.toml", "--tier", 3, "--backend", "opengl").out
-    assert "3 (asked for)" in forced and "(opengl), chosen" in forced and "rules: moss" in forced
+    forced = succeed("info", "scene.toml", "--tier", 3, "--backend", BACKENDS[-1]).out
+    assert "3 (asked for)" in forced and f"({BACKENDS[-1]}), chosen" in forced and "rules: moss" in forced
 
 
 def test_a_still_from_a_new_process_loads_no_library_that_it_does_not_use():
     command = [sys.executable, "-X", "importtime", "-m", "wgterrain", "render", "scene.toml"]
     result = subprocess.run([*command, "-o", "a.png", "--size", "8x8"], capture_output=True, text=True)
-    loaded = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
+    loaded = {line.rpartition("|")[2].strip().partition(".")[0] for line in result.stderr.splitlines()}
     assert (result.returncode, picture("a.png").shape, "wgpu" in loaded) == (0, (8, 8, 3), True)
     assert not loaded & {"av", "distributed", "imgui_bundle", "matplotlib", "rasterio", "rich", "trimesh"}

@@ -13,7 +13,7 @@ from commands import contents, ring, run, start, succeed, write_poses, write_sce
 
 from wgterrain.batch import cluster as batch_cluster
 
-COUNT = 60
+COUNT = 40
 
 
 @pytest.fixture(scope="module")

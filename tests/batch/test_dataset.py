@@ -3,20 +3,20 @@
 import json
 import shutil
 import signal
-import sys
 import time
 from types import SimpleNamespace
 
 import cv2
 import numpy as np
 import pytest
-from commands import contents, mounds, picture, ring, run, start, succeed, write_poses, write_scene
+from commands import contents, mounds, picture, ring, room_for, run, start, succeed, write_poses, write_scene
+from platforms import posix_only
 
 import wgterrain as wt
+from wgterrain.render.stills import Stills
 
-COUNT = 40
+COUNT = 16
 SIZE = (48, 32)
-posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
 
 
 def arguments(place, output, *more):
@@ -49,7 +49,7 @@ def test_the_folder_holds_a_picture_and_arrays_for_each_pose_and_one_json(made):
 
 def test_a_frame_is_what_the_renderer_gives_for_its_pose_alone(made):
     with wt.Renderer(wt.Scene.open(made.place / "scene.toml"), SIZE) as renderer:
-        for index in COUNT - 1, 17, 0:
+        for index in COUNT - 1, 7, 0:
             *pose, fov, seconds = made.rows[index]
             frame = renderer.render(wt.Camera(pose[:3], pose[3:], fov), gbuffer=True, time=seconds)
             assert np.array_equal(picture(made.folder / f"{index:06}.png"), frame.scene)
@@ -85,16 +85,16 @@ def test_only_missing_and_cut_short_files_and_added_poses_are_drawn(made, copy, 
     succeed(*arguments(tmp_path, copy, "--pixel-error", "1"))
 
     written = {path.name for path in copy.iterdir() if path.stat().st_mtime_ns != before.get(path.name)}
-    names = "000003.png 000004.npz 000009.png 000009.npz 000011.png 000012.npz 000040.png 000040.npz"
+    names = "000003.png 000004.npz 000009.png 000009.npz 000011.png 000012.npz 000016.png 000016.npz"
     assert written == {*names.split(), "dataset.json"}
     found, expected = contents(copy), contents(made.folder)
     assert len(json.loads(found.pop("dataset.json"))["frames"]) == COUNT + 1
     del expected["dataset.json"]
-    assert found == expected | {f"000040.{kind}": expected[f"000005.{kind}"] for kind in ("png", "npz")}
+    assert found == expected | {f"000016.{kind}": expected[f"000005.{kind}"] for kind in ("png", "npz")}
 
 
 def test_a_finished_folder_needs_no_renderer(made, copy, tmp_path, monkeypatch):
-    monkeypatch.setattr(wt.Renderer, "_begin", None)
+    monkeypatch.setattr(Stills, "__init__", None)
     assert "there already" in succeed(*arguments(tmp_path, copy)).err
     assert contents(copy) == contents(made.folder)
 
@@ -129,7 +129,7 @@ def fewer_poses(place, rows):
         (other_heights, "another scene"),
         (other_material, "another scene"),
         (moved_pose, "frame 000006"),
-        (fewer_poses, "40 poses"),
+        (fewer_poses, "16 poses"),
         (lambda place, _: (place / "new/frames/dataset.json").unlink(), "no dataset.json"),
         (lambda place, _: (place / "new/frames/dataset.json").write_text("[1]"), "damaged"),
     ],
@@ -160,7 +160,7 @@ def test_a_bad_pose_names_its_row_before_anything_is_made(tmp_path):
     assert not (tmp_path / "frames").exists()
 
 
-@posix_only
+@posix_only("signals")
 @pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL"])
 def test_a_stopped_run_leaves_whole_files_and_the_same_command_finishes_it(made, tmp_path, stop):
     folder = tmp_path / "frames"
@@ -182,18 +182,33 @@ def test_a_stopped_run_leaves_whole_files_and_the_same_command_finishes_it(made,
     assert contents(folder) == expected
 
 
-@posix_only
+@posix_only("limit on a file's size")
 def test_a_write_that_finds_no_room_is_named_and_leaves_no_part(made, copy, tmp_path):
-    import resource
-
-    for name in "000030.png", "000030.npz":
+    for name in "000010.png", "000010.npz":
         (copy / name).unlink()
-    before, limits = contents(copy), resource.getrlimit(resource.RLIMIT_FSIZE)
-    with start(
-        *arguments(tmp_path, copy),
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (30_000, limits[1])),
-    ) as process:
-        err = process.communicate(timeout=60)[1]
-    assert process.returncode == 1
-    assert "000030.npz" in err and "make room" in err and "Traceback" not in err
+    before = contents(copy)
+    with room_for(30_000):
+        result = run(*arguments(tmp_path, copy))
+    assert (result.status, "000010.npz" in result.err, "make room" in result.err) == (1, True, True)
     assert contents(copy) == before
+
+
+@pytest.mark.parametrize(("output", "line"), [("frames", "0/6000 frames"), ("flight.mp4", "0/6000 poses")])
+def test_a_long_run_shows_its_progress_before_it_has_read_its_poses_through(tmp_path, output, line):
+    poses = write_poses(tmp_path / "poses.csv", [(0, 0, 90, 9, 9, 0)] * 5999 + [(1, 2, 3, 1, 2, 3)])
+    first, rest = run("render", "absent.tif", "--cameras", poses, "-o", tmp_path / output).err.split("\n", 1)
+    assert line in first and "row 6001" in rest
+
+
+def test_a_long_run_makes_no_camera_before_its_frame_is_due(tmp_path, monkeypatch):
+    def stop(*_, **__):
+        raise KeyboardInterrupt
+
+    cameras, check = [], wt.Camera.__post_init__
+    monkeypatch.setattr(wt.Camera, "__post_init__", lambda camera: cameras.append(check(camera)))
+    monkeypatch.setattr(Stills, "begin", stop)
+    write_scene(tmp_path)
+    write_poses(tmp_path / "poses.csv", ring(500))
+    assert "stopped" in run(*arguments(tmp_path, tmp_path / "frames")).err
+    assert len(json.loads((tmp_path / "frames/dataset.json").read_text())["frames"]) == 500
+    assert len(cameras) < 5

@@ -6,7 +6,8 @@ import pytest
 from commands import run, succeed, write_poses, write_scene
 
 import wgterrain as wt
-from wgterrain.batch.drawing import Local, Take
+from wgterrain.batch.drawing import Local
+from wgterrain.batch.takes import Take
 
 RED = '[[material.layers]]\ncolor = "#d03020"\n'  # a wrong colour matrix shows most in strong colours
 
@@ -54,9 +55,9 @@ def test_a_frame_is_submitted_before_the_last_is_read_back_and_no_more_wait():
     events = []
 
     class Recorder:
-        def _begin(self, camera, gbuffer, time):
+        def begin(self, camera, gbuffer, time):
             events.append(f"draw {time}")
             return lambda: events.append(f"read {time}") or wt.Frame(time, None)
 
-    assert list(Local(Recorder(), (1, 1)).pictures([Take(None, time) for time in range(3)])) == [0, 1, 2]
+    assert list(Local(Recorder()).pictures([Take(None, time) for time in range(3)])) == [0, 1, 2]
     assert events == ["draw 0", "draw 1", "read 0", "draw 2", "read 1", "read 2"]

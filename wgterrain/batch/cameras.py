@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from wgterrain.batch.drawing import Take
+from wgterrain.batch.takes import USUAL_CAMERA, Takes
 from wgterrain.errors import InputError
 from wgterrain.formats.cameras.poses import Pose
 from wgterrain.limits import MAX_FRAMES
-from wgterrain.scene.camera import Camera, Vector
+from wgterrain.scene.camera import FARTHEST_M, Camera, Vector
 from wgterrain.scene.framing import framed
 from wgterrain.scene.scene import Scene
 from wgterrain.scene.terrain import Terrain, field_of
@@ -63,31 +63,38 @@ def place_poses(
     path: Path, poses: list[Pose], terrain: Terrain, fov: float | None, lonlat: bool
 ) -> list[Pose]:
     """The file's poses in the drawn world, each with a field of view: its own, `fov`, or the usual one."""
-    usual = Camera((0, 0, 0), (0, 1, 0), Camera.fov if fov is None else fov).fov
-    points = np.array([(pose.eye, pose.target) for pose in poses])
-    if lonlat:
-        points = from_lonlat(terrain, points.reshape(-1, 3)).reshape(points.shape)
-    placed = []
-    for pose, (eye, target) in zip(poses, points.tolist(), strict=True):
+    usual = replace(USUAL_CAMERA, fov=Camera.fov if fov is None else fov).fov
+    if not lonlat:
+        return [Pose(row, eye, target, own or usual, time) for row, eye, target, own, time in poses]
+    points = from_lonlat(terrain, [point for pose in poses for point in (pose.eye, pose.target)])
+    eyes, targets = points[::2], points[1::2]
+    is_finite = (np.abs(np.hstack([eyes, targets])) <= FARTHEST_M).all(axis=1)
+    for index in np.flatnonzero(~is_finite | np.isclose(eyes, targets, 0, 1e-9).all(axis=1)):
+        pose = poses[index]
         try:
-            for typed, point in (pose.eye, eye), (pose.target, target):
-                if lonlat and not np.isfinite(point).all():
+            for typed, point in (pose.eye, eyes[index]), (pose.target, targets[index]):
+                if not np.isfinite(point).all():
                     raise InputError(_no_place(typed))
-            camera = Camera(eye, target, pose.fov or usual)
+            Camera(eyes[index].tolist(), targets[index].tolist())
         except InputError as error:
             raise InputError(f"{path}: row {pose.row}: {error}") from None
-        placed.append(pose._replace(eye=camera.eye, target=camera.target, fov=camera.fov))
-    return placed
+    placed = zip(poses, map(tuple, eyes.tolist()), map(tuple, targets.tolist()), strict=True)
+    return [Pose(pose.row, eye, target, pose.fov or usual, pose.time) for pose, eye, target in placed]
 
 
-def takes_of(path: Path, poses: list[Pose], terrain: Terrain) -> list[Take]:
-    """A frame for each pose, exactly where it is."""
-    if len(poses) > MAX_FRAMES:
-        raise InputError(f"{path}: {len(poses):,} poses are over the limit of {MAX_FRAMES:,}; split the file")
-    x, y, z = np.array([pose.eye for pose in poses]).T
+def check_count(path: Path | None, poses: int) -> None:
+    if poses > MAX_FRAMES:
+        raise InputError(f"{path}: {poses:,} poses are over the limit of {MAX_FRAMES:,}; split the file")
+
+
+def takes_of(path: Path, poses: list[Pose], terrain: Terrain) -> Takes:
+    """A frame for each placed pose, exactly where it is."""
+    eyes, targets = np.array([pose.eye for pose in poses]), np.array([pose.target for pose in poses])
+    x, y, z = eyes.T
     if rows := [poses[index].row for index in np.flatnonzero(z < terrain.height_at(x, y))]:
         log.warning("%s: the eye is under the ground in %s", path, name_rows(rows))
-    return [Take(Camera(pose.eye, pose.target, pose.fov or Camera.fov), pose.time or 0.0) for pose in poses]
+    fovs, times = np.array([pose.fov for pose in poses]), np.array([pose.time or 0.0 for pose in poses])
+    return Takes(eyes, targets, fovs, times)
 
 
 def name_rows(rows: list[int]) -> str:

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Any
 
-from wgterrain.batch.dataset import MANIFEST
-from wgterrain.batch.drawing import Job, Order, Picture, Take, facts_of
-from wgterrain.batch.outputs import save_all
+from wgterrain.batch.drawing import Job, Order, Picture, facts_of
+from wgterrain.batch.outputs import MANIFEST, save_all
 from wgterrain.batch.recipe import Recipe
+from wgterrain.batch.takes import Take
 from wgterrain.errors import DeviceError, InputError
 from wgterrain.render.frame import Frame
 from wgterrain.render.stills import Stills

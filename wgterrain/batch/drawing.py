@@ -11,29 +11,22 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wgterrain.batch.outputs import save_all
 from wgterrain.batch.recipe import Recipe
+from wgterrain.batch.takes import Take
 from wgterrain.render.frame import Frame
 from wgterrain.render.stills import Stills
-from wgterrain.scene.camera import Camera
 from wgterrain.scene.scene import Scene
 
 Picture = NDArray[np.uint8]
 
 _MOST_WRITERS = 8
 _WAITING_PIXELS = 1 << 23  # of frames that wait to be written, which bounds the memory
-
-
-class Take(NamedTuple):
-    """One frame to draw."""
-
-    camera: Camera
-    time: float
 
 
 class Order(NamedTuple):
@@ -55,30 +48,6 @@ class Job:
     recipe: Recipe
     settings: dict[str, Any]
     scheduler: str | None = None
-
-
-class Drawer(Protocol):
-    """This process, or a cluster."""
-
-    def facts(self) -> dict[str, Any]:
-        """What only a renderer knows: see `facts_of`."""
-
-    def save(self, orders: Sequence[Order], advance: Callable[[], None]) -> None:
-        """Makes the files, and calls `advance` as each order is done."""
-
-    def pictures(self, takes: Sequence[Take]) -> Iterator[Picture]:
-        """The lit pictures, in order."""
-
-
-@contextmanager
-def drawer_for(job: Job) -> Iterator[Drawer]:
-    if job.scheduler is not None:
-        from wgterrain.batch.cluster import connect
-
-        with connect(job) as cluster:
-            yield cluster
-    else:
-        yield Local(Stills(job.scene, **job.settings))
 
 
 def facts_of(stills: Stills) -> dict[str, Any]:

@@ -1,16 +1,13 @@
 """Paths for a camera that stay above the ground: a spline through timed poses, and an orbit."""
 
 import logging
-import math
-from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from wgterrain.batch.cameras import name_rows
-from wgterrain.batch.drawing import Take
+from wgterrain.batch.takes import Floats, Takes
 from wgterrain.errors import InputError
 from wgterrain.formats.cameras.poses import Pose
 from wgterrain.limits import MAX_FRAMES
@@ -20,16 +17,16 @@ from wgterrain.scene.terrain import field_of
 
 log = logging.getLogger(__name__)
 
-Floats = NDArray[np.float64]
-
 CLEARANCE_CELLS = 3
 _CHECKS_A_FRAME = 4  # so that the eye does not pass through a ridge between two frames
 
 
-def fly(path: Path, poses: list[Pose], scene: Scene, fps: float) -> list[Take]:
+def fly(path: Path, poses: list[Pose], scene: Scene, fps: float) -> Takes:
     """A frame at the first pose, one at the last, and `fps` a second between."""
     keys = _key_times(path, poses)
     count = _frame_count(f"{path}: the time column", keys[-1] - keys[0], fps, extra=1)
+    if poses[0].time is None:
+        log.warning("%s: has no times, so the poses are a second apart; add a time column to set them", path)
     times = np.linspace(keys[0], keys[-1], (count - 1) * _CHECKS_A_FRAME + 1)
     key_eyes = np.array([pose.eye for pose in poses])
     eyes = spline(keys, key_eyes, times)
@@ -48,17 +45,19 @@ def fly(path: Path, poses: list[Pose], scene: Scene, fps: float) -> list[Take]:
     times, eyes = times[::_CHECKS_A_FRAME], eyes[::_CHECKS_A_FRAME]
     targets = spline(keys, np.array([pose.target for pose in poses]), times)
     fovs = spline(keys, np.array([[pose.fov] for pose in poses]), times)[:, 0]
-    takes, look = [], np.subtract(poses[0].target, poses[0].eye)
-    for time, eye, target, fov in zip(times.tolist(), eyes, targets, fovs, strict=True):
-        if math.dist(eye, target) > 1e-6:  # else the two paths cross, and the last direction holds
-            look = target - eye
-        takes.append(Take(Camera(eye, eye + look, fov), time))
-    return takes
+    looks = np.vstack([np.subtract(poses[0].target, poses[0].eye), targets - eyes])
+    # Where the two paths cross, the last direction holds.
+    last = np.maximum.accumulate(np.arange(len(looks)) * (np.linalg.norm(looks, axis=1) > 1e-6))
+    return Takes(eyes, eyes + looks[last[1:]], fovs, times)
 
 
-def orbit(camera: Camera, scene: Scene, seconds: float, fps: float) -> list[Take]:
+def count_orbit(seconds: float, fps: float) -> int:
+    return _frame_count("--orbit", seconds, fps)
+
+
+def orbit(camera: Camera, scene: Scene, seconds: float, fps: float) -> Takes:
     """One level turn, anticlockwise, round the camera's target. The last frame leads on to the first."""
-    count = _frame_count("--orbit", seconds, fps)
+    count = count_orbit(seconds, fps)
     turns = np.exp(2j * np.pi * np.arange(count * _CHECKS_A_FRAME) / (count * _CHECKS_A_FRAME))
     centre = complex(*camera.target[:2])
     arm = complex(*camera.eye[:2]) - centre
@@ -70,11 +69,10 @@ def orbit(camera: Camera, scene: Scene, seconds: float, fps: float) -> list[Take
         log.warning("--orbit: the eye is lifted to z = %g, to clear the ground all the way round", eyes[0, 2])
     # Looking straight down, only the picture's top shows the turn.
     up = camera.up if abs(arm) > 1e-9 or any(camera.up[:2]) else (0.0, 1.0, 0.0)
-    ups = complex(*up[:2]) * turns
-    return [
-        Take(replace(camera, eye=eyes[at], up=(ups[at].real, ups[at].imag, up[2])), index / fps)
-        for index, at in enumerate(range(0, len(turns), _CHECKS_A_FRAME))
-    ]
+    tops = complex(*up[:2]) * turns[::_CHECKS_A_FRAME]
+    ups = np.stack([tops.real, tops.imag, np.full(count, up[2])], axis=1)
+    targets, fovs = np.tile(camera.target, (count, 1)), np.full(count, camera.fov)
+    return Takes(eyes[::_CHECKS_A_FRAME], targets, fovs, np.arange(count) / fps, ups, camera)
 
 
 def spline(keys: Floats, points: Floats, times: Floats) -> Floats:
@@ -134,7 +132,6 @@ def _key_times(path: Path, poses: list[Pose]) -> Floats:
         raise InputError(f"{path}: has one pose, and a video needs two or more; add a row, or use --orbit")
     untimed = [pose.row for pose in poses if pose.time is None]
     if len(untimed) == len(poses):
-        log.warning("%s: has no times, so the poses are a second apart; add a time column to set them", path)
         return np.arange(len(poses), dtype=np.float64)
     if untimed:
         raise InputError(f"{path}: there is no time in {name_rows(untimed)}; give every row one, or none")

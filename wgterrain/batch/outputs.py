@@ -8,20 +8,32 @@ from typing import Any
 import numpy as np
 
 from wgterrain.errors import InputError
-from wgterrain.formats.atomic import replacing
+from wgterrain.formats.atomic import CheckedFile, replacing
+from wgterrain.formats.paths import FileSet
 from wgterrain.render.frame import Frame, arrays_of, encode_picture, picture_format
+
+MANIFEST = "dataset.json"  # describes a folder of frames
 
 
 class _TrialOver(Exception):
     pass
 
 
-def check_file(path: Path, inputs: Iterable[Path | None] = ()) -> None:
-    """Refuses a file that cannot be written, or that the run reads. Changes nothing."""
+def check_file(path: Path) -> None:
+    """Refuses a file that cannot be written. Changes nothing."""
     with suppress(_TrialOver), naming(path), replacing(path):
         raise _TrialOver
-    if path.exists() and any(read and read.exists() and path.samefile(read) for read in inputs):
-        raise InputError(f"{path}: is an input of this command, and would be replaced; choose another name")
+
+
+def refuse_inputs(outputs: Iterable[Path], inputs: Iterable[Path | None]) -> None:
+    """Refuses to write any of the files that the run reads."""
+    read = FileSet(filter(None, inputs))
+    for path in outputs:
+        if (found := read.find(path)) is not None:
+            named = "" if found.name == path.name else f" (as {found})"
+            raise InputError(
+                f"{path}: is an input of this command{named}, and would be replaced; choose another name"
+            )
 
 
 @contextmanager
@@ -43,5 +55,5 @@ def save_all(frame: Frame, paths: list[Path]) -> None:
                     arrays: dict[str, Any] = arrays_of(frame)
                     np.savez(temporary, **arrays)
                 else:
-                    with temporary.open("w+b") as file:
+                    with CheckedFile(temporary) as file:
                         encode_picture(frame, file, picture_format(path))

@@ -10,6 +10,13 @@ from datetime import timedelta
 log = logging.getLogger(__name__)
 
 _SECONDS_A_LINE = 10
+_LONG_RUN = 5000
+
+
+def announce(name: str, total: int, done: int = 0, unit: str = "frames") -> None:
+    """A first line for a run that is so long that even preparing it takes a while."""
+    if total >= _LONG_RUN:
+        log.info("%s: %d/%d %s; preparing", name, min(done, total), total, unit)
 
 
 @contextmanager

@@ -1,12 +1,14 @@
 """How to open a scene, small enough to send to another process."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from wgterrain.batch.outputs import refuse_inputs
 from wgterrain.errors import InputError
 from wgterrain.formats.paths import user_path
-from wgterrain.scene.scene import Scene
+from wgterrain.scene.scene import Scene, inputs_of
 from wgterrain.scene.terrain import Terrain
 
 _DEMO_KEYS = ("cell_size", "exaggeration", "opacity", "curvature")
@@ -23,6 +25,13 @@ class Recipe:
     def open(self) -> Scene:
         scene = self._demo() if self.path is None else Scene.open(self.path, **self.terrain)
         scene.sun = replace(scene.sun, **self.sun)
+        return scene
+
+    def open_for(self, outputs: Sequence[Path], other_inputs: Sequence[Path | None] = ()) -> Scene:
+        """As `open`, for a run that writes `outputs`, none of which may be a file that it reads."""
+        refuse_inputs(outputs, [self.path, self.terrain.get("opacity"), *other_inputs])  # opening may be slow
+        scene = self.open()
+        refuse_inputs(outputs, inputs_of(scene))
         return scene
 
     def absolute(self) -> "Recipe":

@@ -13,13 +13,13 @@ from wgterrain.scene.scene import Scene
 _WEBP_SIDE = 16_383
 
 
-def still_paths(path: Path, size: tuple[int, int], gbuffer: bool, inputs: list[Path | None]) -> list[Path]:
+def still_paths(path: Path, size: tuple[int, int], gbuffer: bool) -> list[Path]:
     """The files that a still will make, once it is known that they can be made."""
     if picture_format(path) == "WEBP" and max(size) > _WEBP_SIDE:
         raise InputError(f"{path}: WebP holds {_WEBP_SIDE:,} pixels a side at most; end the name in .png")
     paths = [path, path.with_suffix(".npz")] if gbuffer else [path]
     for file in paths:
-        check_file(file, inputs)
+        check_file(file)
     return paths
 
 

@@ -6,9 +6,11 @@ from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
-from wgterrain.batch.drawing import Job, Picture, Take, drawer_for, run_behind
+from wgterrain.batch.drawers import drawer_for
+from wgterrain.batch.drawing import Job, Picture, run_behind
 from wgterrain.batch.outputs import naming
 from wgterrain.batch.progress import progress
+from wgterrain.batch.takes import Take
 from wgterrain.errors import InputError
 from wgterrain.formats.atomic import replacing
 

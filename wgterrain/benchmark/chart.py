@@ -5,7 +5,7 @@ from pathlib import Path
 
 from wgterrain.benchmark.results import OK, Results
 from wgterrain.errors import InputError
-from wgterrain.formats.atomic import replacing
+from wgterrain.formats.atomic import CheckedFile, replacing
 
 _KINDS = ("png", "svg", "pdf", "jpg", "jpeg", "webp")
 
@@ -51,5 +51,5 @@ def save_chart(results: Results, path: Path) -> None:
         axes.grid(axis="x", color="0.88")
         axes.spines[["top", "right"]].set_visible(False)
         figure.legend(loc="outside lower center", ncols=8, frameon=False)
-        with replacing(path) as partial:
-            figure.savefig(partial)
+        with replacing(path) as partial, CheckedFile(partial) as file:
+            figure.savefig(file, format=path.suffix.lower()[1:])

@@ -1,6 +1,7 @@
 """Writing a file so that a failure leaves no part of it, and any earlier file as it was."""
 
 import errno
+import io
 import os
 import secrets
 import shutil
@@ -32,8 +33,24 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
         raise InputError(f"{path}: cannot be written ({error.strerror}); choose another place") from None
     try:
         yield temporary
-        with suppress(OSError):  # there may be no earlier file, or no modes on this file system
-            shutil.copymode(target, temporary)
+        if target.exists():
+            with temporary.open("r+b") as file:
+                os.fsync(file.fileno())  # some file systems only now find that they are full
+            with suppress(OSError):  # there may be no modes on this one
+                shutil.copymode(target, temporary)
         temporary.replace(target)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+class CheckedFile(io.BufferedRandom):
+    """A new file for a library to write into, which raises unless every byte is written.
+
+    It hides its descriptor: given one, Pillow writes to it directly, and takes a short write for a whole one.
+    """
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(io.FileIO(path, "w+"))
+
+    def fileno(self) -> int:
+        raise io.UnsupportedOperation("fileno")

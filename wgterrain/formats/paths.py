@@ -2,6 +2,8 @@
 
 import os
 import unicodedata
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from wgterrain.errors import InputError
@@ -39,10 +41,37 @@ def find_file(name: str, folder: Path) -> Path:
 
 
 def _same_but_for_case(name: str, folder: Path) -> list[str]:
-    def folded(text: str) -> str:
-        return unicodedata.normalize("NFC", text).casefold()
+    return sorted(entry.name for entry in folder.iterdir() if _folded(entry.name) == _folded(name))
 
-    return sorted(entry.name for entry in folder.iterdir() if folded(entry.name) == folded(name))
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+class FileSet:
+    """Knows the files that exist among `files` by any other path to them.
+
+    A name in another letter case counts on every system, since `find_file` would take it for the file.
+    """
+
+    def __init__(self, files: Iterable[Path]) -> None:
+        self._files = {mark: file for file in files if os.path.isfile(file) for mark in _marks(file)}  # noqa: PTH113
+
+    def find(self, path: Path) -> Path | None:
+        return next((self._files[mark] for mark in _marks(path) if mark in self._files), None)
+
+
+def _marks(path: Path) -> list[object]:
+    marks: list[object] = []
+    with suppress(OSError, ValueError):
+        real = Path(os.path.realpath(path))
+        marks += [
+            (Path(os.path.realpath(path.parent)), _folded(path.name)),
+            (real.parent, _folded(real.name)),
+        ]
+        if (status := path.stat()).st_ino:  # some network drives number no files
+            marks.append((status.st_dev, status.st_ino))
+    return marks
 
 
 def read_bytes(path: Path, most: int) -> bytes:

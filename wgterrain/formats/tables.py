@@ -1,9 +1,11 @@
 """Tables of numbers in CSV files, as people type them and spreadsheets save them."""
 
 import csv
+import math
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
@@ -14,6 +16,7 @@ _MOST_BYTES = 256 << 20
 _LINES_SAMPLED = 40
 _SEPARATORS = "\t;,|"
 _TYPOGRAPHY = str.maketrans({"\u2212": "-", "\u2019": "'"})
+_ONES = str.maketrans("23456789", "1" * 8)
 # A comment, a Markdown fence or Excel's note of the separator, but not a failed formula such as "#N/A".
 _REMARK = re.compile(r'\s*"?(#(?![A-Z]{2}|N/)|```|sep=.?"?\s*$)')
 # For each decimal mark, a number that may have other marks between its thousands.
@@ -28,12 +31,23 @@ _NUMBER = {
 
 def readings(cell: str) -> dict[str, float]:
     """The cell's value under each decimal mark that makes it a number."""
-    cell = unicodedata.normalize("NFKC", cell).translate(_TYPOGRAPHY).strip()
-    return {
-        mark: float(re.sub(rf"[^\d{mark}eE+-]", "", cell).replace(mark, "."))
-        for mark, pattern in _NUMBER.items()
-        if pattern.fullmatch(cell)
-    }
+    cell = _plain(cell).strip()
+    return {mark: float(_bare(cell, mark)) for mark, pattern in _NUMBER.items() if pattern.fullmatch(cell)}
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY)
+
+
+def _bare(numbers: str, mark: str) -> str:
+    """As Python writes them, from numbers whose decimal mark is `mark`."""
+    return numbers.translate(dict.fromkeys(map(ord, ".,' ")) | {ord(mark): "."})
+
+
+def _forms(cells: Iterable[str]) -> set[str]:
+    """The cells with 1 for each digit but a leading 0. They are few, and read the ways that the cells do."""
+    forms = set("\0".join(cells).translate(_ONES).split("\0"))
+    return set(re.sub(r"(?<=\d)0", "1", "\0".join(forms)).split("\0"))
 
 
 class Table:
@@ -77,7 +91,7 @@ class Table:
 
     def learn_decimal(self, cells: Iterable[str]) -> None:
         """Takes the decimal mark from those of the table's numbers that can be read only one way."""
-        for cell in cells:
+        for cell in _forms(cells):
             if len(marks := list(readings(cell))) == 1:
                 self._shown.add(marks[0])
                 self._grouped |= set(cell) & set(".,") != set(marks)
@@ -97,6 +111,20 @@ class Table:
             return values[self.decimal]
         low, high = sorted(values.values())
         raise ValueError(f"{cell.strip()!r} could be {low:g} or {high:g}; save it with no thousands mark")
+
+    def numbers(self, cells: Sequence[str]) -> list[float]:
+        """As `number`, for a column at a time. An empty cell gives NaN, and one that is refused, infinity."""
+        forms = [form for form in _forms(cells) if form]
+        if cells and all(self._number_or_not(form) == readings(form).get(self.decimal) for form in forms):
+            return [
+                float(cell or "nan") for cell in _bare(_plain("\0".join(cells)), self.decimal).split("\0")
+            ]
+        return list(map(self._number_or_not, cells))
+
+    def _number_or_not(self, cell: str) -> float:
+        with suppress(ValueError):
+            return self.number(cell)
+        return math.inf if cell.strip() else math.nan
 
 
 def _score(lines: list[str], separator: str) -> tuple[int, int]:

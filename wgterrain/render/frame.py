@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wgterrain.errors import InputError
-from wgterrain.formats.atomic import replacing
+from wgterrain.formats.atomic import CheckedFile, replacing
 from wgterrain.formats.images.png import write_png
 from wgterrain.formats.paths import user_path
 
@@ -47,7 +47,7 @@ class Frame:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes `scene` in the image format that the name's extension gives."""
         kind = picture_format(path)
-        with replacing(user_path(path)) as partial, partial.open("w+b") as file:
+        with replacing(user_path(path)) as partial, CheckedFile(partial) as file:
             encode_picture(self, file, kind)
 
     def _repr_png_(self) -> bytes:

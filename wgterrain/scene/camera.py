@@ -11,7 +11,7 @@ from wgterrain.errors import InputError
 Vector = tuple[float, float, float]
 Matrix = NDArray[np.float64]
 
-_FARTHEST_M = 1e9
+FARTHEST_M = 1e9
 
 
 def _numbers(name: str, value: ArrayLike, shape: tuple[int, ...]) -> Matrix:
@@ -20,8 +20,8 @@ def _numbers(name: str, value: ArrayLike, shape: tuple[int, ...]) -> Matrix:
     except (TypeError, ValueError):
         wanted = " x ".join(map(str, shape)) or "one"
         raise InputError(f"camera {name}: {value!r} is not {wanted} number(s)") from None
-    if not (np.abs(array) <= _FARTHEST_M).all():
-        raise InputError(f"camera {name}: {value!r} must be finite and within {_FARTHEST_M:g}")
+    if not (np.abs(array) <= FARTHEST_M).all():
+        raise InputError(f"camera {name}: {value!r} must be finite and within {FARTHEST_M:g}")
     return array
 
 
@@ -57,9 +57,9 @@ class Camera:
     @classmethod
     def from_opencv(cls, K: ArrayLike, R: ArrayLike, t: ArrayLike, size: tuple[int, int]) -> "Camera":
         """The camera that sees world point `p` at pixel `K (R p + t)` of a picture of `(width, height)`."""
-        lens, rotation = _numbers("K", K, (3, 3)), _numbers("R", R, (3, 3))
+        intrinsics, rotation = _numbers("K", K, (3, 3)), _numbers("R", R, (3, 3))
         width, height = _numbers("size", size, (2,))
-        (fx, skew, cx), (below, fy, cy), last = lens
+        (fx, skew, cx), (below, fy, cy), last = intrinsics
         if min(fx, fy, width, height) <= 0 or skew or below or tuple(last) != (0, 0, 1):
             raise InputError(
                 "camera K: must be [[fx, 0, cx], [0, fy, cy], [0, 0, 1]], with fx, fy and the size above 0"
@@ -78,20 +78,31 @@ class Camera:
 
     def to_opencv(self, size: tuple[int, int]) -> tuple[Matrix, Matrix, Matrix]:
         """`(K, R, t)` for a picture of `(width, height)`. The top-left pixel's centre is (0, 0)."""
-        width, height = size
-        fy = height / 2 / math.tan(math.radians(self.fov) / 2)
-        cx, cy = width * (0.5 + self.shift[0]) - 0.5, height * (0.5 + self.shift[1]) - 0.5
-        forward = _unit([b - a for a, b in zip(self.eye, self.target, strict=True)])
-        # Where the view runs along `up`, north is up instead.
-        sides = (_cross(forward, up) for up in (_unit(self.up), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)))
-        right = _unit(next(side for side in sides if math.hypot(*side) > 1e-9))
-        rotation = np.array([right, _cross(forward, right), forward])
-        lens = np.array([[fy * self.pixel_aspect, 0, cx], [0, fy, cy], [0, 0, 1]])
-        return lens, rotation, -rotation @ self.eye
+        rotation = np.array(axes(self.eye, self.target, self.up))
+        return np.array(lens(self, size)), rotation, -rotation @ self.eye
+
+
+def lens(camera: Camera, size: tuple[int, int], fov: float | None = None) -> list[list[float]]:
+    """OpenCV's `K`, for the camera's own field of view or for `fov`."""
+    width, height = size
+    fy = height / 2 / math.tan(math.radians(fov or camera.fov) / 2)
+    cx, cy = width * (0.5 + camera.shift[0]) - 0.5, height * (0.5 + camera.shift[1]) - 0.5
+    return [[fy * camera.pixel_aspect, 0.0, cx], [0.0, fy, cy], [0.0, 0.0, 1.0]]
+
+
+def axes(eye: Vector, target: Vector, up: Vector) -> tuple[Vector, Vector, Vector]:
+    """The directions of the picture's right, its bottom and the view: the rows of OpenCV's `R`."""
+    forward = _unit((target[0] - eye[0], target[1] - eye[1], target[2] - eye[2]))
+    # Where the view runs along `up`, north is up instead.
+    for top in _unit(up), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0):
+        if math.hypot(*(side := _cross(forward, top))) > 1e-9:
+            break
+    right = _unit(side)
+    return right, _cross(forward, right), forward
 
 
 # These run every frame, where NumPy's versions would cost more than the rest of the camera.
-def _unit(v: Vector | list[float]) -> Vector:
+def _unit(v: Vector) -> Vector:
     length = math.hypot(*v)
     return v[0] / length, v[1] / length, v[2] / length
 

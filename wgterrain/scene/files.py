@@ -111,6 +111,8 @@ def _named_in(path: Path) -> Iterator[Path]:
                 yield (file := _located(folder, bare, bare.rpartition("/")[2]))
                 if file.is_file() and typed == name:
                     break
+        elif suffix == ".vrt" and not re.search("relativeToVRT=.1", match[0]):
+            yield _located(folder, os.path.realpath(html.unescape(name)), html.unescape(name))
         else:
             yield _located(folder, html.unescape(name))
 

@@ -13,7 +13,7 @@ from wgterrain.scene import fields
 from wgterrain.scene.camera import Camera
 from wgterrain.scene.file import read_scene, write_scene
 from wgterrain.scene.material import Image, Material
-from wgterrain.scene.terrain import Terrain, field_of
+from wgterrain.scene.terrain import Terrain, field_of, source_of
 
 # A file's name, a built-in name, or a trimesh object.
 Mesh = Any
@@ -177,6 +177,16 @@ def path_of(scene: Scene) -> Path | None:
 def parts_of(scene: Scene) -> dict[str, Any]:
     """All but the terrain."""
     return {name: getattr(scene, name) for name in _PARTS if name != "terrain"}
+
+
+def inputs_of(scene: Scene) -> list[Path]:
+    """Every file that the scene was read from, or reads when it is drawn."""
+    from wgterrain.scene.files import files_of
+
+    files: list[object] = [path_of(scene), *files_of([scene.material, *scene.vegetation, *scene.props])]
+    if source := source_of(scene.terrain):
+        files += [*source.files, source.keys.get("opacity")]
+    return [file for file in files if isinstance(file, Path)]
 
 
 def fingerprint_of(scene: Scene) -> str:

@@ -5,9 +5,12 @@ import logging
 import math
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import chain, compress
 from pathlib import Path
 from typing import NamedTuple
+
+import numpy as np
 
 from wgterrain.errors import InputError
 from wgterrain.formats.atomic import replacing
@@ -35,14 +38,18 @@ class Pose(NamedTuple):
     time: float | None
 
 
-def read_poses(path: str | os.PathLike[str]) -> list[Pose]:
-    """Every pose, in the file's order. One message names all the rows that are wrong."""
+def read_poses(path: str | os.PathLike[str], counted: Callable[[int], None] = lambda _: None) -> list[Pose]:
+    """Every pose, in the file's order. One message names all the rows that are wrong.
+
+    `counted` is told how many there are before their numbers are read, which takes most of the time.
+    """
     table = Table(Path(path), _HEADER)
     header, rows = _split(table)
     if ignored := [name for name in header if name and name not in _COLUMNS]:
         log.warning("%s: ignoring %s; the columns are %s", path, ", ".join(ignored), ", ".join(_COLUMNS))
     if not rows:
         raise InputError(f"{path}: has a header and no poses; add a row for each camera")
+    counted(len(rows))
     return _poses(table, header, rows)
 
 
@@ -55,8 +62,8 @@ def append_pose(
     if path.is_file() and (path.stat().st_size > 64 or path.read_bytes().strip(codecs.BOM_UTF8 + b" \r\n")):
         table = Table(path, _HEADER)
         header, rows = _split(table)
-        content, separator, decimal = table.content, table.separator, table.decimal
         times = [pose.time for pose in _poses(table, header, rows) if pose.time is not None]
+        content, separator, decimal = table.content, table.separator, table.decimal
         if times:
             values["time"] = times[-1] + (times[-1] - times[-2] if len(times) > 1 else 1)
         if "fov" not in header:
@@ -99,17 +106,31 @@ def _split(table: Table) -> tuple[list[str], list[tuple[int, list[str]]]]:
     body = [row for row in rows[at + 1 :] if row[1] != rows[at][1]]  # joined files repeat their header
     if body and all(re.fullmatch(_UNIT_CELL, cell) for cell in body[0][1]):
         del body[0]
-    table.learn_decimal(
-        cell for _, cells in body for name, cell in zip(header, cells, strict=False) if name in _COLUMNS
-    )
     return header, body
 
 
 def _poses(table: Table, header: list[str], rows: list[tuple[int, list[str]]]) -> list[Pose]:
-    poses, faults = [], []
-    for row, cells in rows:
+    """The columns are read whole. Only a row that may be wrong is gone through cell by cell."""
+    places = {name: header.index(name) for name in _COLUMNS if name in header}
+    columns = {
+        name: [cells[at] if at < len(cells) else "" for _, cells in rows] for name, at in places.items()
+    }
+    table.learn_decimal(chain(*columns.values()))
+    values = np.array(
+        [table.numbers(columns[name]) if name in columns else [math.nan] * len(rows) for name in _COLUMNS]
+    )
+    is_sound = ~np.isnan(values[:6]).any(axis=0) & ~(np.abs(values) > _LARGEST).any(axis=0)
+    eyes, targets, fovs = (
+        values[:3].clip(-_LARGEST, _LARGEST),
+        values[3:6].clip(-_LARGEST, _LARGEST),
+        values[6],
+    )
+    is_sound &= (np.abs(eyes - targets) >= 1e-9).any(axis=0) & ~((fovs <= 0) | (fovs >= 180))
+    is_sound &= np.array([len(cells) <= len(header) for _, cells in rows], bool)
+    faults = []
+    for row, cells in compress(rows, ~is_sound):
         try:
-            poses.append(_pose(table, header, row, cells))
+            _check_pose(table, header, cells)
         except ValueError as error:
             faults.append((row, str(error)))
     if faults:
@@ -117,7 +138,9 @@ def _poses(table: Table, header: list[str], rows: list[tuple[int, list[str]]]) -
         if rest := faults[_FAULTS_SPELLED_OUT:]:
             lines.append(f"and rows {_ranges([row for row, _ in rest])}")
         raise InputError(f"{table.path}: correct or remove these rows\n  " + "\n  ".join(lines))
-    return poses
+    points = (zip(*part.tolist(), strict=True) for part in (eyes, targets))
+    optional = ([None if math.isnan(value) else value for value in part] for part in values[6:].tolist())
+    return list(map(Pose, (row for row, _ in rows), *points, *optional))
 
 
 def _ranges(rows: list[int]) -> str:
@@ -126,7 +149,7 @@ def _ranges(rows: list[int]) -> str:
     return ", ".join(str(a) if a == b else f"{a} to {b}" for a, b in zip(starts, ends, strict=True))
 
 
-def _pose(table: Table, header: list[str], row: int, cells: list[str]) -> Pose:
+def _check_pose(table: Table, header: list[str], cells: list[str]) -> None:
     if len(cells) > len(header):
         hint = "; decimal commas need semicolons between the columns" if table.separator == "," else ""
         raise ValueError(f"has {len(cells)} values for {len(header)} columns{hint}")
@@ -147,4 +170,3 @@ def _pose(table: Table, header: list[str], row: int, cells: list[str]) -> Pose:
         raise ValueError("the eye is on its target")
     if "fov" in values and not 0 < values["fov"] < 180:
         raise ValueError(f"fov {values['fov']:g} must be between 0 and 180 degrees")
-    return Pose(row, eye, target, values.get("fov"), values.get("time"))

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wgterrain.errors import InputError
-from wgterrain.formats.atomic import replacing
+from wgterrain.formats.atomic import CheckedFile, replacing
 from wgterrain.heightfield.solid import Faces, Vertices, close_solid
 
 SUFFIXES = (".glb", ".obj", ".ply", ".stl")
@@ -48,7 +48,7 @@ def write_mesh(
             return
         if kind == "stl":
             vertices, faces = close_solid(vertices, faces)
-        with temporary.open("wb") as file:
+        with CheckedFile(temporary) as file:
             trimesh.Trimesh(vertices, faces, process=False).export(file, file_type=kind)
 
 
