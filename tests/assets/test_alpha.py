@@ -110,6 +110,12 @@ def test_a_colour_key_is_clear(tmp_path, mode, name):
     )
 
 
+def test_a_drape_fades_to_grey_only_if_its_alpha_reaches_clear():
+    rgba = np.array([[(*GREEN, 255), (*GREEN, 128), (*GREEN, 0)]], np.uint8)
+    assert covering("drape", image=rgba).read((0, 0, 1, 1), (1, 3))[0, 1].tolist() == [92, 205, 92]
+    assert (covering("drape", image=rgba[:, :2]).read((0, 0, 1, 1), (1, 2)) == GREEN).all()
+
+
 def test_an_alpha_of_smoothness_leaves_an_albedo_as_it_is():
     rgba = np.arange(256, dtype=np.uint8).reshape(16, 16, 1).repeat(4, 2)
     assert np.array_equal(covering(layers=[Layer(albedo=rgba)]).layers[0].albedo, rgba[..., :3])

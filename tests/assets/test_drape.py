@@ -113,6 +113,13 @@ def test_a_float_drape_keeps_its_brightness_beside_glint_and_fill_values(tmp_pat
     assert np.array_equal(drape(image).read(WHOLE, (20, 20)), pixels)
 
 
+def test_a_narrow_swath_sets_its_own_white(tmp_path):
+    pixels = np.zeros((8, 1200), "u2")
+    pixels[:, 300:350], pixels[:, 350:400] = 5000, 1000
+    ground = drape(write_tiff(tmp_path / "a.tif", pixels, rasterio.Affine.scale(2, -2), nodata=0))
+    assert ground.read(WHOLE, (8, 1200))[0, [0, 320, 370], 0].tolist() == [128, 255, 51]
+
+
 def test_counts_are_stretched_with_a_notice_and_infrared_is_no_alpha(tmp_path, caplog):
     bands = np.dstack([NOISE[:20, :20] // 5, NOISE[20:40, :20, 0]]).astype("u2") * 100
     ground = drape(write_tiff(tmp_path / "a.tif", bands, rasterio.Affine.scale(2, -2)))

@@ -53,6 +53,13 @@ def test_arrays_are_scaled_by_their_type():
         read_mask(GREY.astype(float))
 
 
+def test_floats_that_stray_from_their_range_here_and_there_are_clipped():
+    values, wanted = GREY / 255, GREY.copy()
+    values[0, :3], wanted[0, :3] = (1.2, -0.1, np.nan), (255, 0, 0)
+    assert np.array_equal(read_mask(values), wanted)
+    assert np.array_equal(read_rgba(values)[..., 0], wanted)
+
+
 def test_a_photograph_is_turned_as_its_exif_says(tmp_path):
     exif = Image.Exif()
     exif[0x0112] = 6

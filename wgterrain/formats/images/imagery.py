@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,8 +18,7 @@ from wgterrain.formats.images.tones import Tones, tones_of
 _WINDOWED = (".tif", ".tiff", ".jp2", ".vrt", ".img")
 _GDAL_CACHE_BYTES = 128 << 20
 _SAMPLE_SIDE = 1024  # an image's tones are chosen from about this many pixels a side
-_MOST_PIXELS_THINNED = 4096**2  # a thinned read decodes all of a file that has no overviews
-_PATCHES, _PATCH_SIDE = 5, 256
+_PATCH_SIDE = 256
 
 
 class Imagery(NamedTuple):
@@ -130,20 +130,20 @@ def _alpha_band(dataset: Any, colors: list[int]) -> list[int]:
 
 
 def _sample(dataset: Any, bands: Bands) -> Picture:
-    """Pixels from all over the image, in no order."""
+    """Nine patches, unless they are blank: even a thinned read of the whole would decode all of it."""
     rows, cols = dataset.shape
-    if rows * cols > _MOST_PIXELS_THINNED and not dataset.overviews(1):
-        height, width = min(rows, _PATCH_SIDE), min(cols, _PATCH_SIDE)
-        patches = [
-            bands.read(((top, top + height), (left, left + width)))
-            for top in np.linspace(0, rows - height, _PATCHES, dtype=int)
-            for left in np.linspace(0, cols - width, _PATCHES, dtype=int)
-        ]
-        masks = [patch.valid for patch in patches if patch.valid is not None]
-        sample = Picture(np.vstack([patch.samples for patch in patches]), np.vstack(masks) if masks else None)
-        if not _is_blank(sample):
-            return sample
-    return bands.read(shape=(min(rows, _SAMPLE_SIDE), min(cols, _SAMPLE_SIDE)))
+    height, width = min(rows, _PATCH_SIDE), min(cols, _PATCH_SIDE)
+    patches = [
+        bands.read(((top, top + height), (left, left + width)))
+        for top in np.unique(np.linspace(0, rows - height, 3, dtype=int))
+        for left in np.unique(np.linspace(0, cols - width, 3, dtype=int))
+    ]
+    masks = [patch.valid for patch in patches if patch.valid is not None]
+    samples = np.vstack([patch.samples for patch in patches])
+    sample = replace(patches[0], samples=samples, valid=np.vstack(masks) if masks else None)
+    return (
+        bands.read(shape=(min(rows, _SAMPLE_SIDE), min(cols, _SAMPLE_SIDE))) if _is_blank(sample) else sample
+    )
 
 
 def _is_blank(sample: Picture) -> bool:

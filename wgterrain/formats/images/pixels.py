@@ -47,18 +47,12 @@ def read_rgba(source: Source) -> Pixels:
 
 
 def rgba_of(picture: Picture, name: str) -> Pixels:
-    """Floats may stray from their range here and there, as highlights and resampling make them."""
     color = check_channels(picture, name).color
     if color.dtype == np.uint8:
         return picture.rgba(255, 255)
-    if color.dtype.kind != "f" or not (picture.is_linear or _is_mostly_in_range(color)):
+    if not picture.is_linear:
         _check_range(Picture(color, picture.valid).data(), name)
     return picture.rgba(full_scale(color), picture.opaque())
-
-
-def _is_mostly_in_range(color: NDArray[np.floating]) -> bool:
-    counted = is_measured(color, np.inf) & (color != 0)
-    return bool((counted & ((color < 0) | (color > 1))).sum() <= 0.25 * counted.sum())
 
 
 def read_mask(source: Source) -> Pixels:
@@ -106,11 +100,19 @@ def _check_range(samples: NDArray[Any], name: str) -> None:
     if samples.dtype == np.uint8:
         return
     low, high = float(np.fmin.reduce(samples, None)), float(np.fmax.reduce(samples, None))
-    if low < -1e-3 or high > full_scale(samples) * 1.001:
+    if (low < -1e-3 or high > full_scale(samples) * 1.001) and not _only_strays(samples):
         raise InputError(
             f"{name}: {samples.dtype.name} values from {low:g} to {high:g} must lie from 0 to "
             f"{full_scale(samples)}; scale them to that range"
         )
+
+
+def _only_strays(samples: NDArray[Any]) -> bool:
+    """Floats may leave their range here and there, as highlights and resampling make them."""
+    if samples.dtype.kind != "f":
+        return False
+    counted = is_measured(samples, np.inf) & (samples != 0)
+    return bool((counted & ((samples < 0) | (samples > 1))).sum() <= 0.25 * counted.sum())
 
 
 def read_picture(source: Source) -> Picture:

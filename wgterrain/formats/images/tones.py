@@ -25,14 +25,10 @@ class Tones(NamedTuple):
 
 def tones_of(sample: Picture, name: str, white: float | None = None) -> Tones:
     """From a sample of the image. `white` is given where the type settles it."""
-    opaque: float | None = sample.opaque()
+    opaque = _opaque(sample, name)
     shows = np.ones(sample.samples.shape[:2], bool) if sample.valid is None else sample.valid
-    if sample.alpha is not None:
-        if (sample.alpha > 0).any():
-            shows = shows & (sample.alpha > 0)
-        else:
-            log.warning("%s: its alpha is 0 everywhere, so the alpha is not used", name)
-            opaque = None
+    if sample.alpha is not None and opaque is not None:
+        shows = shows & (sample.alpha > 0)
     if sample.samples.dtype.kind in "if":
         shows = shows & is_measured(sample.color, np.inf).all(2)
     if not shows.any():
@@ -40,6 +36,18 @@ def tones_of(sample: Picture, name: str, white: float | None = None) -> Tones:
     if white is None:
         white = 1 if sample.is_linear else _white(sample.color[shows].ravel(), name)
     return Tones(white, opaque)
+
+
+def _opaque(sample: Picture, name: str) -> float | None:
+    """An alpha that is nowhere near clear draws no outline: it holds a height, or a map layer's opacity."""
+    opaque = sample.opaque()
+    if sample.alpha is None:
+        return opaque
+    if not (sample.alpha > 0).any():
+        log.warning("%s: its alpha is 0 everywhere, so the alpha is not used", name)
+        return None
+    least = float(sample.alpha.min())
+    return least if least > 0.1 * opaque and not sample.is_premultiplied else opaque
 
 
 def _white(values: np.ndarray, name: str) -> float:
