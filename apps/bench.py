@@ -64,7 +64,7 @@ def bench(
 ) -> None:
     """Time one flight on every adapter and backend."""
     from wgterrain.batch.outputs import check_file, naming
-    from wgterrain.benchmark import chart, report
+    from wgterrain.benchmark import chart, comparison, report
     from wgterrain.benchmark.results import OK, Results
     from wgterrain.benchmark.sweep import Sweep
 
@@ -82,7 +82,7 @@ def bench(
     results = Sweep(recipe, frames, timeout, drivers=driver or [], **settings).run()
     print(report.tables(results))
     if earlier:
-        print(f"\nSince {compare}:\n{report.changes(earlier, results)}")
+        print(f"\nSince {compare}:\n{comparison.changes(earlier, results)}")
     if all(run.status != OK for run in results.runs):
         raise DeviceError("no run gave a sound picture; the table says why")
     if json:

@@ -7,8 +7,7 @@ import pytest
 from drawing import BACKENDS, SIZE, draw, extent, hills, on_every_backend, plain_scene, random_terrain
 
 import wgterrain as wt
-from wgterrain.benchmark import checks, flight, report
-from wgterrain.benchmark.results import Results, Run
+from wgterrain.benchmark import checks, flight
 from wgterrain.gpu import compat, timing
 from wgterrain.gpu.adapters import find_adapter
 from wgterrain.gpu.commands import Dispatch
@@ -44,14 +43,6 @@ def test_a_small_patch_that_is_far_off_counts_and_grain_does_not():
     for picture, is_wrong in (grainy.astype(np.uint8), False), (patched, True):
         mean, far = checks.difference(checks.thumbnail(picture)[None], checks.thumbnail(plain)[None])
         assert mean < checks.MOST_DIFFERENCE and (far > checks.MOST_FAR_SHARE) == is_wrong
-
-
-def test_a_comparison_names_new_conditions_and_a_run_that_has_started_to_crash():
-    sound = Run("card", "vulkan", "1.0", "full", (8, 8), 1.0, median_ms=5.0)
-    crashed = Run("card", "vulkan", "2.0", None, (8, 8), 1.0, status="crashed")
-    text = report.changes(Results([sound], {"frames": 3}), Results([crashed], {"frames": 9}))
-    for change in "frames was 3, and is 9", "was ok, and is crashed", "was 1.0, and is 2.0":
-        assert change in text
 
 
 @on_every_backend

@@ -1,6 +1,7 @@
 """The record of a benchmark, and its JSON file."""
 
 import json
+import math
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,17 @@ FORMAT = 1
 OK, WRONG, CRASHED, HUNG, FAILED = "ok", "wrong picture", "crashed", "hung", "failed"
 
 _MOST_BYTES = 1 << 26
-_FIGURES = ("pixel_error", "setup_s", "median_ms", "p95_ms", "triangles", "peak_mb", "gpu_mb")
+_FIGURES = (
+    "pixel_error",
+    "setup_s",
+    "median_ms",
+    "p95_ms",
+    "triangles",
+    "plants",
+    "props",
+    "peak_mb",
+    "gpu_mb",
+)
 
 
 @dataclass
@@ -38,6 +49,11 @@ class Run:
     passes_timed_by: str | None = None
     difference: float | None = None  # from the first sound picture with the same settings
     far_share: float | None = None
+    median_interval_ms: tuple[float, float] | None = None
+    plants: int | None = None
+    props: int | None = None
+    frames_ms: list[float] = field(default_factory=list)
+    pass_frames_ms: dict[str, list[float]] = field(default_factory=dict)  # what `passes_ms` is the mean of
 
     @property
     def settings(self) -> tuple[object, ...]:
@@ -54,9 +70,11 @@ class Run:
 class Results:
     runs: list[Run]
     conditions: dict[str, Any]  # what all the runs share: input, frames and the other settings
+    machine: dict[str, Any] = field(default_factory=dict)
 
     def save(self, path: Path) -> None:
-        record = {"format": FORMAT, "conditions": self.conditions, "runs": list(map(asdict, self.runs))}
+        record: dict[str, object] = {"format": FORMAT, "machine": self.machine, "conditions": self.conditions}
+        record["runs"] = list(map(asdict, self.runs))
         with replacing(path) as partial:
             partial.write_text(json.dumps(record, indent=1, allow_nan=False) + "\n", encoding="utf-8")
 
@@ -69,10 +87,11 @@ class Results:
             with path.open("rb") as file:
                 record = json.loads(file.read(_MOST_BYTES))
             if record["format"] == FORMAT:
-                return cls(list(map(_run, record["runs"])), dict(record.get("conditions", {})))
+                shared = (dict(record.get(key, {})) for key in ("conditions", "machine"))
+                return cls(list(map(_run, record["runs"])), *shared)
         except OSError as error:
             raise InputError(f"{path}: cannot be read ({error.strerror}); {remedy}") from None
-        except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+        except (ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError):
             raise InputError(f"{path}: is not a benchmark's results; {remedy}") from None
         raise InputError(
             f"{path}: has format {record['format']!r}, and this version reads {FORMAT}; upgrade wgterrain"
@@ -86,8 +105,9 @@ def _run(record: dict[str, Any]) -> Run:
         width, height = map(int, run.size)
         run.size, run.pixel_error = (width, height), float(record["pixel_error"])
     figures = [*(getattr(run, key) or 0 for key in _FIGURES), *run.passes_ms.values()]
+    figures += [ms for frames in (run.frames_ms, *run.pass_frames_ms.values()) for ms in frames]
     names = run.adapter, run.backend or "", run.driver, run.status
-    if not all(isinstance(x, int | float) for x in figures) or not all(isinstance(x, str) for x in names):
+    if not all(math.isfinite(x) and x >= 0 for x in figures) or not all(isinstance(x, str) for x in names):
         raise TypeError
     hash(run.settings)
     return run

@@ -10,6 +10,7 @@ from typing import Any
 
 from wgterrain.batch.recipe import Recipe
 from wgterrain.benchmark import checks, process
+from wgterrain.benchmark.machine import machine
 from wgterrain.benchmark.results import FAILED, OK, WRONG, Results, Run
 from wgterrain.errors import DeviceError, InputError
 from wgterrain.limits import MAX_FRAMES
@@ -61,7 +62,7 @@ class Sweep:
         recipe = self.recipe
         conditions = {"input": recipe.path and recipe.path.name, "frames": self.frames}
         conditions |= {**recipe.terrain, **recipe.sun, **self.settings}
-        return Results(runs, json.loads(json.dumps(conditions, default=str), parse_constant=str))
+        return Results(runs, json.loads(json.dumps(conditions, default=str), parse_constant=str), machine())
 
     def _check(self) -> None:
         """Refuses bad input here, once, before any process is started."""

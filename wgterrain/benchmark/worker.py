@@ -7,13 +7,17 @@ import sys
 import time
 from logging.handlers import BufferingHandler
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from wgterrain.batch.recipe import Recipe
 from wgterrain.benchmark import checks, flight
+from wgterrain.benchmark.spread import median_of
 from wgterrain.errors import InputError
+
+if TYPE_CHECKING:
+    from wgterrain.render.vegetation.cutouts import Cutouts
 
 _TIMED_BY_PASS = 8  # frames, spread over the flight
 
@@ -44,13 +48,13 @@ def measure(recipe: Recipe, frames: int, settings: dict[str, Any]) -> dict[str, 
         _alive()
         renderer.render(camera)
 
-    cameras, frame_ms, triangles = flight.flight(scene, frames), [], []
+    cameras, frames_ms, counts = flight.flight(scene, frames), [], []
     for number, camera in enumerate(cameras):
         _alive()
         start = time.perf_counter()
         stats = renderer.render(camera, time=number / 30).stats
-        frame_ms.append((time.perf_counter() - start) * 1e3)
-        triangles.append(stats.triangles)
+        frames_ms.append(round((time.perf_counter() - start) * 1e3, 3))
+        counts.append((stats.triangles, *_plants_and_props(renderer.driver.parts.cutouts)))
     peak_mb, gpu_mb = _peak_mb(), allocated_bytes() / 2**20
 
     # Apart from the frames above, because timing the passes slows them.
@@ -61,13 +65,13 @@ def measure(recipe: Recipe, frames: int, settings: dict[str, Any]) -> dict[str, 
         return timelines[-1]
 
     plain, renderer.driver.commands = renderer.driver.commands, timeline
-    cameras, passes_ms = flight.flight(scene, min(frames, _TIMED_BY_PASS)), dict[str, float]()
-    for camera in cameras:
+    cameras, passes_ms = flight.flight(scene, min(frames, _TIMED_BY_PASS)), dict[str, list[float]]()
+    for number, camera in enumerate(cameras):
         _alive()
         renderer.render(camera)
         while timelines:
             for name, ms in timelines.pop().ms.items():
-                passes_ms[name] = passes_ms.get(name, 0) + ms / len(cameras)
+                passes_ms.setdefault(name, [0.0] * len(cameras))[number] += ms
     renderer.driver.commands = plain
 
     thumbnails, fault = [], None
@@ -79,17 +83,29 @@ def measure(recipe: Recipe, frames: int, settings: dict[str, Any]) -> dict[str, 
     return {
         "tier": stats.tier,
         "setup_s": round(setup_s, 3),
-        "median_ms": round(float(np.median(frame_ms)), 3),
-        "p95_ms": round(float(np.percentile(frame_ms, 95)), 3),
-        "triangles": int(np.median(triangles)),
+        "median_ms": round(float(np.median(frames_ms)), 3),
+        "median_interval_ms": median_of(frames_ms).interval,
+        "p95_ms": round(float(np.percentile(frames_ms, 95)), 3),
+        "frames_ms": frames_ms,
+        **dict(zip(("triangles", "plants", "props"), map(int, np.median(counts, axis=0)), strict=True)),
         "peak_mb": peak_mb and round(peak_mb, 1),
         "gpu_mb": round(gpu_mb, 1),
-        "passes_ms": {name: round(ms, 3) for name, ms in passes_ms.items()},
+        "passes_ms": {name: round(float(np.mean(ms)), 3) for name, ms in passes_ms.items()},
+        "pass_frames_ms": {name: np.round(ms, 4).tolist() for name, ms in passes_ms.items()},
         "passes_timed_by": timer.METHOD,
         "thumbnails": np.stack(thumbnails),
         "fault": fault,
         "notices": [record.getMessage() for record in notices.buffer],
     }
+
+
+def _plants_and_props(cutouts: "Cutouts | None") -> list[int]:
+    """How many of each the last frame drew, as meshes or as quads."""
+    drawn = [0, 0]
+    for batch in cutouts.drawn if cutouts else ():
+        counts = batch.counts()
+        drawn[batch.is_prop] += counts["meshes"] + counts["quads"]
+    return drawn
 
 
 def _alive() -> None:

@@ -77,6 +77,7 @@ class Cutouts:
             self.species.append(species)
         self.props = self._batches_of(props)
         self.batches: list[InstanceBatch] = [*self.props, *sorted(self.species, key=lambda s: -s.height_m)]
+        self.drawn: list[InstanceBatch] = []  # in the last frame
         library.keep_only({batch.model for batch in self.batches})
         self.canopy = Canopy(self.gpu, field, [species for species in self.species if species.is_tree])
         self._keep = Kept()

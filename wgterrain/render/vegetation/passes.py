@@ -71,6 +71,7 @@ class CutoutPasses:
         culling = _CULLING.pack(seen=planes[0], whole=planes[1], occludes=now.settings.occlusion)
         cutouts.gpu.write(self._culling.culling, culling)
         batches = [batch for batch in cutouts.batches if batch.prepare(sight, cutouts.cascades.cells)]
+        cutouts.drawn = batches
         reach_m = max((batch.cast_reach_m(sight.focal_px) for batch in batches), default=0) * casts
         count = cascades.count_for(reach_m) if reach_m else 0
         woods = cutouts.canopy.woods(sight.focal_px, casts)
