@@ -30,9 +30,9 @@ call, render = process.call, Stills.render
 
 
 def two_adapters():
-    """On a machine with one backend, its adapter is listed again without its driver's name."""
+    """On a machine with one backend, its adapter is listed again by a part of its name."""
     found = [next(one for one in worker.adapters() if one[1] == backend) for backend in BACKENDS]
-    return [*found, (found[0][0][:-1], found[0][1], "")][:2]
+    return [*found, (found[0][0][1:], *found[0][1:])][:2]
 
 
 def in_this_process(patch):

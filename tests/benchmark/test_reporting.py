@@ -40,8 +40,8 @@ def test_a_real_change_is_told_from_noise(factor, word):
     assert words.count(word) >= 38
 
 
-def test_a_busy_spell_and_a_steady_two_percent_are_noise():
-    for factor in np.where(np.arange(30) < 23, 1.5, 1), 1.02:
+def test_a_busy_spell_an_unsteady_load_and_a_steady_two_percent_are_noise():
+    for factor in np.where(np.arange(30) < 23, 1.5, 1), np.linspace(1.1, 4, 30), 1.02:
         assert verdict(timed(FLIGHT_MS), timed(FLIGHT_MS * factor)) == "within the noise"
 
 

@@ -44,7 +44,8 @@ def chart_of(results: Results) -> "Figure":
     figure = Figure((11, 0.9 + sum(heights)), dpi=120, layout="constrained")
     first, *others = figure.subplots(len(heights), squeeze=False, height_ratios=heights)[:, 0]
     shared = results.conditions["input"] or "The demo", f"{results.conditions['frames']} frames"
-    figure.suptitle(", ".join([*shared, "wgterrain {wgterrain}, {cpu}".format_map(results.machine)]))
+    machine = ["wgterrain {wgterrain}, {cpu}".format_map(results.machine)] if results.machine else []
+    figure.suptitle(", ".join([*shared, *machine]))
     _draw_frames(first, results.runs)
 
     stages = dict.fromkeys(stage for runs in timed.values() for run in runs for stage in run.passes_ms)

@@ -8,8 +8,7 @@ from wgterrain.benchmark.report import FIGURES, aligned, figure
 from wgterrain.benchmark.results import OK, Results, Run
 from wgterrain.benchmark.spread import FEWEST, median_of
 
-# A process can be this much faster or slower throughout than the next, which its own frames cannot show.
-_DRIFT = 1.03
+_LEAST_DRIFT = 1.03  # from one process to the next, on a quiet machine
 
 
 def changes(old: Results, new: Results) -> str:
@@ -81,7 +80,7 @@ def _figures(old: Run, new: Run) -> Iterator[tuple[str, float | None, float | No
         for stage in new.passes_ms | old.passes_ms:
             before, now = old.passes_ms.get(stage), new.passes_ms.get(stage)
             frames = old.pass_frames_ms.get(stage, []), new.pass_frames_ms.get(stage, [])
-            yield f"{stage} ms", before, now, _verdict(*frames, before) if now else ""
+            yield f"{stage} ms", before, now, _verdict(*frames, before) if all(frames) else "one reading"
 
 
 def _percent(ratio: float) -> str:
@@ -93,14 +92,18 @@ def _verdict(old: Sequence[float], new: Sequence[float], before: float | None) -
     if not before:
         return ""
     now, then = median_of(new).interval if new else None, median_of(old).interval if old else (before, before)
-    if not (now and then and then[0] > 0):
+    if not (now and then and min(*now, *then) > 0):
         return "too few frames to tell"
-    low, high = now[0] / then[1], now[1] / then[0]
-    if len(old) == len(new) and min(old) > 0:
+    low, high, drift = now[0] / then[1], now[1] / then[0], _LEAST_DRIFT
+    if len(old) == len(new) and min(*old, *new) > 0:
         # Frame by frame, which takes the flight's own variation out. A disturbance slows neighbours
         # together, so each of six stretches counts once: their range is a 95% interval.
         ratios = [after / first for after, first in zip(new, old, strict=True)]
         ends = pairwise(len(ratios) * n // FEWEST for n in range(FEWEST + 1))
         low, *_, high = sorted(statistics.median(ratios[start:end]) for start, end in ends)
-    word = "slower" if low > _DRIFT else "faster" if high < 1 / _DRIFT else "within the noise"
+        # What slows a whole run does not show in its frames. A machine that varies within runs is taken
+        # to vary as much again between them.
+        drift = max((high / low) ** 0.5, drift)
+    low, high = low / drift, high * drift
+    word = "slower" if low > 1 else "faster" if high < 1 else "within the noise"
     return f"{word} ({_percent(low)} to {_percent(high)})"
