@@ -1,0 +1,54 @@
+"""With no camera, the picture is of the ground, wherever in its grid that lies and whatever its shape."""
+
+import numpy as np
+import pytest
+from drawing import GREY, NEAR_M, hills, pixel_rays
+
+import wgterrain as wt
+from wgterrain.scene.framing import framed
+
+
+def only(shape, *parts):
+    """Voids but for `parts`, which are indices."""
+    heights = np.full(shape, np.nan, np.float32)
+    for part in parts:
+        heights[part] = 100
+    return heights
+
+
+def level_but(part, height):
+    heights = np.zeros((129, 129))
+    heights[part] = height
+    return heights
+
+
+ROWS, COLS = np.ogrid[:513, :513]
+TERRAINS = {
+    "hills": lambda: wt.Terrain(hills((100, 150)), 4),
+    "one cell": lambda: wt.Terrain([[0, 0.1], [0.2, 0]]),
+    "strip east": lambda: wt.Terrain(hills((2, 5000), relief=3)),
+    "strip north": lambda: wt.Terrain(hills((3000, 9), relief=30), 10),
+    "long cells": lambda: wt.Terrain(hills((65, 65), relief=3), (1, 200)),
+    "island in a corner": lambda: wt.Terrain(only((513, 513), np.s_[:20, -20:])),
+    "islet between coarse samples": lambda: wt.Terrain(only((513, 513), np.s_[301:304, 201:204])),
+    "islands far apart": lambda: wt.Terrain(only((513, 513), np.s_[:12, :12], np.s_[-9:, -9:])),
+    "diagonal corridor": lambda: wt.Terrain(only((513, 513), np.abs(ROWS - COLS) < 3)),
+    "atoll": lambda: wt.Terrain(only((513, 513), np.abs(np.hypot(ROWS - 256, COLS - 256) - 240) < 3)),
+    "cut away": lambda: wt.Terrain(np.zeros((513, 513)), opacity=(ROWS < 9) & (COLS < 9)),
+    "mast": lambda: wt.Terrain(level_but(np.s_[64, 64], 5000)),
+    "pit": lambda: wt.Terrain(level_but(np.s_[60:70, 60:70], -9000)),
+    "sheer drop": lambda: wt.Terrain(level_but(np.s_[:, :50], 8000)),
+    "needles": lambda: wt.Terrain(hills((65, 65), relief=60_000)),
+    "under the microscope": lambda: wt.Terrain(hills((65, 65), relief=1e-4), 1e-5),
+}
+
+
+@pytest.mark.parametrize("name", TERRAINS)
+def test_the_ground_takes_a_good_part_of_the_default_view(name):
+    terrain = TERRAINS[name]()
+    for material, size in (GREY, (24, 14)), (wt.Material("drape", image=np.ones((2, 2))), (14, 20)):
+        camera = framed(wt.Scene(terrain, material), size)
+        rays = pixel_rays(camera, size).reshape(-1, 3)
+        hits = terrain.raycast(camera.eye + NEAR_M * rays, rays)
+        assert np.isfinite(hits[:, 0]).mean() > 0.04, material.kind
+        assert not camera.eye[2] <= terrain.height_at(*camera.eye[:2])
