@@ -7,11 +7,14 @@ import rasterio
 import trimesh
 from PIL import Image
 
+import wgterrain as wt
 from wgterrain.errors import InputError
 from wgterrain.formats.meshes.reading import read_model
+from wgterrain.render.frame import Stats
 from wgterrain.scene.camera import Camera
+from wgterrain.scene.cutouts import Prop, Vegetation
 from wgterrain.scene.material import Layer, Material
-from wgterrain.scene.scene import Prop, Scene, Sun, Vegetation, Water, fingerprint_of, parts_of, path_of
+from wgterrain.scene.scene import Scene, Sun, Water, fingerprint_of, parts_of, path_of
 from wgterrain.scene.terrain import Terrain
 
 HEIGHTS = np.arange(20, dtype=np.float32).reshape(4, 5)
@@ -261,3 +264,19 @@ def test_the_fingerprint_survives_pickling_and_follows_every_change(opened, tmp_
         change()
         assert fingerprint_of(scene) not in seen
         seen.append(fingerprint_of(scene))
+
+
+def test_assigning_what_would_do_nothing_raises_on_every_public_class():
+    terrain = Terrain(HEIGHTS)
+    scene = Scene(terrain, Material(layers=[Layer(color="red")]))
+    frozen = [Camera((0, 0, 1), (1, 1, 0)), scene.material, scene.material.layers[0], scene.sun, Water(1)]
+    frozen += [Vegetation("builtin:grass"), Prop("builtin:rock", (1, 1))]
+    frozen += [wt.Frame(PIXELS, Stats(0, 0, 0, 2, 1)), Stats(0, 0, 0, 2, 1)]
+    things = [*frozen, terrain, scene, wt.Renderer.__new__(wt.Renderer)]
+    classes = {kind for name in wt.__all__ if isinstance(kind := getattr(wt, name), type)}
+    assert classes - set(map(type, things)) == {wt.InputError, wt.DeviceError}
+    attempts = [(thing, name) for thing in things for name in ("colour", "pixel_error", "cell_size")]
+    attempts += [(thing, field.name) for thing in frozen for field in dataclasses.fields(thing)]
+    for thing, name in attempts:
+        with pytest.raises(AttributeError):
+            setattr(thing, name, 1)

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Any
 from wgterrain.errors import DeviceError, InputError
 from wgterrain.render.frame import Frame
 from wgterrain.scene.camera import Camera
+from wgterrain.scene.cutouts import Prop, Vegetation
 from wgterrain.scene.material import Layer, Material
-from wgterrain.scene.scene import Prop, Scene, Sun, Vegetation, Water
+from wgterrain.scene.scene import Scene, Sun, Water
 from wgterrain.scene.terrain import Terrain
 
 if TYPE_CHECKING:

@@ -165,3 +165,16 @@ def test_a_key_moves_the_camera_for_as_long_as_it_is_down_and_a_tap_is_never_los
 def test_the_manual_lists_every_key(pytestconfig):
     manual = (pytestconfig.rootpath / "docs" / "window.md").read_text()
     assert not [one.keys for group in KEYS.values() for one in group if f"| {one.keys} |" not in manual]
+
+
+def test_saved_heights_that_the_scene_has_come_to_read_are_not_saved_over(geotiff):
+    editor = editor_of(wt.Scene.open(geotiff))
+    press(editor, "ctrl+shift+s")
+    first = geotiff.with_name("peak-edited.tif")
+    editor.scene.material, before = wt.Material("drape", image=first), first.read_bytes()
+    heights = sculpt(editor)
+    press(editor, "ctrl+shift+s")
+    assert first.read_bytes() == before
+    assert np.array_equal(wt.Terrain.open("peak-edited-2.tif").heights, heights)
+    editor.save_heights_as("peak-edited.tif")
+    assert "is read by this scene" in editor.question.text

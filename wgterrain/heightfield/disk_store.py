@@ -13,10 +13,11 @@ from numpy.typing import NDArray
 
 from wgterrain.heightfield.entries import Entries
 from wgterrain.heightfield.pyramid import TILE, Tile, assemble, overlap, tile_rect, tiles, top_level, within
-from wgterrain.heightfield.samples import widen_range
+from wgterrain.heightfield.samples import NO_RANGE, widen_range
 from wgterrain.heightfield.store import Heights, HeightStore, Rect
 
 TILES_IN_MEMORY = 192  # 48 MiB
+MOST_SAMPLES_RESCANNED = 1 << 28  # for the range, by an edit, which would otherwise stall
 
 
 class DamagedCacheError(OSError):
@@ -72,6 +73,7 @@ class DiskStore(HeightStore):
         self._identity = identity
         self._reopen = reopen
         self._edited: dict[Tile, Heights] = {}
+        self._tile_ranges: dict[Tile, tuple[float, float]] = {}
         self._lock = threading.Lock()
         self._use(levels.entries)
 
@@ -103,6 +105,9 @@ class DiskStore(HeightStore):
 
     def write(self, x: int, y: int, block: Heights) -> None:
         span = widen_range(self.range, block, "block")
+        before = widen_range(
+            NO_RANGE, self.window(Rect(x, y, x + block.shape[1], y + block.shape[0])), "block"
+        )
         changed = {}
         for level in range(top_level(self.shape) + 1):
             step = 1 << level
@@ -115,6 +120,11 @@ class DiskStore(HeightStore):
                 changed[tile][within(part, held)] = kept[within(part, rect)]
         self._edited.update(changed)
         self.range = span
+        for tile in changed:
+            self._tile_ranges.pop(tile, None)
+        after = widen_range(NO_RANGE, block, "block")
+        if any(was == end != now for was, end, now in zip(before, span, after, strict=True)):
+            self._narrow()
 
     def get(self, key: str) -> bytes | None:
         return self.entries.get(f"derived/{key}")
@@ -130,6 +140,20 @@ class DiskStore(HeightStore):
         for tile in sorted(tile for tile in self._edited if tile[0] == 0):
             digest.update(repr(tile).encode() + self._edited[tile].tobytes())
         return digest.hexdigest()
+
+    def _narrow(self) -> None:
+        """After the lowest or the highest sample was edited away."""
+        if self.shape[0] * self.shape[1] > MOST_SAMPLES_RESCANNED:
+            return
+        low, high = NO_RANGE
+        for tile, _ in tiles(self.shape, 0):
+            if tile not in self._tile_ranges:
+                self._tile_ranges[tile] = widen_range(NO_RANGE, self._tile(tile), "block")
+            low, high = min(low, self._tile_ranges[tile][0]), max(high, self._tile_ranges[tile][1])
+            if (low, high) == self.range:
+                return
+        if low <= high:
+            self.range = low, high
 
     def _use(self, entries: Entries) -> None:
         self._read: Callable[[Tile], Heights] = lru_cache(TILES_IN_MEMORY)(

@@ -2,7 +2,8 @@
 
 from wgterrain.procedural.landscape import landscape
 from wgterrain.scene.camera import Camera
-from wgterrain.scene.scene import Scene, Vegetation, Water
+from wgterrain.scene.cutouts import Vegetation
+from wgterrain.scene.scene import Scene, Water
 from wgterrain.scene.terrain import Terrain
 
 

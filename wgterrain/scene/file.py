@@ -1,27 +1,18 @@
-"""Between the tables of a scene file and the dataclasses that mirror them."""
+"""Reads the tables of a scene file into the dataclasses that mirror them."""
 
 import dataclasses
-import filecmp
-import hashlib
-import io
-import math
-import os
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from wgterrain.errors import InputError
-from wgterrain.formats.atomic import replacing
 from wgterrain.formats.heights.keys import TERRAIN_KEYS, HeightKeys
-from wgterrain.formats.heights.units import DEEP_VOID
 from wgterrain.formats.paths import find_file
 from wgterrain.formats.toml_text import read_toml
 from wgterrain.scene import fields
 from wgterrain.scene.material import Layer
-from wgterrain.scene.terrain import Terrain, field_of, source_of
+from wgterrain.scene.terrain import Terrain
 
 FORMAT = 1
 
@@ -126,108 +117,3 @@ def _build(kind: type, table: Any, folder: Path) -> Any:
         return kind(**values)
     except InputError as error:  # the caller names the table
         raise InputError(str(error).removeprefix(kind.__name__.lower()).lstrip(": ")) from None
-
-
-def write_scene(path: Path, terrain: Terrain, parts: dict[str, Any]) -> None:
-    """Writes the file, and any data that no file holds yet beside it: all of them, or none."""
-    import tomli_w
-
-    if path.suffix.lower() != ".toml":
-        raise InputError(f"{path}: a scene is saved as TOML; end the name with .toml")
-    writer = _Writer(path)
-    try:
-        with replacing(path) as temporary:
-            document = {"format": FORMAT, "terrain": writer.terrain(terrain)}
-            tables = {name: writer.plain(part, name) for name, part in parts.items() if part}
-            text = tomli_w.dumps(document | {name: table for name, table in tables.items() if table})
-            try:
-                temporary.write_bytes(text.encode())
-            except UnicodeEncodeError:
-                raise InputError(f"{path}: a name in the scene is not valid Unicode; rename it") from None
-    except BaseException:
-        for made in writer.made:
-            made.unlink(missing_ok=True)
-        raise
-
-
-class _Writer:
-    """Turns objects into TOML's types. Data goes into files named for their content, which replace none."""
-
-    def __init__(self, path: Path) -> None:
-        self._stem = path.stem[:48]
-        self._folder = Path(os.path.realpath(path.parent))
-        self._saved: dict[int, Path] = {}  # by the object's id: many props may share a mesh
-        self.made: list[Path] = []
-
-    def terrain(self, terrain: Terrain) -> dict[str, Any]:
-        source = source_of(terrain)
-        keys = dict(source.keys) if source else {}
-        if source and not field_of(terrain).revision:
-            keys = {"heights": source.heights} | keys
-        else:
-            suffix = ".npy" if field_of(terrain).georeference is None else ".tif"
-            heights = self._beside("heights", field_of(terrain).fingerprint(), suffix, terrain.save)
-            keys = {"heights": heights, "opacity": keys.get("opacity"), "cell_size": terrain.cell_size}
-            if suffix == ".npy" and field_of(terrain).store.range[0] <= DEEP_VOID:
-                keys["nodata"] = math.nan  # else such a depth would be taken for a void
-        keys["exaggeration"] = None if terrain.exaggeration == 1 else terrain.exaggeration
-        keys["curvature"] = terrain.curvature or None
-        opacity = keys.get("opacity")
-        keys["opacity"] = Path(opacity) if isinstance(opacity, str | os.PathLike) else terrain.opacity
-        for key in "crs", "dtype":
-            if not isinstance(keys.get(key), str | int | None):
-                keys[key] = str(keys[key]) if key == "crs" else np.dtype(keys[key]).str
-        return {key: self.plain(value, key) for key, value in keys.items() if value is not None}
-
-    def plain(self, value: Any, key: str) -> Any:
-        if dataclasses.is_dataclass(value):
-            return {name: self.plain(item, name) for name, item in fields.given(value).items()}
-        if isinstance(value, list | tuple):
-            return [self.plain(item, key) for item in value]
-        if isinstance(value, Path):
-            return self._relative(value)
-        if isinstance(value, np.ndarray | np.generic) and value.ndim < 2:
-            return value.tolist()
-        if isinstance(value, str | int | float):
-            return value
-        if id(value) not in self._saved:
-            content, suffix = _encoded(value, key)
-            digest = hashlib.sha256(content).hexdigest()
-            self._saved[id(value)] = self._beside(key, digest, suffix, lambda path: path.write_bytes(content))
-        return self._relative(self._saved[id(value)])
-
-    def _beside(self, key: str, digest: str, suffix: str, write: Callable[[Path], object]) -> Path:
-        path = first = self._folder / f"{self._stem}.{key}-{digest[:8]}{suffix}"
-        while os.path.lexists(path):
-            path = path.with_stem(path.stem + "+")
-        with replacing(path) as temporary:
-            write(temporary)
-        self.made.append(path)
-        if first != path and filecmp.cmp(first, path, shallow=False):
-            self.made.pop().unlink()
-            return first
-        return path
-
-    def _relative(self, path: Path) -> str:
-        path = Path(os.path.realpath(path.parent), path.name)
-        if path.drive != self._folder.drive:
-            return path.as_posix()
-        name = Path(os.path.relpath(path, self._folder)).as_posix()
-        return f"./{name}" if fields.File(("albedo",)).is_word(name) else name
-
-
-def _encoded(data: Any, key: str) -> tuple[bytes, str]:
-    """An array or a trimesh object as the content and the suffix of a file that reads back the same."""
-    from PIL import Image
-
-    if not isinstance(data, np.ndarray):
-        from wgterrain.formats.meshes.glb_writer import as_glb
-        from wgterrain.formats.meshes.reading import read_model
-
-        return as_glb(read_model(data)), ".glb"
-    file = io.BytesIO()
-    if data.dtype == np.uint8 and key != "map" and (data.ndim == 2 or 2 <= data.shape[2] <= 4):
-        Image.fromarray(data).save(file, "PNG")
-        return file.getvalue(), ".png"
-    np.save(file, data)
-    return file.getvalue(), ".npy"

@@ -17,9 +17,10 @@ Image = str | Path | NDArray[Any]
 
 BUILT_IN_LAYERS = ("grass", "dirt", "sand", "rock", "snow")
 
-# The keys that each kind of material reads.
+_SHARED_KEYS = ("kind", "relief")
+# The other keys that each kind of material reads.
 _KEYS = {
-    "rules": ("layers", "blend", "parallax", "relief"),
+    "rules": ("layers", "blend", "parallax"),
     "splat": ("layers", "blend", "parallax", "weights"),
     "tiles": ("map", "atlas", "grid", "margin", "spacing"),
     "drape": ("image", "detail", "detail_repeat"),
@@ -129,9 +130,9 @@ class Material(fields.Table):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        keys = fields.given(self)
+        keys = [key for key in fields.given(self) if key not in _SHARED_KEYS]
         for key in keys:
-            if key != "kind" and key not in _KEYS[self.kind]:
+            if key not in _KEYS[self.kind]:
                 owners = " or ".join(f'"{kind}"' for kind, known in _KEYS.items() if key in known)
                 raise InputError(
                     f'material {key}: is not used by kind = "{self.kind}"; set kind = {owners}, or remove it'
@@ -139,7 +140,7 @@ class Material(fields.Table):
         needed = {"rules": [], "splat": ["weights"], "tiles": ["map", "atlas"], "drape": ["image"]}[self.kind]
         if is_tiled_map(self.map):
             needed = []
-            if extra := [key for key in keys if key not in ("kind", "map")]:
+            if extra := [key for key in keys if key != "map"]:
                 raise InputError(f"material {extra[0]}: a .tmx map brings its own tilesets; remove it")
         for key in needed:
             if key not in keys:
@@ -148,6 +149,13 @@ class Material(fields.Table):
             raise InputError(
                 f"material layers: {len(self.layers)} are over the limit of {limits.MAX_LAYERS}; remove some"
             )
+
+
+def layer_name(layer: Layer, number: int) -> str:
+    """In the legend. `number` counts from 1, and names a layer that has no better name."""
+    if layer.name or isinstance(layer.albedo, str):
+        return layer.name or str(layer.albedo).removeprefix(fields.BUILT_IN)
+    return layer.albedo.stem if isinstance(layer.albedo, Path) else f"layer {number}"
 
 
 def is_tiled_map(source: Image | None) -> TypeGuard[Path]:

@@ -1,6 +1,5 @@
 """A terrain and all that is on and over it."""
 
-import dataclasses
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,18 +7,13 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from wgterrain.errors import InputError
-from wgterrain.formats.paths import user_path
+from wgterrain.formats.paths import FileSet, user_path
 from wgterrain.scene import fields
 from wgterrain.scene.camera import Camera
-from wgterrain.scene.file import read_scene, write_scene
-from wgterrain.scene.material import Image, Material
+from wgterrain.scene.cutouts import Prop, Vegetation
+from wgterrain.scene.file import read_scene
+from wgterrain.scene.material import Material
 from wgterrain.scene.terrain import Terrain, field_of, source_of
-
-# A file's name, a built-in name, or a trimesh object.
-Mesh = Any
-
-_CARD = fields.File(("builtin:grass", "builtin:flowers"))
-_MESH = fields.File(("builtin:fir", "builtin:broadleaf", "builtin:bush", "builtin:rock"), is_mesh=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,65 +38,6 @@ class Water(fields.Table):
     level: float
 
     _CHECKS: ClassVar = {"level": fields.number()}
-
-
-@dataclass(frozen=True, eq=False)
-class Vegetation(fields.Table):
-    """Cards of a `texture` or copies of a `mesh`, scattered by a `density` map or by a `layer`'s weight.
-
-    There are `per_m2` plants a square metre at density 1. `height` and `distance`, how far away plants
-    are drawn, are metres; the renderer chooses those that are None.
-    """
-
-    texture: Image | None = None
-    mesh: Mesh = None
-    opacity: Image | None = None
-    density: Image | None = None
-    layer: str | None = None
-    per_m2: float = 1.0
-    height: float | None = None
-    distance: float | None = None
-    seed: int = 0
-    name: str | None = None
-
-    _CHECKS: ClassVar = {
-        "texture": _CARD,
-        "mesh": _MESH,
-        "opacity": fields.File(),
-        "density": fields.File(),
-        "layer": fields.text,
-        "per_m2": fields.number(0),
-        "height": fields.positive,
-        "distance": fields.positive,
-        "seed": fields.number(0, 2**32 - 1, whole=True),
-        "name": fields.text,
-    }
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if (self.texture is None) == (self.mesh is None):
-            raise InputError("vegetation: give either a texture, for cards, or a mesh")
-
-
-@dataclass(frozen=True, eq=False)
-class Prop(fields.Table):
-    """One copy of a mesh, on the ground at `(x, y)` or anywhere at `(x, y, z)`."""
-
-    mesh: Mesh
-    position: Sequence[float]
-    heading: float = 0.0
-    scale: float = 1.0
-    opacity: Image | None = None
-    name: str | None = None
-
-    _CHECKS: ClassVar = {
-        "mesh": _MESH,
-        "position": fields.vector(fields.number(), "[x, y] or [x, y, z]", 2, 3),
-        "heading": fields.number(),
-        "scale": fields.positive,
-        "opacity": fields.File(),
-        "name": fields.text,
-    }
 
 
 # The class of each part of a scene, by the name of its attribute and of its table in the scene file.
@@ -158,12 +93,15 @@ class Scene:
         return scene
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes a scene .toml. Edited heights, arrays and meshes go into new files beside it."""
-        parts, field = parts_of(self), field_of(self.terrain)
-        if field.revision and self.material.kind == "rules" and self.material.relief is None:
-            # The rules follow the relief as it was before the edits, which the saved heights do not tell.
-            parts["material"] = dataclasses.replace(self.material, relief=field.relief)
-        write_scene(user_path(path), self.terrain, parts)
+        """Writes a scene .toml. Data that no file holds as it is now goes into new files beside it."""
+        from wgterrain.scene.saving import write_scene
+
+        target = user_path(path)
+        if target.suffix.lower() != ".toml":
+            raise InputError(f"{target}: a scene is saved as TOML; end the name with .toml")
+        if found := FileSet(file for file in inputs_of(self) if file.suffix.lower() != ".toml").find(target):
+            raise InputError(f"{target}: is {found}, which the scene reads; choose another name")
+        write_scene(target, self.terrain, parts_of(self))
 
 
 # The package's own ways into a scene. As methods they would be public, and kept for ever.

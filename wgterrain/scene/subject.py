@@ -26,7 +26,7 @@ def subject_of(field: HeightField) -> tuple[Floats, float]:
     while len(found):
         first, last = _bounds(found, rect, level)
         side_m = ((last - first) * cell).max()
-        area_m2 = np.minimum(1 << level, last - first).prod() * len(found) * cell.prod()
+        area_m2 = ((last - first) * cell).prod() * len(found) / ((last - first) // (1 << level) + 1).prod()
         if area_m2 < _ENOUGH_SHARE * side_m**2:
             middle, reach = _densest(found[:, :2], side_m / 4 / cell), np.ceil(side_m / 4 / cell)
             first, last = np.maximum(first, middle - reach), np.minimum(last, middle + reach)
@@ -76,7 +76,7 @@ def _search(field: HeightField, level: int) -> tuple[Floats, int]:
 def _bounds(found: Floats, rect: Rect, level: int) -> Floats:
     """The first and the last sample. The ground may go on as far as the level's next."""
     ends = found[:, :2].min(0) - (1 << level), found[:, :2].max(0) + (1 << level)
-    return np.clip(ends, rect[:2], np.subtract(rect[2:], 1))
+    return np.asarray(np.clip(ends, rect[:2], np.subtract(rect[2:], 1)))
 
 
 def _densest(places: Floats, bin_size: Floats) -> Floats:

@@ -183,7 +183,7 @@ class Editor:
         if not path.is_file():
             self._write_heights(path)
             return
-        text = f"{path} exists."
+        text = f"{path} is read by this scene." if keeping.is_input(path, self.scene) else f"{path} exists."
         if (source := source_of(terrain)) and keeping.is_source(path, terrain):
             text = f"{path} is the source of this terrain."
             if keys := [key for key in source.keys if key not in TERRAIN_KEYS]:

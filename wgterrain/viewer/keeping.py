@@ -4,7 +4,8 @@ import itertools
 import os
 from pathlib import Path
 
-from wgterrain.scene.scene import Scene, path_of
+from wgterrain.formats.paths import FileSet
+from wgterrain.scene.scene import Scene, inputs_of, path_of
 from wgterrain.scene.terrain import Terrain, source_of
 
 
@@ -17,10 +18,12 @@ def source_files(terrain: Terrain) -> list[Path]:
 
 
 def is_source(path: Path, terrain: Terrain) -> bool:
-    return path.exists() and any(
-        source.exists() and source.samefile(path.parent if source.is_dir() else path)
-        for source in source_files(terrain)
-    )
+    source = source_of(terrain)
+    return bool(source and FileSet(source.files).find(path))
+
+
+def is_input(path: Path, scene: Scene) -> bool:
+    return bool(FileSet(inputs_of(scene)).find(path))
 
 
 def name_of(scene: Scene) -> str | None:
@@ -30,7 +33,7 @@ def name_of(scene: Scene) -> str | None:
 
 class Names:
     def __init__(self, scene: Scene) -> None:
-        self._folder = Path.cwd()
+        self._scene, self._folder = scene, Path.cwd()
         self._stem = Path(name_of(scene) or "wgterrain").stem[:80]
         self._written: dict[str, Path] = {}
         self.poses = self._folder / "poses.csv"
@@ -46,10 +49,12 @@ class Names:
         return self._own("edited", ".tif")
 
     def note_written(self, path: Path) -> None:
-        """Later saves of that kind go to the same file."""
+        """Later saves of that kind go to the same file, unless the scene has come to read it."""
         self._written[path.suffix] = path
 
     def _own(self, word: str, suffix: str) -> Path:
         endings = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
         paths = (self._folder / f"{self._stem}-{word}{ending}{suffix}" for ending in endings)
-        return self._written.get(suffix) or next(path for path in paths if not os.path.lexists(path))
+        if (written := self._written.get(suffix)) and not is_input(written, self._scene):
+            return written
+        return next(path for path in paths if not os.path.lexists(path))

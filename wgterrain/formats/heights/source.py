@@ -67,8 +67,9 @@ def source_files(paths: Paths) -> list[Path]:
     with decoding(paths, "a file or a folder"):
         if not paths.is_dir():
             return [paths]
+        unused = ".*", "*.heights-????????*.tif"  # hidden, or saved beside a scene file
         files = sorted(
-            path for path in paths.iterdir() if not path.name.startswith(".") and not path.is_dir()
+            path for path in paths.iterdir() if not (any(map(path.match, unused)) or path.is_dir())
         )
     tiles = [
         path

@@ -19,10 +19,10 @@ from wgterrain.render.vegetation.library import ModelLibrary
 from wgterrain.render.vegetation.models import GpuModel
 from wgterrain.render.vegetation.plants import USUAL_FOCAL_PX, Species, detail_px, layer_index
 from wgterrain.render.vegetation.props import Props
-from wgterrain.render.vegetation.shapes import name_of
 from wgterrain.render.view import View
 from wgterrain.render.watched import Watched
-from wgterrain.scene.scene import Prop, Vegetation, Water
+from wgterrain.scene.cutouts import Prop, Vegetation, name_of
+from wgterrain.scene.scene import Water
 
 _LAST_LABEL = 65_535
 

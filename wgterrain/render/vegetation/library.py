@@ -5,9 +5,9 @@ from collections.abc import Hashable
 from wgterrain.gpu.device import Gpu
 from wgterrain.render.vegetation.impostors import Impostor
 from wgterrain.render.vegetation.models import GpuModel
-from wgterrain.render.vegetation.shapes import load_shape, shape_key
+from wgterrain.render.vegetation.shapes import load_shape
 from wgterrain.render.watched import Watched
-from wgterrain.scene.scene import Prop, Vegetation
+from wgterrain.scene.cutouts import Prop, Vegetation, shape_key
 
 
 class ModelLibrary:

@@ -23,10 +23,9 @@ from wgterrain.render.vegetation.impostors import ROWS_PX, Impostor
 from wgterrain.render.vegetation.instance_batch import MOST_COPIES, InstanceBatch, Lists, Sight, Surroundings
 from wgterrain.render.vegetation.lattices import LATTICES, WORKGROUP
 from wgterrain.render.vegetation.library import ModelLibrary
-from wgterrain.render.vegetation.shapes import source_of
 from wgterrain.render.view import View
 from wgterrain.scene import fields
-from wgterrain.scene.scene import Vegetation
+from wgterrain.scene.cutouts import Vegetation, source_of
 
 _SPECIES = Struct(
     "Species",

@@ -13,8 +13,7 @@ from wgterrain.heightfield.field import HeightField
 from wgterrain.render.vegetation.cascades import REACHES_M
 from wgterrain.render.vegetation.instance_batch import InstanceBatch, Lists, Sight, Surroundings
 from wgterrain.render.vegetation.models import GpuModel
-from wgterrain.render.vegetation.shapes import name_of
-from wgterrain.scene.scene import Prop
+from wgterrain.scene.cutouts import Prop, name_of
 
 # As `Placed` in wgsl/vegetation/props.wgsl.
 _PLACED = np.dtype(

@@ -1,9 +1,7 @@
 """What plants and props look like: a card or a mesh, with its measures."""
 
-from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,8 +10,8 @@ from numpy.typing import NDArray
 from wgterrain.errors import InputError
 from wgterrain.formats.images.pixels import describe, read_mask, read_rgba
 from wgterrain.formats.meshes.model import Model, Part, with_alpha
+from wgterrain.scene.cutouts import Prop, Vegetation, source_of
 from wgterrain.scene.fields import BUILT_IN
-from wgterrain.scene.scene import Prop, Vegetation
 
 _CARD_HEIGHT_M = 0.6
 
@@ -51,28 +49,6 @@ class Shape:
             and all(part.cutoff == 0 for part in self.parts)
             and (self.z_range_m[1] < 1.2 * self.radius_m)
         )
-
-
-def source_of(table: Vegetation | Prop) -> Any:
-    return table.texture if isinstance(table, Vegetation) and table.mesh is None else table.mesh
-
-
-def shape_key(table: Vegetation | Prop) -> Hashable:
-    """The same for tables that have the same shape, for as long as they live."""
-
-    def key(source: Any) -> Hashable:
-        if isinstance(source, np.ndarray):
-            return source.shape, source.dtype, source.tobytes()
-        return source if isinstance(source, str | Path | None) else id(source)
-
-    return table.mesh is None, key(source_of(table)), key(table.opacity)
-
-
-def name_of(table: Vegetation | Prop) -> str:
-    source = source_of(table)
-    if table.name or isinstance(source, str):
-        return table.name or source.removeprefix(BUILT_IN)
-    return source.stem if isinstance(source, Path) else type(table).__name__.lower()
 
 
 def load_shape(table: Vegetation | Prop) -> Shape:

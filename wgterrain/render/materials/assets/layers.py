@@ -11,7 +11,7 @@ from wgterrain.formats.images import pixels as images
 from wgterrain.formats.images.clear import filled, is_cut_out
 from wgterrain.render.materials.assets.covering import LayerImages, Pixels
 from wgterrain.scene.fields import BUILT_IN
-from wgterrain.scene.material import Layer
+from wgterrain.scene.material import Layer, layer_name
 
 log = logging.getLogger(__name__)
 
@@ -21,8 +21,7 @@ _ROWS_AT_ONCE = 256
 
 
 def load_layer(layer: Layer, number: int) -> LayerImages:
-    """`number` counts from 1, and names a layer that has no better name."""
-    name = layer.name or f"layer {number}"
+    name = layer_name(layer, number)
     normal: Pixels | None = None
     height: Pixels | None = None
     repeat_m, specular = _REPEAT_M, _SPECULAR
@@ -31,12 +30,8 @@ def load_layer(layer: Layer, number: int) -> LayerImages:
     elif isinstance(layer.albedo, str):
         from wgterrain.procedural.textures import ground_layer
 
-        built_in = layer.albedo.removeprefix(BUILT_IN)
-        albedo, normal, height, repeat_m, specular = ground_layer(built_in)
-        name = layer.name or built_in
+        albedo, normal, height, repeat_m, specular = ground_layer(layer.albedo.removeprefix(BUILT_IN))
     else:
-        if isinstance(layer.albedo, Path):
-            name = layer.name or layer.albedo.stem
         albedo, height = _read_albedo(layer.albedo, layer, name)
     if layer.normal is not None:
         normal = _read_normals(layer.normal, green_is_down=layer.normal_convention == "directx")
@@ -56,7 +51,7 @@ def load_layer(layer: Layer, number: int) -> LayerImages:
     )
 
 
-def _read_albedo(source: images.Source, layer: Layer, layer_name: str) -> tuple[Pixels, Pixels | None]:
+def _read_albedo(source: images.Source, layer: Layer, owner: str) -> tuple[Pixels, Pixels | None]:
     """The colours, and the height where the layer keeps that in their alpha."""
     name, picture = images.describe(source), images.read_picture(source)
     if picture.alpha is not None and _height_is_in_albedo(layer):
@@ -64,7 +59,7 @@ def _read_albedo(source: images.Source, layer: Layer, layer_name: str) -> tuple[
         return np.ascontiguousarray(rgba[..., :3]), np.ascontiguousarray(rgba[..., 3])
     if isinstance(layer.height_map, str):
         raise InputError(
-            f"{name}: has no alpha channel to hold the height of layer {layer_name!r}; "
+            f"{name}: has no alpha channel to hold the height of layer {owner!r}; "
             "name a grey image as its height_map"
         )
     rgba = images.rgba_of(picture, name)

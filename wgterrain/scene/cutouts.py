@@ -1,0 +1,126 @@
+"""Plants and props, and the names that they have in the legend."""
+
+from collections.abc import Collection, Hashable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar
+
+import numpy as np
+
+from wgterrain.errors import InputError
+from wgterrain.scene import fields
+from wgterrain.scene.material import Image
+
+# A file's name, a built-in name, or a trimesh object.
+Mesh = Any
+
+_CARD = fields.File(("builtin:grass", "builtin:flowers"))
+_MESH = fields.File(("builtin:fir", "builtin:broadleaf", "builtin:bush", "builtin:rock"), is_mesh=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Vegetation(fields.Table):
+    """Cards of a `texture` or copies of a `mesh`, scattered by a `density` map or by a `layer`'s weight.
+
+    There are `per_m2` plants a square metre at density 1. `height` and `distance`, how far away plants
+    are drawn, are metres; the renderer chooses those that are None.
+    """
+
+    texture: Image | None = None
+    mesh: Mesh = None
+    opacity: Image | None = None
+    density: Image | None = None
+    layer: str | None = None
+    per_m2: float = 1.0
+    height: float | None = None
+    distance: float | None = None
+    seed: int = 0
+    name: str | None = None
+
+    _CHECKS: ClassVar = {
+        "texture": _CARD,
+        "mesh": _MESH,
+        "opacity": fields.File(),
+        "density": fields.File(),
+        "layer": fields.text,
+        "per_m2": fields.number(0),
+        "height": fields.positive,
+        "distance": fields.positive,
+        "seed": fields.number(0, 2**32 - 1, whole=True),
+        "name": fields.text,
+    }
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if (self.texture is None) == (self.mesh is None):
+            raise InputError("vegetation: give either a texture, for cards, or a mesh")
+
+
+@dataclass(frozen=True, eq=False)
+class Prop(fields.Table):
+    """One copy of a mesh, on the ground at `(x, y)` or anywhere at `(x, y, z)`."""
+
+    mesh: Mesh
+    position: Sequence[float]
+    heading: float = 0.0
+    scale: float = 1.0
+    opacity: Image | None = None
+    name: str | None = None
+
+    _CHECKS: ClassVar = {
+        "mesh": _MESH,
+        "position": fields.vector(fields.number(), "[x, y] or [x, y, z]", 2, 3),
+        "heading": fields.number(),
+        "scale": fields.positive,
+        "opacity": fields.File(),
+        "name": fields.text,
+    }
+
+
+def source_of(table: Vegetation | Prop) -> Any:
+    return table.texture if isinstance(table, Vegetation) and table.mesh is None else table.mesh
+
+
+def shape_key(table: Vegetation | Prop) -> Hashable:
+    """The same for tables that have the same shape, for as long as they live."""
+
+    def key(source: Any) -> Hashable:
+        if isinstance(source, np.ndarray):
+            return source.shape, source.dtype, source.tobytes()
+        return source if isinstance(source, str | Path | None) else id(source)
+
+    return table.mesh is None, key(source_of(table)), key(table.opacity)
+
+
+def name_of(table: Vegetation | Prop) -> str:
+    source = source_of(table)
+    if table.name or isinstance(source, str):
+        return table.name or source.removeprefix(fields.BUILT_IN)
+    return source.stem if isinstance(source, Path) else type(table).__name__.lower()
+
+
+def legend_names(
+    vegetation: Sequence[Vegetation], props: Sequence[Prop], ground: Collection[str]
+) -> list[str]:
+    """Of each kind of vegetation, then of each prop. `ground` has the names of the layers or tiles.
+
+    A name that is chosen here is never another's, but the unnamed props of one shape share theirs.
+    """
+    tables: list[Vegetation | Prop] = [*vegetation, *props]
+    ground = {*ground, "sky", "water"}
+    taken = ground | {table.name for table in tables}
+    chosen: dict[Hashable, str] = {}
+
+    def choose(table: Vegetation | Prop, number: int) -> str:
+        is_prop = isinstance(table, Prop)
+        if (key := shape_key(table) if is_prop else number) not in chosen:
+            name, copies = name_of(table), 1
+            if name in ground:
+                name += " prop" if is_prop else " plants"
+            while name in taken:
+                name, copies = f"{name_of(table)} {copies + 1}", copies + 1
+            taken.add(name)
+            chosen[key] = name
+        return chosen[key]
+
+    return [table.name or choose(table, number) for number, table in enumerate(tables)]

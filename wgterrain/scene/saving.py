@@ -1,0 +1,162 @@
+"""Writes a scene file that opens as the same picture, legend and heights."""
+
+import dataclasses
+import filecmp
+import hashlib
+import io
+import math
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import tomli_w
+
+from wgterrain.errors import InputError
+from wgterrain.formats.atomic import replacing
+from wgterrain.formats.heights.units import DEEP_VOID
+from wgterrain.formats.images.pixels import read_mask
+from wgterrain.heightfield.pyramid import tiles
+from wgterrain.scene import cutouts, fields
+from wgterrain.scene.file import FORMAT
+from wgterrain.scene.material import BUILT_IN_LAYERS, Material, layer_name
+from wgterrain.scene.terrain import Terrain, field_of, source_of
+
+
+def write_scene(path: Path, terrain: Terrain, parts: dict[str, Any]) -> None:
+    """Writes the file, and any data that no file holds yet beside it: all of them, or none."""
+    writer, parts = _Writer(path), parts | _spelled_out(terrain, **parts)
+    try:
+        with replacing(path) as temporary:
+            document = {"format": FORMAT, "terrain": writer.terrain(terrain)}
+            tables = {name: writer.plain(part, name) for name, part in parts.items() if part}
+            text = tomli_w.dumps(document | {name: table for name, table in tables.items() if table})
+            try:
+                temporary.write_bytes(text.encode())
+            except UnicodeEncodeError:
+                raise InputError(f"{path}: a name in the scene is not valid Unicode; rename it") from None
+    except BaseException:
+        for made in writer.made:
+            made.unlink(missing_ok=True)
+        raise
+
+
+def _spelled_out(terrain: Terrain, material: Material, **parts: Any) -> dict[str, Any]:
+    """The parts whose defaults would differ once their data is in files, with those defaults given."""
+    names = [layer_name(layer, number) for number, layer in enumerate(material.layers, 1)]
+    layers = [_named(it, it.albedo, name) for it, name in zip(material.layers, names, strict=True)]
+    # The look follows the relief as it was before any edit, which the saved heights do not tell.
+    relief = material.relief or (field_of(terrain).relief if field_of(terrain).revision else None)
+    legend = iter(cutouts.legend_names(parts["vegetation"], parts["props"], names or BUILT_IN_LAYERS))
+    return {"material": dataclasses.replace(material, layers=layers, relief=relief)} | {
+        key: [_named(table, cutouts.source_of(table), next(legend)) for table in parts[key]]
+        for key in ("vegetation", "props")
+    }
+
+
+def _named(table: Any, source: Any, name: str) -> Any:
+    """A table with no name would take that of its new file."""
+    is_data = not isinstance(source, str | Path | None)
+    return dataclasses.replace(table, name=name) if is_data and not table.name else table
+
+
+class _Writer:
+    """Turns objects into TOML's types. Data goes into files named for their content, which replace none."""
+
+    def __init__(self, path: Path) -> None:
+        self._stem = path.stem[:48]
+        self._folder = Path(os.path.realpath(path.parent))
+        # By the object's id, as many props may share a mesh; and by digest, so that equal data is one file.
+        self._saved: dict[int | str, Path] = {}
+        self._seen: list[object] = []  # an id is another object's once its own is gone
+        self.made: list[Path] = []
+
+    def terrain(self, terrain: Terrain) -> dict[str, Any]:
+        source = source_of(terrain)
+        keys = dict(source.keys) if source else {}
+        if source and not field_of(terrain).revision and source.is_current():
+            keys = {"heights": source.heights} | keys
+        else:
+            store = field_of(terrain).store
+            if all(np.isnan(store.window(held)).all() for _, held in tiles(store.shape, 0)):
+                raise InputError("heights: edits have left nothing but voids; keep some ground")
+            suffix = ".npy" if field_of(terrain).georeference is None else ".tif"
+            heights = self._beside("heights", field_of(terrain).fingerprint(), suffix, terrain.save)
+            keys = {"heights": heights, "opacity": keys.get("opacity"), "cell_size": terrain.cell_size}
+            if suffix == ".npy" and store.range[0] <= DEEP_VOID:
+                keys["nodata"] = math.nan  # else such a depth would be taken for a void
+        keys["exaggeration"] = None if terrain.exaggeration == 1 else terrain.exaggeration
+        keys["curvature"] = terrain.curvature or None
+        if not _holds(keys.get("opacity"), terrain.opacity):
+            keys["opacity"] = terrain.opacity
+        for key in "crs", "dtype":
+            if not isinstance(keys.get(key), str | int | None):
+                keys[key] = str(keys[key]) if key == "crs" else np.dtype(keys[key]).str
+        return {key: self.plain(value, key) for key, value in keys.items() if value is not None}
+
+    def plain(self, value: Any, key: str) -> Any:
+        if dataclasses.is_dataclass(value):
+            return {name: self.plain(item, name) for name, item in fields.given(value).items()}
+        if isinstance(value, list | tuple):
+            return [self.plain(item, key) for item in value]
+        if isinstance(value, Path):
+            return self._relative(value)
+        if isinstance(value, np.ndarray | np.generic) and value.ndim < 2:
+            return value.tolist()
+        if isinstance(value, str | int | float):
+            return value
+        if id(value) not in self._saved:
+            content, suffix = _encoded(value, key)
+            digest = hashlib.sha256(content).hexdigest()
+            if digest not in self._saved:
+                self._saved[digest] = self._beside(
+                    key, digest, suffix, lambda path: path.write_bytes(content)
+                )
+            self._saved[id(value)] = self._saved[digest]
+            self._seen.append(value)
+        return self._relative(self._saved[id(value)])
+
+    def _beside(self, key: str, digest: str, suffix: str, write: Callable[[Path], object]) -> Path:
+        path = first = self._folder / f"{self._stem}.{key}-{digest[:8]}{suffix}"
+        while os.path.lexists(path):
+            path = path.with_stem(path.stem + "+")
+        with replacing(path) as temporary:
+            write(temporary)
+        self.made.append(path)
+        if first != path and filecmp.cmp(first, path, shallow=False):
+            self.made.pop().unlink()
+            return first
+        return path
+
+    def _relative(self, path: Path) -> str:
+        path = Path(os.path.realpath(path.parent), path.name)
+        if path.drive != self._folder.drive:
+            return path.as_posix()
+        name = Path(os.path.relpath(path, self._folder)).as_posix()
+        return f"./{name}" if fields.File(("albedo",)).is_word(name) else name
+
+
+def _holds(path: object, mask: Any) -> bool:
+    """Whether this is a file that still reads as the mask."""
+    with suppress(InputError):
+        return isinstance(path, Path) and np.array_equal(read_mask(path), mask)
+    return False
+
+
+def _encoded(data: Any, key: str) -> tuple[bytes, str]:
+    """An array or a trimesh object as the content and the suffix of a file that reads back the same."""
+    from PIL import Image
+
+    if not isinstance(data, np.ndarray):
+        from wgterrain.formats.meshes.glb_writer import as_glb
+        from wgterrain.formats.meshes.reading import read_model
+
+        return as_glb(read_model(data)), ".glb"
+    file = io.BytesIO()
+    if data.dtype == np.uint8 and key != "map" and (data.ndim == 2 or 2 <= data.shape[2] <= 4):
+        Image.fromarray(data).save(file, "PNG")
+        return file.getvalue(), ".png"
+    np.save(file, data)
+    return file.getvalue(), ".npy"
