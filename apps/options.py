@@ -17,6 +17,7 @@ from wgterrain.limits import MAX_PICTURE_SIDE
 
 Pair = tuple[float, float]
 Triple = tuple[float, float, float]
+Box = tuple[float, float, float, float]
 
 
 def flag(description: str, metavar: str | None = None, *names: str) -> Any:
@@ -106,6 +107,8 @@ class TerrainOptions:
     voids: Annotated[str | None, flag("Leave voids open, or close them.", "keep|fill")] = None
     smooth: Annotated[bool | None, flag("Smooth the terraces of 8-bit heights.")] = None
     crs: Annotated[str | None, flag("The file's CRS, such as EPSG:4326.", "CRS", "--crs")] = None
+    variable: Annotated[str | None, flag("Which variable, band or channel holds the heights.", "NAME")] = None
+    bounds: Annotated[Box | None, flag("Read only this part, in degrees.", "WEST SOUTH EAST NORTH")] = None
     exaggeration: Annotated[float | None, flag("Multiplies the heights as drawn.", "FACTOR")] = None
     opacity: Annotated[Path | None, flag("Cuts the ground away where it is below one half.", "IMAGE")] = None
     curvature: Annotated[bool | None, flag("Bend the ground round the Earth.")] = None

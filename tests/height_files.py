@@ -7,6 +7,8 @@ import rasterio
 from rasterio.transform import Affine
 
 UTM = "EPSG:32610"
+# North first: 100 m in the south-west, rising 10 m a row northwards and 1 m a column eastwards.
+RAMP = (100 + 10 * np.arange(6)[::-1, None] + np.arange(8)).astype(np.float32)
 
 
 def hills(rows, cols, seed=0):

@@ -135,7 +135,7 @@ def test_a_vrt_whose_source_is_gone_is_refused(tmp_path):
 
 def test_an_archive_of_several_grids_names_them_and_a_pickle_is_never_loaded(tmp_path):
     np.savez(tmp_path / "a.npz", before=np.ones((3, 3)), after=np.ones((3, 3)))
-    with pytest.raises(InputError, match="before, after"):
+    with pytest.raises(InputError, match=r"before, after.*--variable"):
         Terrain.open(tmp_path / "a.npz")
     np.save(tmp_path / "a.npy", np.full((3, 3), None))
     with pytest.raises(InputError, match="object values"):

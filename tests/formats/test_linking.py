@@ -112,3 +112,24 @@ def test_rows_in_the_wrong_order_or_of_the_wrong_size_are_named(tmp_path):
     rows[1][2].write_bytes(bytes(200))
     with pytest.raises(InputError, match=r"1_0\.r16 and .*1_2\.r16.*151 and 10 rows"):
         Terrain.open(rows)
+
+
+GROUNDS = {
+    "rough": WORLD * 60,
+    "gentle": np.add(*np.mgrid[:99, :99]) // 2,
+    "gentler": np.add(*np.mgrid[:99, :99]) // 7,
+    "ramp": np.mgrid[:99, :99][1] * 9,
+}
+
+
+@pytest.mark.parametrize("name", GROUNDS)
+def test_the_seams_tell_tiles_that_abut_from_tiles_that_share_an_edge(name, tmp_path):
+    levels = GROUNDS[name].astype("<u2")
+    rows = [[tmp_path / f"{row}_{col}.r16" for col in range(2)] for row in range(2)]
+    for side, shared in (32, 0), (32, 1), (33, 1), *[(33, 0)] * (name != "rough"):
+        for row, col in np.ndindex(2, 2):
+            levels[(side - shared) * row :, (side - shared) * col :][:side, :side].tofile(rows[row][col])
+        whole = levels[: 2 * side - shared, : 2 * side - shared]
+        np.testing.assert_array_equal(Terrain.open(rows, units="metres").heights[:], whole)
+        with pytest.raises(InputError, match="do not fit"):
+            Terrain.open([row[::-1] for row in rows], units="metres")

@@ -77,3 +77,11 @@ def test_the_moon_has_its_own_latitudes_and_curvature(data):
     from_pole_m = np.hypot(53_749, 51_129)
     assert terrain.to_lonlat(0, 0)[1] == pytest.approx(90 - np.degrees(from_pole_m / 1_737_400), abs=1e-3)
     assert field_of(terrain).drop_per_m2 == 1 / (2 * 1_737_400)
+
+
+def test_only_ground_of_eight_bits_is_called_terraced_and_none_byte_swapped(data, caplog):
+    for path in *(data / "raw").iterdir(), data / "dem/zion_srtm.tif", data / "dem/N00E011.hgt.zip":
+        caplog.clear()
+        Terrain.open(path)
+        is_terraced = path.name.startswith(("unity", "Height1024"))
+        assert ("--smooth" in caplog.text, "--dtype" in caplog.text) == (is_terraced, False), path

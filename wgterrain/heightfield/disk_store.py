@@ -60,6 +60,8 @@ class DiskStore(HeightStore):
     `identity` names the unedited heights. The store is its own cache of derived data.
     """
 
+    _has_refused = False  # to be added to, which is said once
+
     def __init__(
         self,
         levels: DiskLevels,
@@ -133,7 +135,9 @@ class DiskStore(HeightStore):
         try:
             self.entries.put({f"derived/{key}": data for key, data in entries.items()})
         except (sqlite3.DatabaseError, UnicodeError) as error:  # derived data can be made again
-            logging.getLogger(__name__).info("%s: cannot be added to (%s)", self.entries.path, error)
+            if not self._has_refused:
+                logging.getLogger(__name__).info("%s: cannot be added to (%s)", self.entries.path, error)
+            self._has_refused = True
 
     def digest(self) -> str:
         digest = hashlib.sha256(self._identity.encode())
@@ -170,5 +174,6 @@ class DiskStore(HeightStore):
         except DamagedCacheError:
             with self._lock:
                 if self.entries is entries:  # else another thread has replaced it
+                    entries.close()
                     self._use(self._reopen(entries.path))
             return self._read(tile)

@@ -23,9 +23,10 @@ class Entries:
     def __init__(self, path: Path, *, new: bool = False) -> None:
         self.path = path
         self._lock = threading.Lock()
-        address = f"{path.absolute().as_uri()}?mode={'rwc' if new else 'rw'}"
-        self._db = sqlite3.connect(address, timeout=WAIT_S, uri=True, check_same_thread=False)
-        self.close = weakref.finalize(self, self._db.close)
+        if not new:
+            path.stat()  # SQLite would make the file. Its URIs can forbid that, but cannot name every path.
+        self._db = sqlite3.connect(path.absolute(), timeout=WAIT_S, check_same_thread=False)
+        self._close = weakref.finalize(self, self._db.close)
         with suppress(sqlite3.DatabaseError, UnicodeError):  # a damaged file shows when it is read
             self._db.execute("PRAGMA synchronous = OFF")  # the checksums catch what a power cut loses
         if new:
@@ -33,6 +34,11 @@ class Entries:
                 "PRAGMA page_size = 65536; PRAGMA journal_mode = OFF;"
                 "CREATE TABLE entries (key TEXT PRIMARY KEY, checksum INTEGER, data BLOB)"
             )
+
+    def close(self) -> None:
+        """Frees the file, which Windows cannot remove until then. Every entry is absent afterwards."""
+        with self._lock:
+            self._close()
 
     def get(self, key: str) -> bytes | None:
         """None if the entry is absent or damaged."""

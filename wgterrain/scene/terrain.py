@@ -27,6 +27,13 @@ EXAGGERATION_RANGE = (1e-6, 1e6)
 PathLike = str | os.PathLike[str]
 
 
+class _Unset(float):
+    """A default that can be told from the same number given."""
+
+
+_ONE_METRE = _Unset(1.0)
+
+
 class Source(NamedTuple):
     """What `Terrain.open` was given, with absolute paths. An empty string in a row is a missing tile."""
 
@@ -56,23 +63,35 @@ class Terrain:
 
     `exaggeration` multiplies the heights as drawn, `curvature` bends them round the Earth, and `opacity`
     (a picture or an array) cuts the ground away where it is below one half. The array is copied.
+    `transform` and `crs` are rasterio's georeference, which gives the cell size and the way up. An xarray
+    `DataArray` brings its own.
     """
 
     def __init__(
         self,
         heights: ArrayLike,
-        cell_size: float | Sequence[float] = 1.0,
+        cell_size: float | Sequence[float] = _ONE_METRE,
         *,
         exaggeration: float = 1.0,
         opacity: PathLike | ArrayLike | None = None,
         curvature: bool = False,
+        transform: Any = None,
+        crs: Any = None,
     ) -> None:
         if isinstance(heights, str | os.PathLike):
             raise InputError(f"{heights}: Terrain takes an array; use Terrain.open for a file")
-        array = as_numbers(heights, "heights")
-        check_shape(array.shape, "heights")
-        sizes, shaping = parse_cell_size("cell_size", cell_size), _shaping(exaggeration, opacity, curvature)
-        self._field = HeightField(MemoryStore(to_float32(array)), sizes, **shaping)
+        shaping = _shaping(exaggeration, opacity, curvature)
+        if transform is None and crs is None and not hasattr(heights, "coords"):
+            array = as_numbers(heights, "heights")
+            check_shape(array.shape, "heights")
+            metres, sizes, place = to_float32(array), parse_cell_size("cell_size", cell_size), None
+        else:
+            from wgterrain.formats.heights.in_memory import place_array
+
+            metres, sizes, place = place_array(
+                heights, None if cell_size is _ONE_METRE else cell_size, transform, crs
+            )
+        self._field = HeightField(MemoryStore(metres), sizes, georeference=place, **shaping)
         self._source: Source | None = None
 
     @classmethod

@@ -10,7 +10,9 @@ from typing import IO
 import numpy as np
 
 from wgterrain.errors import InputError
+from wgterrain.formats.archives import Content, verify
 from wgterrain.formats.heights.keys import HeightKeys
+from wgterrain.formats.heights.names import pick
 from wgterrain.formats.heights.raster import Raster, decoding
 from wgterrain.heightfield.samples import check_shape
 
@@ -44,24 +46,18 @@ def open_npy(path: Path) -> Raster:
         return _array(str(path), "NumPy", lambda: path.open("rb"), path.stat().st_size)
 
 
-def open_npz(path: Path) -> Raster:
-    def member(name: str) -> IO[bytes]:
-        with zipfile.ZipFile(path) as archive:
-            return archive.open(name)  # keeps the file open until it is closed itself
-
+def open_npz(path: Path, variable: str | None) -> Raster:
     def is_grid(name: str) -> bool:
-        with member(name) as file:
+        with Content(path, name).open() as file:
             return len(_squeezed(_header(file)[0])) == 2
 
     with decoding(path, "a NumPy archive"), zipfile.ZipFile(path) as archive:
-        grids = [name for name in archive.namelist() if name.endswith(".npy") and is_grid(name)]
-        chosen = grids if len(grids) == 1 else [name for name in grids if name[:-4].lower() in ARRAY_NAMES]
-        if len(chosen) != 1:
-            found = f"several grids ({', '.join(name[:-4] for name in grids)})" if grids else "no 2-D array"
-            raise InputError(f"{path}: holds {found}; save the heights alone, or under the name 'heights'")
-        name = chosen[0]
-        size = archive.getinfo(name).file_size
-        return _array(str(path), f"NumPy archive, array {name[:-4]!r}", lambda: member(name), size)
+        grids = [name[:-4] for name in archive.namelist() if name.endswith(".npy") and is_grid(name)]
+        name = pick(path, "array", grids, variable, [name for name in grids if name.lower() in ARRAY_NAMES])
+        member, size = Content(path, f"{name}.npy"), archive.getinfo(f"{name}.npy").file_size
+        raster = _array(str(path), f"NumPy archive, array {name!r}", member.open, size)
+        verify(path)
+    return raster
 
 
 def _header(file: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype]:

@@ -1,9 +1,9 @@
 """What GDAL does not check in an ESRI ASCII grid: it reads any word as 0, and ignores values left over."""
 
 import re
-from pathlib import Path
 
 from wgterrain.errors import InputError
+from wgterrain.formats.archives import Content
 
 HEADER_LINE = re.compile(
     rb"(?i)\s*?([ \t]*)(?:ncols|nrows|[xy]llc(?:orner|enter)|cellsize|d[xy]|nodata_value|byteorder)[ \t]+\S+"
@@ -15,16 +15,15 @@ VOID_WORDS = re.compile(rb"(?i)nan|inf|null")
 TWO_POINTS = re.compile(rb"[.,][0-9]*[.,]")
 
 
-def header_start(path: Path) -> int:
+def header_start(content: Content) -> int:
     """Past any byte-order mark or title."""
-    with path.open("rb") as file:
-        found = re.search(rb"(?i)\bn(?:cols|rows)[ \t]+[0-9]", file.read(HEAD_BYTES))
+    found = re.search(rb"(?i)\bn(?:cols|rows)[ \t]+[0-9]", content.head(HEAD_BYTES))
     return found.start() if found else 0
 
 
-def check_values(path: Path, shape: tuple[int, int]) -> None:
-    count, start = 0, header_start(path)
-    with path.open("rb") as file:
+def check_values(content: Content, shape: tuple[int, int]) -> None:
+    path, count, start = content.path, 0, header_start(content)
+    with content.open() as file:
         head = file.read(HEAD_BYTES)
         while line := HEADER_LINE.match(head, start):
             if line[1]:  # GDAL would take the line for heights

@@ -19,7 +19,7 @@ from wgterrain.heightfield.entries import Entries
 from wgterrain.heightfield.fill import fill_voids
 from wgterrain.heightfield.pyramid import TILE, derive_levels
 
-FORMAT = 2  # raise it when the layout changes, or when a source would be read differently
+FORMAT = 3  # raise it when the layout changes, or when a source would be read differently
 CACHE_BYTES_A_SAMPLE = 10  # the pyramid, and about as much again of derived data
 
 
@@ -33,10 +33,12 @@ class Prepared(NamedTuple):
         return hashlib.sha256(json.dumps([self.summary["key"], self.summary["stamps"]]).encode()).hexdigest()
 
 
-def find(paths: Paths, keys: HeightKeys) -> Prepared | None:
+def find(paths: Paths, keys: HeightKeys, damaged: Path | None = None) -> Prepared | None:
     """The cache of this source, if there is a whole one and no file of the source has changed since."""
     key = _key(paths, keys)
     for path in _caches(key):
+        if path == damaged:  # on Windows it stays while another process has it open
+            continue
         with suppress(OSError, sqlite3.Error):
             entries = Entries(path)
             summary = json.loads(entries.get("summary") or "{}")
@@ -44,14 +46,17 @@ def find(paths: Paths, keys: HeightKeys) -> Prepared | None:
                 with suppress(OSError):
                     os.utime(path)  # recently used
                 return Prepared(entries, summary)
+            entries.close()
     return None
 
 
-def prepare(paths: Paths, keys: HeightKeys, source: HeightSource | None = None) -> Prepared:
+def prepare(
+    paths: Paths, keys: HeightKeys, source: HeightSource | None = None, damaged: Path | None = None
+) -> Prepared:
     """A cache takes its name only when it is whole, and no two ever take the same one."""
     key = _key(paths, keys)
     with preparing(key, source_name(paths)):
-        if found := find(paths, keys):
+        if found := find(paths, keys, damaged):
             return found
         source = source or HeightSource(paths, keys)
         for outdated in _caches(key):
@@ -80,7 +85,7 @@ def reopen(paths: Paths, keys: HeightKeys, identity: str, damaged: Path | None) 
     if damaged:
         logging.getLogger(__name__).warning("%s: is damaged, and is being prepared again", damaged)
         remove(damaged)
-    prepared = find(paths, keys) or prepare(paths, keys)
+    prepared = find(paths, keys, damaged) or prepare(paths, keys, damaged=damaged)
     if prepared.identity != identity:
         raise InputError(f"{source_name(paths)}: has changed since it was opened; open it again")
     return prepared.entries
@@ -120,6 +125,7 @@ def _key(paths: Paths, keys: HeightKeys) -> str:
 
 
 def _caches(key: str) -> list[Path]:
+    """The most recently used first."""
     with suppress(OSError):
-        return list(cache_folder().glob(f"{key}-*.sqlite"))
+        return sorted(cache_folder().glob(f"{key}-*.sqlite"), key=os.path.getmtime, reverse=True)
     return []

@@ -4,7 +4,6 @@ import json
 import math
 import re
 import warnings
-import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -14,8 +13,12 @@ from typing import Any
 import numpy as np
 
 from wgterrain.errors import InputError
+from wgterrain.formats.addresses import OFFLINE, announce_addresses
+from wgterrain.formats.archives import Content, verify
 from wgterrain.formats.heights.ascii_grid import check_values, header_start
-from wgterrain.formats.heights.keys import parse_cell_size
+from wgterrain.formats.heights.drivers import PICTURE_DRIVERS, SERVICES, check_driver, correct
+from wgterrain.formats.heights.keys import HeightKeys, parse_cell_size
+from wgterrain.formats.heights.names import HEIGHT, pick
 from wgterrain.formats.heights.pictures import PICTURES
 from wgterrain.formats.heights.raster import Raster, Report, decoding, sidecars, world_files
 from wgterrain.formats.images.pixels import is_bottom_up_tiff
@@ -23,22 +26,9 @@ from wgterrain.heightfield.georeference import Transform
 from wgterrain.heightfield.samples import check_shape
 
 GRIDS = (
-    ".tif",
-    ".tiff",
-    ".hgt",
-    ".asc",
-    ".dem",
-    ".bil",
-    ".flt",
-    ".img",
-    ".dt0",
-    ".dt1",
-    ".dt2",
-    ".bt",
-    ".jp2",
-    ".nc",
+    *(".tif", ".tiff", ".hgt", ".asc", ".dem", ".bil", ".flt", ".img", ".dt0", ".dt1", ".dt2", ".bt", ".jp2"),
+    *(".nc", ".nc4", ".grd", ".xyz", ".sdat", ".bag", ".hf2", ".hfz"),
 )
-PICTURE_DRIVERS = ("GTiff", "PNG", "JPEG", "BMP", "TGA", "GIF", "BIGGIF", "WEBP", "PNM", "JP2OpenJPEG")
 OWN_TAG = "WGTERRAIN"  # on files that `Terrain.save` wrote
 LARGE_BYTES = 1 << 26
 CACHE_BYTES = 160 << 20  # a row of 512-sample blocks of the widest terrain; the default grows with RAM
@@ -55,25 +45,47 @@ OPTIONS = {
 
 
 @contextmanager
-def gdal(block_bytes: int = 0) -> Iterator[Any]:
+def gdal(block_bytes: int = 0, **options: str) -> Iterator[Any]:
     """`block_bytes` makes room for a file's own blocks; one that did not fit would be decoded again."""
     import rasterio
 
     with (
-        rasterio.Env(**OPTIONS, GDAL_CACHEMAX=CACHE_BYTES + 2 * block_bytes),
+        rasterio.Env(**OPTIONS, **options, GDAL_CACHEMAX=CACHE_BYTES + 2 * block_bytes),
         warnings.catch_warnings(action="ignore"),
     ):
         yield rasterio
 
 
-def open_gdal(path: Path, report: Report) -> Raster:
-    address = _address(path)
+def crs_as_wkt(text: str) -> str | None:
+    """From a code, WKT or a PROJ string. None for anything else, which GDAL might take for an address."""
+    if re.match(r"(?i)\s*(\w+:\d+(\+\d+)?\s*$|\w+\s*\[|\+(proj|init)=)", text):
+        with gdal() as rasterio, suppress(ValueError):
+            return str(rasterio.crs.CRS.from_user_input(text).to_wkt())
+    return None
+
+
+def read_prj(content: Content) -> tuple[str | None, str | None]:
+    """The CRS in the .prj beside a file, and the unit of heights that ArcInfo's older form gives."""
+    beside = content.beside(".prj")
+    text = beside.head(1 << 16).decode("utf-8-sig", "replace") if beside else ""
+    unit = re.search(r"(?im)^zunits\s+(feet|meters)", text)
+    return crs_as_wkt(text), unit[1].lower() if unit else None
+
+
+def open_gdal(content: Content, keys: HeightKeys, report: Report) -> Raster:
+    path, address = content.path, content.gdal_name
+    if content.suffix in (".asc", ".txt") and (start := header_start(content)):
+        address = f"/vsisubfile/{start},{address}"
+    remote = announce_addresses(content)
+    network = {} if remote else OFFLINE
+    if remote:
+        report.facts["read from"] = remote[0] + (f" and {len(remote) - 1:,} more" if remote[1:] else "")
 
     @cache
     def dataset() -> Any:
-        import rasterio
+        from rasterio.io import DatasetReader
 
-        return rasterio.open(address)
+        return DatasetReader(address, driver=[name for name in drivers if name not in SERVICES])
 
     def close() -> None:
         if dataset.cache_info().currsize:
@@ -82,7 +94,7 @@ def open_gdal(path: Path, report: Report) -> Raster:
 
     def read(rows: slice, cols: slice) -> np.ndarray:
         window = ((rows.start, rows.stop), (cols.start, cols.stop))
-        with decoding(path, "a grid of heights"), gdal(block_bytes):
+        with decoding(path, "a grid of heights"), gdal(block_bytes, **network):
             values: np.ndarray = np.moveaxis(dataset().read(bands, window=window), 0, -1)
             void = ~dataset().read_masks(bands, window=window).any(axis=0) if masked else None
         values = palette[values[..., 0]] if palette is not None else values if colour else values[..., 0]
@@ -93,74 +105,106 @@ def open_gdal(path: Path, report: Report) -> Raster:
         )
 
     try:
-        with decoding(path, "a grid of heights"), gdal() as rasterio:
+        with decoding(path, "a grid of heights"), gdal(0, **network) as rasterio:
+            drivers = _drivers()
             try:
                 file = dataset()
             except rasterio.RasterioIOError as error:
                 if cause := _why_unknown(path, str(error)):
                     raise InputError(f"{path}: {cause}") from None
                 raise
-            _check_header(path, file)
+            check_driver(path, file.driver, drivers[file.driver])
+            variable = keys.variable
+            if not file.count:
+                layers = {name.rpartition(":")[2]: name for name in file.subdatasets}
+                likely = list(filter(HEIGHT.fullmatch, layers))
+                address, variable = layers[pick(path, "layer", list(layers), variable, likely)], None
+                close()
+                file = dataset()
+            _check_header(path, file, keys)
             transform, block_bytes = _transform(path, file), _block_bytes(file)
-            wkt = file.crs.to_wkt() if file.crs else None
-            if file.driver == "AAIGrid" and path.suffix.lower() not in (".zip", ".gz"):
-                check_values(path, file.shape)
+            if not transform and (file.gcps[0] or file.rpcs) and not keys.cell_size:
+                raise InputError(
+                    f"{path}: is placed only by control points; rectify it with gdalwarp, or give --cell-size"
+                )
+            if file.driver == "AAIGrid":
+                check_values(content, file.shape)
             cell_size = _saved_cell_size(file)
-            if transform and not (wkt or cell_size) and (beside := sidecars(path, (".prj",))):
-                with suppress(ValueError):  # one that is not WKT leaves the notice that there is no CRS
-                    wkt = rasterio.crs.CRS.from_wkt(beside[0].read_text("utf-8-sig")).to_wkt()
+            prj_wkt, prj_unit = read_prj(content) if transform and not cell_size else (None, None)
             meanings = [meaning.name for meaning in file.colorinterp]
-            dtype = np.dtype(file.dtypes[0])
+            band = _band(path, file, variable)
+            dtype = np.dtype(file.dtypes[(band or 1) - 1])
             colour = meanings[:3] == ["red", "green", "blue"] or (file.count in (3, 4) and dtype == np.uint8)
-            bands = [1, 2, 3] if colour else [1]
+            colour, first = colour and not band, (band or 1) - 1
+            bands = [1, 2, 3] if colour else [first + 1]
             palette = _palette(file) if meanings[0] == "palette" and dtype == np.uint8 else None
-            flags = [flag.name for flag in file.mask_flag_enums[0]]
+            flags = [flag.name for flag in file.mask_flag_enums[first]]
             masked = flags != ["all_valid"] and not (
                 "alpha" in flags and not transform and _is_all_clear(file)  # an unused alpha channel
             )
-            if not colour and file.count - meanings.count("alpha") > 1:
-                report.notices["bands"] = f"has {file.count} bands, and the first is taken for the heights"
+            if not (colour or band) and file.count - meanings.count("alpha") > 1:
+                report.notices["bands"] = (
+                    f"has {file.count} bands, and the first is taken for the heights; see --variable"
+                )
+            files = _files(file, set())
+            for archive in {path, *files}:
+                verify(archive)
+            unit, positive = file.units[first], file.tags(first + 1).get("positive", "").lower()
             bits = file.tags(1, ns="IMAGE_STRUCTURE").get("NBITS") if palette is None else None
-            return Raster(
+            raster = Raster(
                 str(path),
                 {"GTiff": "TIFF", "AAIGrid": "ESRI ASCII grid"}.get(file.driver, file.driver),
                 file.shape,
                 dtype,
                 read,
                 close,
-                files=_files(file, set()),
+                files=files,
                 colour=colour or palette is not None,
                 picture=file.driver in PICTURE_DRIVERS,
                 bits=int(bits) if bits else None,
                 marks_voids=masked,
-                scale=file.scales[0],
-                offset=file.offsets[0],
-                unit=file.units[0] or None,
+                scale=file.scales[first],
+                offset=file.offsets[first],
+                unit=unit if unit and unit != "unspecified" else prj_unit,
+                downward=False if cell_size else {"up": False, "down": True}.get(positive),
                 transform=transform,
-                wkt=wkt,
+                wkt=file.crs.to_wkt() if file.crs else prj_wkt,
                 cell_size=cell_size,
-                saved=cell_size is not None,
+                literal=cell_size is not None,
                 backwards=file.driver == "GTiff" and not transform and is_bottom_up_tiff(path),
             )
+            correct(raster, file, content)
+            return raster
     finally:
         close()  # a folder may hold more tiles than a process may hold open
 
 
-def _address(path: Path) -> str:
-    if path.suffix.lower() in (".asc", ".txt") and (start := header_start(path)):
-        return f"/vsisubfile/{start},{path.absolute()}"
-    if path.suffix.lower() == ".gz":
-        return f"/vsigzip/{path.absolute()}"
-    if path.suffix.lower() != ".zip":
-        return str(path.absolute())
-    with decoding(path, "a zip archive"), zipfile.ZipFile(path) as archive:
-        names = [name for name in archive.namelist() if not Path(name).name.startswith(".")]
-    grids = [name for name in names if name.lower().endswith(GRIDS)]
-    if len(grids) != 1:
-        raise InputError(
-            f"{path}: holds {len(grids)} grids of heights, not one; unzip it and open what you need"
-        )
-    return f"/vsizip/{path.absolute()}/{grids[0]}"
+@cache
+def _drivers() -> dict[str, str]:
+    """Their titles, by name."""
+    import rasterio
+
+    with rasterio.Env() as env:
+        return dict(env.drivers())
+
+
+def _band(path: Path, file: Any, variable: str | None) -> int | None:
+    """The band that is asked for by its number, its name or its colour, or that alone is called a height."""
+    names = [
+        name or (meaning.name if meaning.name in ("red", "green", "blue", "alpha") else str(number))
+        for number, (name, meaning) in enumerate(zip(file.descriptions, file.colorinterp, strict=True), 1)
+    ]
+    if variable is None:
+        likely = list(filter(HEIGHT.fullmatch, names))
+        return names.index(likely[0]) + 1 if len(likely) == 1 else None
+    if variable.isdecimal() and 1 <= int(variable) <= file.count:
+        return int(variable)
+    variable = (
+        {"r": "red", "g": "green", "b": "blue", "a": "alpha"}.get(variable.lower(), variable)
+        if variable not in names
+        else variable
+    )
+    return names.index(pick(path, "band", names, variable, [])) + 1
 
 
 def _why_unknown(path: Path, complaint: str) -> str | None:
@@ -206,11 +250,9 @@ def _block_bytes(file: Any) -> int:
     return int(math.prod(file.block_shapes[0]) * np.dtype(file.dtypes[0]).itemsize * file.count)
 
 
-def _check_header(path: Path, file: Any) -> None:
-    if not file.count:
-        layers = ", ".join(name.rpartition(":")[2] for name in file.subdatasets[:8]) or "none"
-        raise InputError(f"{path}: has no single grid (layers: {layers}); extract one with gdal_translate")
-    check_shape(file.shape, path)
+def _check_header(path: Path, file: Any, keys: HeightKeys) -> None:
+    if not keys.bounds:
+        check_shape(file.shape, path)
     if "complex" in file.dtypes[0]:
         raise InputError(f"{path}: holds complex numbers, not heights; export a grid of real numbers")
     size, sample_bytes = path.stat().st_size, np.dtype(file.dtypes[0]).itemsize

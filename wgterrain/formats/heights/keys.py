@@ -29,6 +29,8 @@ class HeightKeys:
     voids: str = "keep"
     smooth: bool = False
     crs: str | None = None
+    variable: str | None = None
+    bounds: tuple[float, float, float, float] | None = None
 
     @classmethod
     def parse(cls, keys: dict[str, Any]) -> "HeightKeys":
@@ -101,6 +103,22 @@ def _crs(key: str, value: Any) -> str:
     return text
 
 
+def _variable(key: str, value: Any) -> str:
+    if isinstance(value, bool) or not isinstance(value, str | int | np.integer) or not str(value).strip():
+        raise InputError(f"{key} is {value!r}; give the name of a variable or a channel, or a band's number")
+    return str(value).strip()
+
+
+def _bounds(key: str, value: Any) -> tuple[float, float, float, float]:
+    wanted = "west, south, east and north, in degrees"
+    west, south, east, north = numbers(key, value, [(4,)], wanted).tolist()
+    if not (
+        -90 <= south < north <= 90 and abs(west) <= 360 and abs(east) <= 360 and 0 < abs(east - west) <= 360
+    ):
+        raise InputError(f"{key} is {value!r}; give {wanted}")
+    return west, south, east, north
+
+
 def _one_of(*choices: str, **spellings: str) -> Callable[[str, Any], str]:
     def parse(key: str, value: Any) -> str:
         word = str(value).strip().lower().replace("_", "-")
@@ -123,4 +141,6 @@ _PARSERS: dict[str, Callable[[str, Any], Any]] = {
     "voids": _one_of("keep", "fill"),
     "smooth": parse_switch,
     "crs": _crs,
+    "variable": _variable,
+    "bounds": _bounds,
 }

@@ -1,4 +1,4 @@
-"""Many tiles as one raster: by their georeference, or in rows that share their edge samples."""
+"""Many tiles as one raster: by their georeference, or in rows."""
 
 import math
 from dataclasses import replace
@@ -15,7 +15,7 @@ from wgterrain.heightfield.store import Heights, Rect
 ALIGNMENT = 0.05  # of a cell
 OPEN_TILES = 64
 SEAM_M = 0.01  # shared samples that differ by less are the same
-ROWS_REMEDY = "list rows north first and files west first, check --first-row, and export with shared edges"
+ROWS_REMEDY = "list rows north first and files west first, and check --first-row"
 
 Layout = list[Rect]  # each tile's columns, and its rows from the *north*
 
@@ -40,21 +40,21 @@ def lay_out_by_place(tiles: list[Raster]) -> Layout:
         col, row = offset / a, (tile_north - north) / e
         spot = Rect(round(col), round(row), round(col) + cols, round(row) + rows)
         if tile.wkt != first.wkt and not (tile.wkt and CRS.from_wkt(tile.wkt) == crs):
-            raise _misfit(first, tile, "their CRSs differ; reproject them to one with gdalwarp")
+            raise misfit(first, tile, "their CRSs differ; reproject them to one with gdalwarp")
         if max(abs(tile_a / a - 1) * cols, abs(tile_e / e - 1) * rows) > ALIGNMENT:
             cells = f"{a:g} x {-e:g} and {tile_a:g} x {-tile_e:g}"
-            raise _misfit(first, tile, f"their cells are {cells}; resample them to one size with gdalwarp")
+            raise misfit(first, tile, f"their cells are {cells}; resample them to one size with gdalwarp")
         if (shift := max(abs(col - spot.x0), abs(row - spot.y0))) > ALIGNMENT:
-            raise _misfit(
+            raise misfit(
                 first, tile, f"their grids are {shift:.2f} of a cell apart; align them with gdalwarp -tap"
             )
         if spots.setdefault(spot, tile) is not tile:
-            raise _misfit(spots[spot], tile, "they cover the same ground; move one of them away")
+            raise misfit(spots[spot], tile, "they cover the same ground; move one of them away")
     x, y = min(spot.x0 for spot in spots), min(spot.y0 for spot in spots)
     return [Rect(spot.x0 - x, spot.y0 - y, spot.x1 - x, spot.y1 - y) for spot in spots]
 
 
-def lay_out_in_rows(rows: list[list[Raster | None]]) -> tuple[Layout, tuple[int, int]]:
+def lay_out_in_rows(rows: list[list[Raster | None]], shared: bool) -> tuple[Layout, tuple[int, int]]:
     """The layout of the tiles that are there, row by row, and the shape of the whole."""
     some = next(tile for row in rows for tile in row if tile)
 
@@ -65,24 +65,24 @@ def lay_out_in_rows(rows: list[list[Raster | None]]) -> tuple[Layout, tuple[int,
             for tile in others:
                 if tile.shape[axis] != first.shape[axis]:
                     sizes = f"{first.shape[axis]} and {tile.shape[axis]} {('rows', 'columns')[axis]}"
-                    raise _misfit(first, tile, f"they have {sizes}; export them at one size")
-            sides.append(first.shape[axis] - 1)
+                    raise misfit(first, tile, f"they have {sizes}; export them at one size")
+            sides.append(first.shape[axis] - shared)
         return [0, *accumulate(sides)]
 
     y, x = starts(rows, 0), starts([list(column) for column in zip(*rows, strict=True)], 1)
     layout = [
-        Rect(x[i], y[j], x[i + 1] + 1, y[j + 1] + 1)
+        Rect(x[i], y[j], x[i + 1] + shared, y[j + 1] + shared)
         for j, row in enumerate(rows)
         for i, tile in enumerate(row)
         if tile
     ]
-    return layout, (y[-1] + 1, x[-1] + 1)
+    return layout, (y[-1] + shared, x[-1] + shared)
 
 
 def check_cells(tiles: list[Raster], cell_sizes: list[tuple[float, float]]) -> None:
     for tile, cell_size in zip(tiles, cell_sizes, strict=True):
         if not np.allclose(cell_size, cell_sizes[0], rtol=1e-6, atol=0):
-            raise _misfit(tiles[0], tile, "their cell sizes differ; resample them, or give --cell-size")
+            raise misfit(tiles[0], tile, "their cell sizes differ; resample them, or give --cell-size")
 
 
 def extent(tiles: list[Raster], layout: Layout, name: str) -> tuple[int, int]:
@@ -121,12 +121,12 @@ def link(tiles: list[Raster], layout: Layout, shape: tuple[int, int], report: Re
     def check_seam(index: int, part: Rect, old: Heights, new: Heights, free: np.ndarray) -> None:
         gaps = np.nan_to_num(np.abs(old[~free] - new[~free]))
         gap = float(gaps.max())
-        if gap <= max(SEAM_M, 1.01 * coarsest_step_m):
+        if gap <= seam_tolerance_m(coarsest_step_m):
             return
         y, x = np.argwhere(~free)[gaps.argmax()] + (part.y0, part.x0)
         other = tiles[np.flatnonzero((x0 <= x) & (x < x1) & (y0 <= y) & (y < y1))[0]]
         if not first.transform:
-            raise _misfit(other, tiles[index], f"their shared edge differs by {gap:.3g} m; {ROWS_REMEDY}")
+            raise misfit(other, tiles[index], f"their shared edge differs by {gap:.3g} m; {ROWS_REMEDY}")
         report.notices.setdefault(
             "seams",
             f"{other.name} and {tiles[index].name} differ by {gap:.3g} m where they meet; the first is used",
@@ -152,5 +152,9 @@ def link(tiles: list[Raster], layout: Layout, shape: tuple[int, int], report: Re
     )
 
 
-def _misfit(a: Raster, b: Raster, why: str) -> InputError:
+def seam_tolerance_m(step_m: float) -> float:
+    return max(SEAM_M, 1.01 * step_m)
+
+
+def misfit(a: Raster, b: Raster, why: str) -> InputError:
     return InputError(f"{a.name} and {b.name} do not fit together: {why}")

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from wgterrain.errors import InputError
+from wgterrain.formats.heights.names import HEIGHT, pick
 from wgterrain.formats.heights.raster import Raster, decoding
 from wgterrain.formats.images.pixels import ORIENTATION_TAG, check_not_hollow, open_uncapped
 from wgterrain.heightfield.samples import check_shape
@@ -88,7 +89,7 @@ def _check_whole(path: Path, samples: int, kind: str) -> None:
         )
 
 
-def open_exr(path: Path) -> Raster:
+def open_exr(path: Path, variable: str | None) -> Raster:
     try:
         import OpenEXR
     except ImportError:
@@ -98,27 +99,67 @@ def open_exr(path: Path) -> Raster:
         parts = OpenEXR.File(str(path), header_only=True).parts
         windows = [np.array(part.header["dataWindow"], np.int64) for part in parts]
         shapes = [check_shape(tuple((last - first + 1)[::-1].tolist()), path) for first, last in windows]
-        names = [channel.name for channel in parts[0].header["channels"]]
+        # Each channel's part and its name there, by its full name.
+        channels = {
+            _full_name(part.header.get("name", "") if len(parts) > 1 else "", channel.name): (
+                at,
+                channel.name,
+            )
+            for at, part in enumerate(parts)
+            for channel in part.header["channels"]
+        }
     samples = sum(map(math.prod, shapes))
     _check_whole(path, samples, "EXR")
     if samples > EXR_SAMPLES_A_BYTE * path.stat().st_size:
         raise InputError(f"{path}: is too short for its {samples:,} samples; download or export it again")
-    greys = [name for name in names if name != "A"]
-    colour = {"R", "G", "B"} <= set(names)
-    chosen = ["R", "G", "B"] if colour else ["Y"] if "Y" in names else greys or names
-    if not colour and len(chosen) != 1:
-        raise InputError(f"{path}: has the channels {', '.join(names)}; export the heights as one channel")
+    chosen = _exr_channels(path, list(channels), variable)
+    part = channels[chosen[0]][0]
 
     @cache
     def whole() -> np.ndarray:
         with decoding(path, "an EXR picture"):
-            channels = OpenEXR.File(str(path), separate_channels=True).channels()
-            planes = [channels[name].pixels.reshape(shapes[0]) for name in chosen]
+            stored = OpenEXR.File(str(path), separate_channels=True).parts[part].channels
+            planes = [stored[channels[name][1]].pixels.reshape(shapes[part]) for name in chosen]
         if all(not plane.any() or np.array_equal(plane, planes[0], equal_nan=True) for plane in planes[1:]):
             return np.asarray(planes[0])  # grey, or red alone as game engines write it
         return np.stack(planes, axis=-1)
 
     kind = f"EXR, channel {chosen[0]}"
     return Raster(
-        str(path), kind, shapes[0], np.dtype("f4"), lambda rows, cols: whole()[rows, cols], whole.cache_clear
+        str(path),
+        kind,
+        shapes[part],
+        np.dtype("f4"),
+        lambda rows, cols: whole()[rows, cols],
+        whole.cache_clear,
     )
+
+
+def _full_name(part: str, channel: str) -> str:
+    return f"{part}.{channel}" if part and not channel.startswith(f"{part}.") else channel
+
+
+def _exr_channels(path: Path, names: list[str], variable: str | None) -> list[str]:
+    """One channel, or the red, green and blue of one layer."""
+    layers: dict[str, dict[str, str]] = {}
+    for name in names:
+        layer, _, short = name.rpartition(".")
+        layers.setdefault(layer, {})[short.upper()] = name
+    grids = {}
+    for layer, channels in layers.items():
+        greys = [name for short, name in channels.items() if short != "A"]
+        if channels.keys() >= set("RGB"):
+            grids[layer] = [channels[short] for short in "RGB"]
+        elif len(greys) == 1 or ("Y" in channels and "X" not in channels):
+            grids[layer] = [channels.get("Y", greys[0])]
+    ends = {layer: layer.rpartition(".")[2].lower() for layer in grids}
+    if variable is None:
+        likely = [layer for layer in grids if HEIGHT.fullmatch(ends[layer]) and ends[layer] != "depth"]
+        likely = likely or [layer for layer in grids if ends[layer] in ("", "combined", "rgba")]
+    else:
+        likely = [layer for layer in grids if variable.lower() in (layer.lower(), ends[layer])]
+    if variable is None and len(layers) == 1:
+        likely = list(grids)
+    if len(likely) == 1 and variable not in names:
+        return grids[likely[0]]
+    return [pick(path, "channel", names, variable, [name for name in names if HEIGHT.fullmatch(name)])]

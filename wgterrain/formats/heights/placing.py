@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from wgterrain.errors import InputError
-from wgterrain.formats.heights.gdal import gdal
+from wgterrain.formats.heights.gdal import crs_as_wkt, gdal
 from wgterrain.formats.heights.keys import HeightKeys, parse_cell_size
 from wgterrain.formats.heights.raster import Raster, Report
 from wgterrain.heightfield.georeference import Georeference, Transform
@@ -19,24 +19,40 @@ RESAMPLED_COLUMNS = 1024
 
 
 def with_crs(raster: Raster, keys: HeightKeys) -> Raster:
-    """`raster` with the CRS that the user gave, and with none if it has no place."""
+    """`raster` with the CRS that the user gave, its transform in that CRS's unit, and no CRS if no place."""
     if raster.transform:
         a, b, _, d, e, _ = raster.transform
         if not (all(map(math.isfinite, raster.transform)) and 1e-24 < abs(a * e - b * d) < 1e24):
             raise InputError(
                 f"{raster.name}: its georeference has a cell size of zero or out of range; export it again"
             )
-    if not keys.crs:
-        return raster if raster.transform else replace(raster, wkt=None)
-    if not raster.transform:
+    elif keys.crs:
         raise InputError(
             f"{raster.name}: has no coordinates for a CRS to apply to; drop --crs, and give --cell-size"
         )
-    with gdal() as rasterio:
-        try:
-            return replace(raster, wkt=rasterio.crs.CRS.from_user_input(keys.crs).to_wkt())
-        except (TypeError, ValueError):
-            raise InputError(f"crs {keys.crs!r} is unknown; give a code such as EPSG:4326, or WKT") from None
+    else:
+        return replace(raster, wkt=None)
+    wkt = raster.wkt
+    if keys.crs:
+        with gdal() as rasterio:
+            try:
+                wkt = rasterio.crs.CRS.from_user_input(keys.crs).to_wkt()
+            except (TypeError, ValueError):
+                raise InputError(
+                    f"crs {keys.crs!r} is unknown; give a code such as EPSG:4326, or WKT"
+                ) from None
+    if not (raster.in_degrees or raster.grid_unit_m):
+        return replace(raster, wkt=wkt)
+    crs = Georeference(wkt, raster.transform, raster.shape, (1.0, 1.0)).crs
+    is_geographic = bool(crs and crs.is_geographic)
+    if not raster.grid_unit_m:
+        return replace(raster, wkt=wkt if is_geographic or keys.crs else crs_as_wkt("EPSG:4326"))
+    if is_geographic:  # it can only be the datum of the axes
+        return replace(raster, wkt=wkt) if keys.crs else with_crs(replace(raster, wkt=None), keys)
+    factor = raster.grid_unit_m / (crs.units_factor[1] if crs else 1)
+    factor = 1 if math.isclose(factor, 1, rel_tol=1e-5) else factor  # "feet" are whichever the CRS has
+    a, b, c, d, e, f = (factor * term for term in raster.transform)
+    return replace(raster, wkt=wkt, transform=(a, b, c, d, e, f))
 
 
 def is_rotated(raster: Raster) -> bool:
@@ -120,13 +136,13 @@ def place(
     georeference = Georeference(raster.wkt, raster.transform, raster.shape, (1.0, 1.0))
     if not cell_size:
         suspect = not raster.wkt or (raster.transform[0] < FINE_DEGREE_CELL and georeference.crs.is_projected)
-        if suspect and _looks_like_degrees(raster.transform, raster.shape):
+        if suspect and not raster.grid_unit_m and _looks_like_degrees(raster.transform, raster.shape):
             raise InputError(
                 f"{report.name}: has {'a projected CRS, but' if raster.wkt else 'no CRS, and'} "
                 f"its cells of {raster.transform[0]:.6g} look like degrees, "
                 "not metres; give --crs EPSG:4326 if they are, or --cell-size in metres"
             )
-        if not raster.wkt:
+        if not (raster.wkt or raster.grid_unit_m):
             report.notices["cells"] = "has no CRS, so its coordinates are taken as metres; see --crs"
         try:
             with gdal():

@@ -30,11 +30,14 @@ class Raster:
     picture: bool = False  # whole numbers in it are levels, unless something says that they are heights
     bits: int | None = None  # where fewer than the type's
     marks_voids: bool = False
-    saved: bool = False  # by `Terrain.save`, so every number in it is a height
+    literal: bool = False  # every number that it does not mark as a void is a height
     scale: float = 1.0
     offset: float = 0.0
     unit: str | None = None
+    downward: bool | None = None  # whether the values are depths; None leaves that to the CRS
     transform: Transform | None = None
+    grid_unit_m: float | None = None  # of the transform, where the file states it apart from any CRS
+    in_degrees: bool = False  # the transform is of longitudes and latitudes, whether or not there is a CRS
     wkt: str | None = None
     cell_size: tuple[float, float] | None = None  # in metres, where the file states it outright
     backwards: bool = False  # the southern row comes first in the file, which is best read in that order

@@ -9,22 +9,27 @@ from typing import Any
 import numpy as np
 
 from wgterrain.errors import InputError
+from wgterrain.formats.archives import Content
 from wgterrain.formats.heights import linking
-from wgterrain.formats.heights.arrays import RAW_TYPES, open_npy, open_npz, open_raw
-from wgterrain.formats.heights.gdal import GRIDS, open_gdal
+from wgterrain.formats.heights.cropping import cropped
+from wgterrain.formats.heights.gdal import GRIDS
 from wgterrain.formats.heights.keys import HeightKeys
-from wgterrain.formats.heights.pictures import PICTURES, open_exr, open_picture
+from wgterrain.formats.heights.pictures import PICTURES
 from wgterrain.formats.heights.placing import flipped_north_up, is_rotated, place, turned_north_up, with_crs
 from wgterrain.formats.heights.raster import Raster, Report, decoding, sidecars, world_files
+from wgterrain.formats.heights.readers import open_file
+from wgterrain.formats.heights.seams import share_edges
 from wgterrain.formats.heights.stamps import Stamps, stamp
+from wgterrain.formats.heights.symptoms import Terraces, byte_order_notice
 from wgterrain.formats.heights.units import in_metres
+from wgterrain.formats.heights.xyz import holds_points
 from wgterrain.formats.paths import user_path
 from wgterrain.heightfield.pyramid import TILE
 from wgterrain.heightfield.samples import NO_RANGE, check_ground, check_shape, widen_range
 from wgterrain.heightfield.terraces import Strip, smooth_strips
 
 Paths = Path | list[list[Path | None]]  # None is a missing tile
-SELF_DESCRIBING = (*PICTURES, ".tif", ".tiff", ".npy", ".npz", ".exr", ".asc", ".vrt", ".zip", ".gz")
+GENTLEST_TERRACE = 0.1  # in a survey, a lower step than this share of a cell does not show
 NEEDLES = 10  # relief over width
 
 
@@ -74,23 +79,30 @@ def source_files(paths: Paths) -> list[Path]:
     tiles = [
         path
         for path in files
-        if path.name.lower().endswith((*GRIDS, ".zip", ".hgt.gz", "hdr.adf"))
+        if path.name.lower().removesuffix(".gz").endswith((*GRIDS, ".zip", "hdr.adf"))
         or (path.suffix.lower() in PICTURES and world_files(path))
     ]
+    with decoding(paths, "a folder of tiles"):
+        tiles = tiles or [path for path in files if path.is_file() and holds_points(Content(path))]
     if not tiles:
         raise InputError(
             f"{paths}: holds no georeferenced tiles (.tif, .hgt, .asc and the like); "
             "list plain heightmaps as rows of files in a scene file"
         )
+    # An archive is passed over where it has been unpacked.
     stems = {path.name.partition(".")[0] for path in tiles if path.suffix.lower() != ".zip"}
     return [
-        path for path in tiles if path.suffix.lower() != ".zip" or path.name.partition(".")[0] not in stems
+        path
+        for path in tiles
+        if not (path.suffix.lower() == ".zip" and path.name.partition(".")[0] in stems)
+        and not (path.suffix.lower() == ".gz" and path.with_suffix("") in tiles)
     ]
 
 
 def source_stamps(paths: Paths, others: Iterable[str]) -> Stamps:
     """Changes when a file of the source, a sidecar or one of `others` is changed, added or removed."""
     files = {*source_files(paths), *map(Path, others)}
+    files |= {path.with_suffix(".prj") for path in (it.with_suffix("") for it in files if it.suffix == ".gz")}
     return stamp(files.union(*map(sidecars, files)))
 
 
@@ -102,18 +114,25 @@ class HeightSource:
         self.report = report = Report(source_name(paths))
         self.span = NO_RANGE
         self.voids = 0
-        stored = [_open_file(path, keys, report) for path in source_files(paths)]
+        files, stored = source_files(paths), []
+        for path in files:
+            stored.append(open_file(path, keys, report))
+            if len(files) > 1:
+                stored[-1].close()
+        if notice := byte_order_notice(stored[0]):
+            report.notices["byte order"] = notice
         self.files = sorted({str(file.absolute()) for raster in stored for file in raster.files})
         self.stamps = source_stamps(paths, self.files)
         kinds = dict.fromkeys(f"{raster.format}, {_sample_type(raster)}" for raster in stored)
         report.facts["format"] = (f"{len(stored)} tiles: " if len(stored) > 1 else "") + "; ".join(kinds)
         tiles = [flipped_north_up(with_crs(raster, keys), keys, report) for raster in stored]
-        if isinstance(paths, Path) and len(tiles) == 1:
-            raster = self._in_metres(tiles, tiles[0].shape)[0]
-            self._raster = turned_north_up(raster, report) if is_rotated(raster) else raster
-        else:
+        if not (isinstance(paths, Path) and len(tiles) == 1):
             self._raster = self._link(paths, tiles)
-        self.shape = self._raster.shape
+        else:
+            raster = self._in_metres(tiles, tiles[0].shape)[0]
+            raster = turned_north_up(raster, report) if is_rotated(raster) else raster
+            self._raster = self._cropped([raster])[0]
+        self.shape = check_shape(self._raster.shape, report.name)
         self.cell_size, self.georeference = place(self._raster, keys, report)
 
     def strips(self) -> Iterator[Strip]:
@@ -124,11 +143,20 @@ class HeightSource:
             strips = smooth_strips(strips, self._raster.step_m)
         elif self.keys.smooth:
             self.report.notices["smooth"] = "--smooth has no effect on heights that are not whole steps"
-        for y, heights in strips:
-            self.span = widen_range(self.span, heights, self.report.name)
-            self.voids += int(np.count_nonzero(np.isnan(heights)))
-            yield y, heights
-        check_ground(self.span, self.report.name)
+        terraces = Terraces(self._raster) if self._raster.step_m and not self.keys.smooth else None
+        try:
+            for y, heights in strips:
+                self.span = widen_range(self.span, heights, self.report.name)
+                self.voids += int(np.count_nonzero(np.isnan(heights)))
+                if terraces:
+                    terraces.sample(heights)
+                yield y, heights
+            check_ground(self.span, self.report.name)
+        except InputError:
+            if notice := self.report.notices.get("byte order"):  # the likelier cause
+                raise InputError(f"{self.report.name}: {notice}") from None
+            raise
+        self._report_terraces(terraces.step_m() if terraces else 0)
         self._report_voids()
         self._report_proportions()
 
@@ -154,6 +182,15 @@ class HeightSource:
         finally:
             self._raster.close()
 
+    def _cropped(self, tiles: list[Raster]) -> list[Raster]:
+        if not self.keys.bounds:
+            return tiles
+        if parts := [part for tile in tiles if (part := cropped(tile, self.keys.bounds))]:
+            return parts
+        raise InputError(
+            f"{self.report.name}: lies outside the bounds; give west, south, east and north, in degrees"
+        )
+
     def _in_metres(self, tiles: list[Raster], shape: tuple[int, int]) -> list[Raster]:
         cell_x, cell_y = self.keys.cell_size or (1.0, 1.0)
         side_m = max((shape[1] - 1) * cell_x, (shape[0] - 1) * cell_y)
@@ -173,19 +210,33 @@ class HeightSource:
                 )
         # Tiles saved with a cell size but no place all start at the origin.
         places = {tile.transform and (tile.transform[2], tile.transform[5]) for tile in tiles}
-        if isinstance(paths, Path) or (all(tile.wkt for tile in tiles) and len(places) > 1):
+        is_placed = all(tile.wkt for tile in tiles) and len(places) > 1
+        if isinstance(paths, Path) or is_placed or self.keys.bounds:
+            tiles = self._cropped(self._in_metres(tiles, tiles[0].shape))
             layout = linking.lay_out_by_place(tiles)
-            shape = linking.extent(tiles, layout, name)
-            return linking.link(self._in_metres(tiles, shape), layout, shape, self.report)
-        each = iter(tiles)
-        layout, shape = linking.lay_out_in_rows(
-            [[next(each) if path else None for path in row] for row in paths]
-        )
+            return linking.link(tiles, layout, linking.extent(tiles, layout, name), self.report)
+
+        def in_rows(tiles: list[Raster]) -> list[list[Raster | None]]:
+            each = iter(tiles)
+            return [[next(each) if path else None for path in row] for row in paths]
+
+        shape = check_shape(linking.lay_out_in_rows(in_rows(tiles), True)[1], name)
         cell_sizes = [place(tile, self.keys, self.report)[0] for tile in tiles]
         linking.check_cells(tiles, cell_sizes)
+        # Looking at the seams must not count any void twice.
+        untagged = self.report.untagged.copy()
+        shared = share_edges(in_rows(self._in_metres(tiles, shape)))
+        self.report.untagged = untagged
+        self.report.facts["tiles"] = "share their edge samples" if shared else "abut"
+        layout, shape = linking.lay_out_in_rows(in_rows(tiles), shared)
         metres = self._in_metres(tiles, check_shape(shape, name))
         plain = [replace(tile, transform=None, wkt=None, cell_size=cell_sizes[0]) for tile in metres]
         return linking.link(plain, layout, shape, self.report)
+
+    def _report_terraces(self, step_m: float) -> None:
+        is_survey = self.georeference or not self._raster.picture
+        if step_m > (GENTLEST_TERRACE * min(self.cell_size) if is_survey else 0):
+            self.report.notices["terraces"] = f"looks terraced, in steps of {step_m:.3g} m; see --smooth"
 
     def _report_voids(self) -> None:
         report = self.report
@@ -224,31 +275,6 @@ class HeightSource:
             self.report.notices["relief"] = (
                 "its values lie from 0 to 1 and are taken as metres; set --height-range LOW HIGH"
             )
-
-
-def _open_file(path: Path, keys: HeightKeys, report: Report) -> Raster:
-    with decoding(path, "a file"):
-        if not path.exists():
-            raise InputError(f"{path}: no such file or folder; check the path")
-        if not path.is_file():
-            raise InputError(f"{path}: is not an ordinary file; give a file of heights")
-        with path.open("rb") as file:
-            if not file.read(1):
-                raise InputError(f"{path}: is empty (0 bytes); download or export it again")
-    suffix = path.suffix.lower()
-    if keys.shape or keys.dtype:
-        if suffix in SELF_DESCRIBING:
-            raise InputError(
-                f"{path}: has a header, and --shape and --dtype are for files with none; drop them"
-            )
-        return open_raw(path, keys)
-    if suffix in RAW_TYPES and not sidecars(path, (".hdr",)):
-        return open_raw(path, keys)
-    if reader := {".npy": open_npy, ".npz": open_npz, ".exr": open_exr}.get(suffix):
-        return reader(path)
-    placed = suffix != ".tga" and (world_files(path) or sidecars(path, (".aux.xml",)))
-    plain = suffix in PICTURES and not placed
-    return (open_picture(path) if plain else None) or open_gdal(path, report)
 
 
 def _sample_type(raster: Raster) -> str:

@@ -15,9 +15,11 @@ from wgterrain.heightfield.store import Heights
 
 FOOT_M = 0.3048
 UNITS_M = {
-    r"m|met(er|re)s?( .*)?|m ?a\.?s\.?l\.?": 1.0,
-    r".*(us|survey).*(ft|foot|feet).*|(ft|foot|feet).*(us|survey).*": 1200 / 3937,
+    r"(m|met(er|re)s?)([ _](?!.*(-\d|/)).*)?|m ?a\.?s\.?l\.?": 1.0,
+    r".*(us|survey).*(ft|foot|feet).*|(ft|foot|feet).*(us|survey).*|sft": 1200 / 3937,
     r"(international.)?(ft|foot|feet)(.*intl)?": FOOT_M,
+    r"fathoms?|fm": 6 * FOOT_M,
+    r"yd|yards?": 3 * FOOT_M,
     r"km|kilomet(er|re)s?": 1000.0,
     r"dm|decimet(er|re)s?": 0.1,
     r"cm|centimet(er|re)s?": 0.01,
@@ -41,7 +43,7 @@ def in_metres(raster: Raster, keys: HeightKeys, side_m: float, report: Report) -
         raise InputError(
             f"{raster.name}: has a scale of {scale:g} and an offset of {offset:g}; give --height-range"
         )
-    suspects = {} if levels or raster.saved or keys.nodata is not None else _suspects(raster, keys)
+    suspects = {} if levels or raster.literal or keys.nodata is not None else _suspects(raster, keys)
 
     def read(rows: slice, cols: slice) -> Heights:
         stored = raster.read(rows, cols)
@@ -59,6 +61,23 @@ def in_metres(raster: Raster, keys: HeightKeys, side_m: float, report: Report) -
         return heights
 
     return replace(raster, read=read, step_m=abs(scale) * _stored_step(raster, keys))
+
+
+def metres_in(unit: str) -> float | None:
+    """None for a unit that is not a known length."""
+    word = unit.strip().lower()
+    return next((unit_m for pattern, unit_m in UNITS_M.items() if re.fullmatch(pattern, word)), None)
+
+
+def with_depths(raster: Raster, report: Report) -> Raster:
+    """For values that are called depths and give no direction: people write those with either sign."""
+    rows, cols = raster.shape
+    lines = [raster.read(slice(row, row + 1), slice(0, cols)) for row in range(0, rows, -(-rows // 16))]
+    stored = np.concatenate([np.ma.compressed(line) for line in lines]).astype(float)
+    values = stored[~np.isin(stored, [*USUAL_VOIDS, *LONELY_VOIDS])] * raster.scale + raster.offset
+    downward = np.count_nonzero((values > 0) & (values < HUGE)) > np.count_nonzero(values < 0)
+    report.facts["depths"] = "positive, so taken as below zero" if downward else "negative, so kept"
+    return replace(raster, downward=bool(downward))
 
 
 def _scale(raster: Raster, keys: HeightKeys, side_m: float, report: Report) -> tuple[float, float, bool]:
@@ -84,7 +103,10 @@ def _scale(raster: Raster, keys: HeightKeys, side_m: float, report: Report) -> t
     scale, offset = ENCODINGS[keys.encoding] if keys.encoding else (raster.scale, raster.offset)
     unit, unit_m = _unit(raster, keys, report)
     scaled = "" if (scale, offset) == (1, 0) else f", after a scale of {scale:g} and an offset of {offset:g}"
-    if not keys.units and re.search(r'VERT(?:_?CS|CRS)\[.*AXIS\["[^"]*",\s*(?i:down)', raster.wkt or ""):
+    of_depths = not keys.units and re.search(
+        r'VERT(?:_?CS|CRS)\[.*AXIS\["[^"]*",\s*(?i:down)', raster.wkt or ""
+    )
+    if of_depths if raster.downward is None else raster.downward:
         unit, unit_m = f"depths in {unit}", -unit_m
     report.facts["values"] = keys.encoding or unit + scaled
     if raster.picture and whole and not (stated or keys.units or keys.encoding):
@@ -98,16 +120,17 @@ def _unit(raster: Raster, keys: HeightKeys, report: Report) -> tuple[str, float]
     if keys.units or keys.encoding:
         return ("feet", FOOT_M) if keys.units == "feet" else ("metres", 1.0)
     if raster.unit:
-        for pattern, unit_m in UNITS_M.items():
-            if re.fullmatch(pattern, raster.unit.strip().lower()):
-                return "metres" if unit_m == 1 else raster.unit, unit_m
+        if unit_m := metres_in(raster.unit):
+            return "metres" if unit_m == 1 else raster.unit, unit_m
         report.notices["heights"] = f"its unit {raster.unit!r} is unknown and is taken as metres; see --units"
-    elif raster.wkt:
+    elif raster.wkt or raster.grid_unit_m:
         from rasterio.crs import CRS
 
-        if vertical := re.search(r'VERT(?:_?CS|CRS)\[.*?UNIT\["([^"]*)",\s*([\d.]+)', raster.wkt):
+        if vertical := re.search(r'VERT(?:_?CS|CRS)\[.*?UNIT\["([^"]*)",\s*([\d.]+)', raster.wkt or ""):
             return vertical[1], float(vertical[2])
-        unit, unit_m = CRS.from_wkt(raster.wkt).units_factor
+        unit, unit_m = (
+            CRS.from_wkt(raster.wkt).units_factor if raster.wkt else ("feet", raster.grid_unit_m or 1)
+        )
         if math.isclose(unit_m, FOOT_M, rel_tol=1e-3):
             report.notices["heights"] = (
                 "its grid is in feet and its heights have no unit, so they are taken as feet too; "

@@ -1,0 +1,56 @@
+"""The GDAL drivers whose grids are known to lie as they say, and what must be put right in some of them."""
+
+import re
+import struct
+from typing import Any
+
+from wgterrain.errors import InputError
+from wgterrain.formats.archives import Content
+from wgterrain.formats.heights.raster import Raster
+
+PICTURE_DRIVERS = ("GTiff", "PNG", "JPEG", "BMP", "TGA", "GIF", "BIGGIF", "WEBP", "PNM", "JP2OpenJPEG")
+CHECKED = (
+    *PICTURE_DRIVERS,
+    *("VRT", "AAIGrid", "GRASSASCIIGrid", "AIG", "EHdr", "ENVI", "HFA", "SRTMHGT", "DTED", "USGSDEM"),
+    *("GSAG", "GSBG", "GS7BG", "SAGA", "RST", "RRASTER", "ERS", "PCRaster", "PCIDSK", "ILWIS", "ZMap"),
+    *("SIGDEM", "GPKG", "BAG", "ISIS3", "NITF", "BT", "HF2", "Terragen", "Leveller"),
+)
+# These would go to the network merely to say what a file is.
+SERVICES = (
+    *("WMS", "WMTS", "WCS", "HTTP", "STACIT", "STACTA", "OGCAPI", "GTI", "KMLSUPEROVERLAY"),
+    *("EEDAI", "DAAS", "PLMOSAIC", "NGW"),
+)
+BT_SCALE_AT = 62
+
+
+def check_driver(name: object, driver: str, title: str) -> None:
+    if driver not in CHECKED:
+        raise InputError(
+            f"{name}: is in the format {driver} ({title}), which is not read, as its way up, sign and units "
+            "are unchecked; convert it to GeoTIFF with gdal_translate, and check the result"
+        )
+
+
+def correct(raster: Raster, file: Any, content: Content) -> None:
+    a, e = file.transform.a, file.transform.e
+    is_placed = file.crs and (file.crs.is_projected or file.crs.is_geographic)
+    if file.driver in ("Terragen", "HF2") or (file.driver == "Leveller" and not is_placed):
+        # Where these have a spacing and no place, GDAL gives the northern row first under a rising y.
+        if e > 0 and (raster.transform or file.driver != "Leveller"):
+            unit_m = file.crs.units_factor[1] if file.crs and not is_placed else 1.0
+            raster.transform, raster.wkt, raster.cell_size = None, None, (abs(a) * unit_m, e * unit_m)
+        raster.literal = file.driver == "Terragen"  # it uses the whole of 16 bits, and has no voids
+    elif file.driver == "BT" and not raster.unit:  # GDAL reports the scale only where it is a foot or a metre
+        raster.unit = "m"
+        raster.scale = struct.unpack_from("<f", content.head(), BT_SCALE_AT)[0] or 1.0
+    elif file.driver == "BAG":  # elevations, even under a vertical CRS of depths
+        raster.unit, raster.downward = "m", False
+    elif file.driver == "GRASSASCIIGrid":
+        raster.scale = _factor(content, rb"multiplier:")
+    elif file.driver == "SAGA" and raster.scale == 1 and (header := content.beside(".sgrd")):
+        raster.scale = _factor(header, rb"z_factor\s*=")
+
+
+def _factor(header: Content, key: bytes) -> float:
+    found = re.search(rb"(?im)^\s*" + key + rb"\s*(\S+)", header.head())
+    return float(found[1]) if found else 1.0
