@@ -49,10 +49,10 @@ def refused(project, monkeypatch):
     monkeypatch.setattr(Stills, "__init__", None)
     monkeypatch.setattr(Sweep, "run", None)
 
-    def refused(line, scene):
+    def refused(line, scene, *output):
         Path("scene.toml").write_text(scene)
         before = everything_in(project)
-        result = run(*line.split())
+        result = run(*line.split(), *output)
         assert (result.status, "is an input" in result.err) == (2, True), result.err
         assert everything_in(project) == before
 
@@ -97,15 +97,20 @@ def test_no_command_replaces_an_input(refused, line):
     refused(line, GROUND + '[[props]]\nmesh = "hut.obj"\nposition = [1, 1]')
 
 
+def test_a_frame_does_not_take_the_name_of_an_input_in_another_letter_case(refused, tmp_path):
+    Image.fromarray(NOISE).save(image := tmp_path / "000001.PNG")
+    refused("render scene.toml --orbit 1 -o", GROUND + f"[[material.layers]]\nalbedo = '{image}'", tmp_path)
+
+
 @posix_only("links")
 @pytest.mark.parametrize("link", [Path.symlink_to, Path.hardlink_to])
 @pytest.mark.parametrize(
-    ("name", "flags"), [("b.png", "b.png"), ("b.mp4", "b.mp4 --orbit 1"), ("dataset.json", "{} --orbit 1")]
+    ("name", "flags"), [("b.png", ""), ("b.mp4", "--orbit 1"), ("dataset.json", "--orbit 1")]
 )
 def test_a_link_is_the_file_that_it_leads_to(refused, project, tmp_path, link, name, flags):
     link(tmp_path / name, project / "a.png")
-    output = tmp_path / flags.format("")
-    refused(f"render scene.toml -o {output}", GROUND + '[[material.layers]]\nalbedo = "a.png"')
+    output = tmp_path if name == "dataset.json" else tmp_path / name
+    refused(f"render scene.toml {flags} -o", GROUND + '[[material.layers]]\nalbedo = "a.png"', output)
     refused("render scene.toml -o a.png", GROUND + f"[[material.layers]]\nalbedo = '{tmp_path / name}'")
 
 

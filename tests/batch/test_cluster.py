@@ -4,16 +4,17 @@ import logging
 import os
 import signal
 import socket
-import time
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
 
 import dask
 import distributed
 import pytest
-from commands import contents, ring, run, start, succeed, write_poses, write_scene
+from commands import contents, ring, run, succeed, write_poses, write_scene
 
 from wgterrain.batch import cluster as batch_cluster
 
-COUNT = 40
+COUNT = 60
 
 
 @pytest.fixture(scope="module")
@@ -44,20 +45,25 @@ def command(tmp_path):
     return ["render", write_scene(tmp_path), "--cameras", poses, "--size", "48x32", "--sun", "90", "12"]
 
 
-def test_a_cluster_that_loses_a_worker_makes_the_files_of_a_single_process(client, command, tmp_path):
+def test_a_cluster_that_loses_a_worker_makes_the_files_of_one_process(client, command, tmp_path, monkeypatch):
+    def kill_the_busiest():
+        while not (folder / "000004.png").exists() and not ended.wait(0.005):
+            pass
+        address, tasks = max(client.processing().items(), key=lambda worker: len(worker[1]))
+        os.kill(pids[address], getattr(signal, "SIGKILL", signal.SIGTERM))
+        return tasks, len(list(folder.glob("[0-9]*.png")))
+
     succeed(*command, "--gbuffer", "-o", tmp_path / "alone")
-    folder, pids = tmp_path / "spread", client.run(os.getpid)
+    folder, pids, ended = tmp_path / "spread", client.run(os.getpid), Event()
+    monkeypatch.chdir(tmp_path)
     command[1] = "scene.toml"  # the workers have another working folder
-    flags = "--gbuffer", "-o", "spread", "--scheduler", client.scheduler.address
-    with start(*command, *flags, cwd=tmp_path) as process:
-        while not (folder / "000004.png").exists() and process.poll() is None:
-            time.sleep(0.005)
-        busy = max(client.processing().items(), key=lambda worker: len(worker[1]))
-        os.kill(pids[busy[0]], getattr(signal, "SIGKILL", signal.SIGTERM))
-        made = len(list(folder.glob("[0-9]*.png")))
-        err = process.communicate(timeout=120)[1]
-    assert process.returncode == 0, err
-    assert busy[1] and made < COUNT
+    with ThreadPoolExecutor() as pool:
+        killing = pool.submit(kill_the_busiest)
+        result = run(*command, "--gbuffer", "-o", "spread", "--scheduler", client.scheduler.address)
+        ended.set()
+    tasks, made = killing.result()
+    assert result.status == 0, result.err
+    assert tasks and made < COUNT
     assert contents(folder) == contents(tmp_path / "alone")
     assert not any(client.run(lambda: len(batch_cluster._kept)).values())
 

@@ -15,7 +15,7 @@ from platforms import posix_only
 import wgterrain as wt
 from wgterrain.render.stills import Stills
 
-COUNT = 16
+COUNT = 40
 SIZE = (48, 32)
 
 
@@ -85,12 +85,12 @@ def test_only_missing_and_cut_short_files_and_added_poses_are_drawn(made, copy, 
     succeed(*arguments(tmp_path, copy, "--pixel-error", "1"))
 
     written = {path.name for path in copy.iterdir() if path.stat().st_mtime_ns != before.get(path.name)}
-    names = "000003.png 000004.npz 000009.png 000009.npz 000011.png 000012.npz 000016.png 000016.npz"
+    names = "000003.png 000004.npz 000009.png 000009.npz 000011.png 000012.npz 000040.png 000040.npz"
     assert written == {*names.split(), "dataset.json"}
     found, expected = contents(copy), contents(made.folder)
     assert len(json.loads(found.pop("dataset.json"))["frames"]) == COUNT + 1
     del expected["dataset.json"]
-    assert found == expected | {f"000016.{kind}": expected[f"000005.{kind}"] for kind in ("png", "npz")}
+    assert found == expected | {f"000040.{kind}": expected[f"000005.{kind}"] for kind in ("png", "npz")}
 
 
 def test_a_finished_folder_needs_no_renderer(made, copy, tmp_path, monkeypatch):
@@ -129,7 +129,7 @@ def fewer_poses(place, rows):
         (other_heights, "another scene"),
         (other_material, "another scene"),
         (moved_pose, "frame 000006"),
-        (fewer_poses, "16 poses"),
+        (fewer_poses, "40 poses"),
         (lambda place, _: (place / "new/frames/dataset.json").unlink(), "no dataset.json"),
         (lambda place, _: (place / "new/frames/dataset.json").write_text("[1]"), "damaged"),
     ],

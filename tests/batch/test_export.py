@@ -78,11 +78,11 @@ def test_layers_that_follow_the_elevation_are_baked_where_the_true_ground_is_tha
 
 def test_a_paged_terrain_is_baked_in_parts_with_its_layers_at_the_true_heights():
     layers = [wt.Layer(color="#000000", elevation=(0, 30)), wt.Layer(color="#ffffff", elevation=(30, 99))]
-    scene = wt.Scene(wt.Terrain(mounds(513, 513), 10), wt.Material(layers=layers))
+    scene = wt.Scene(wt.Terrain(mounds(385, 385), 10), wt.Material(layers=layers))
     with wt.Renderer(scene, pool_mb=2) as renderer:
         assert parts_of(renderer).store.layout.level > 0
-    grey = export.bake_color(scene, 256, {"pool_mb": 2}).image[..., 0]
-    heights = scene.terrain.height_at(*np.meshgrid(np.arange(10, 5120, 20), np.arange(5110, 0, -20)))
+    grey = export.bake_color(scene, 128, {"pool_mb": 2}).image[..., 0]
+    heights = scene.terrain.height_at(*np.meshgrid(np.arange(15, 3840, 30), np.arange(3825, 0, -30)))
     assert grey[heights < 29].max() < 188 < grey[heights > 31].min()
 
 

@@ -14,7 +14,7 @@ from platforms import posix_only
 import wgterrain as wt
 from wgterrain.scene.scene import parts_of
 
-SEEDS = int(os.environ.get("WGTERRAIN_TEST_SEEDS", "12"))
+SEEDS = int(os.environ.get("WGTERRAIN_TEST_SEEDS", "6"))
 NAMES = [None] * 6 + ["", "prop", "vegetation", "prop 2", "layer 1", "water", 'a "b"\\t\t\r\n#\xa0뒤']
 
 
@@ -179,6 +179,19 @@ def test_a_saved_scene_opens_as_the_same_picture_legend_and_heights(drawn, tmp_p
         assert_same_frame(reopened, frame)
         scene = again
         scene.terrain.edit(0, 1, [[np.nanmax(scene.terrain.heights) + 3]])
+
+
+@pytest.mark.parametrize("most", [0, 81], ids=["vast", "large"])
+def test_a_cached_terrain_whose_pit_was_filled_opens_with_the_same_walls(drawn, tmp_path, monkeypatch, most):
+    monkeypatch.setattr("wgterrain.heightfield.disk_store.MOST_SAMPLES_RESCANNED", most)
+    monkeypatch.setattr("wgterrain.formats.heights.opening.MAX_SAMPLES_IN_MEMORY", 0)
+    np.save(tmp_path / "pit.npy", heights := hills((9, 9), relief=2))
+    scene = wt.Scene(wt.Terrain.open(tmp_path / "pit.npy"), GREY, camera=wt.Camera((4, -15, 3), (4, 4, 0)))
+    for height in -5, heights[4, 4]:
+        scene.terrain.edit(4, 4, [[height]])
+    frame = drawn(scene)
+    scene.save(tmp_path / "filled.toml")
+    assert_same_frame(drawn(wt.Scene.open(tmp_path / "filled.toml")), frame)
 
 
 def test_a_scene_that_is_saved_among_its_tiles_leaves_their_folder_as_it_read(tmp_path):

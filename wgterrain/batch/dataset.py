@@ -51,9 +51,9 @@ def write_dataset(folder: Path, job: Job, takes: Takes, gbuffer: bool, poses: Pa
     """`poses` is the file that the takes came from."""
     found = _frame_files(folder)
     orders, broken = _missing(folder, found, takes, (".png", ".npz") if gbuffer else (".png",))
-    refuse_inputs(
-        [folder / MANIFEST, *broken], [poses, job.recipe.terrain.get("opacity"), *inputs_of(job.scene)]
-    )
+    inputs = list(filter(None, [poses, job.recipe.terrain.get("opacity"), *inputs_of(job.scene)]))
+    namesakes = filter(_FRAME_FILE.fullmatch, (file.name.lower() for file in inputs))
+    refuse_inputs([folder / MANIFEST, *broken, *(folder / name for name in namesakes)], inputs)
     manifest, earlier = _describe(job, gbuffer), _read_manifest(folder, has_frames=bool(found))
     if earlier:
         _refuse_mixing(folder, earlier, manifest, takes)

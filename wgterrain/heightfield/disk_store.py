@@ -70,7 +70,7 @@ class DiskStore(HeightStore):
         reopen: Callable[[Any], Entries],
     ) -> None:
         self.shape = levels.shape
-        self.range = span
+        self.range = self._unedited_range = span
         self.derived_cache = self
         self._identity = identity
         self._reopen = reopen
@@ -147,10 +147,9 @@ class DiskStore(HeightStore):
 
     def _narrow(self) -> None:
         """After the lowest or the highest sample was edited away."""
-        if self.shape[0] * self.shape[1] > MOST_SAMPLES_RESCANNED:
-            return
-        low, high = NO_RANGE
-        for tile, _ in tiles(self.shape, 0):
+        is_vast = self.shape[0] * self.shape[1] > MOST_SAMPLES_RESCANNED
+        low, high = self._unedited_range if is_vast else NO_RANGE
+        for tile in self._edited if is_vast else dict(tiles(self.shape, 0)):
             if tile not in self._tile_ranges:
                 self._tile_ranges[tile] = widen_range(NO_RANGE, self._tile(tile), "block")
             low, high = min(low, self._tile_ranges[tile][0]), max(high, self._tile_ranges[tile][1])

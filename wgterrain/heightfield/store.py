@@ -42,7 +42,7 @@ class HeightStore(ABC):
     """Reading is thread-safe."""
 
     shape: tuple[int, int]  # rows, columns
-    range: tuple[float, float]  # lowest and highest; on the largest grids, edits only widen it
+    range: tuple[float, float]  # lowest and highest; on a vast grid, never narrower than before any edit
     derived_cache: DerivedCache | None  # None for heights in memory
 
     @abstractmethod
