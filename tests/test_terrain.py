@@ -174,7 +174,7 @@ def test_a_source_knows_its_files_and_when_one_comes_goes_or_changes(tmp_path):
 @pytest.mark.parametrize("keeps_time_of_change", [True, False])
 def test_a_file_that_is_rewritten_and_backdated_is_not_current(keeps_time_of_change, tmp_path, monkeypatch):
     if not keeps_time_of_change:
-        monkeypatch.setattr(stamps, "_changed", lambda _: 0)
+        monkeypatch.setattr(stamps, "change_time", lambda _: 0)
     heights, path = hills(300, 300), tmp_path / "a.npy"
     np.save(path, heights)
     source, status = source_of(Terrain.open(path)), path.stat()

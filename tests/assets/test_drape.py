@@ -125,3 +125,10 @@ def test_counts_are_stretched_with_a_notice_and_infrared_is_no_alpha(tmp_path, c
     ground = drape(write_tiff(tmp_path / "a.tif", bands, rasterio.Affine.scale(2, -2)))
     assert np.abs(ground.read(WHOLE, (20, 20)) - bands[..., :3] / 20).max() <= 5
     assert "as white" in caplog.text
+
+
+@pytest.mark.parametrize(("ground", "image"), [(238, -122), (-122, 238)])
+def test_longitudes_from_0_to_360_meet_those_from_minus_180(ground, image, tmp_path):
+    terrain = Terrain(np.zeros((11, 11)), transform=from_origin(ground - 0.05, 46.05, 0.1, 0.1), crs=4326)
+    path = write_tiff(tmp_path / "a.tif", NOISE[:8, :8], from_origin(image, 46, 1 / 8, 1 / 8), "EPSG:4326")
+    assert np.abs(drape(path, terrain).read(WHOLE, (8, 8)).astype(int) - NOISE[:8, :8]).max() <= 1

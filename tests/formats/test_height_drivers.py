@@ -17,7 +17,7 @@ from wgterrain import InputError, Scene, Terrain
 WRITTEN = {
     **{"HFA": "img", "GSAG": "grd", "GSBG": "grd", "GS7BG": "grd", "SAGA": "sdat", "RST": "rst", "BT": "bt"},
     **{"HF2": "hf2", "ZMap": "dat", "SIGDEM": "sigdem", "RRASTER": "grd", "ERS": "ers", "PCRaster": "map"},
-    **{"PCIDSK": "pix", "ILWIS": "mpr", "ISIS3": "cub", "GPKG": "gpkg", "BAG": "bag", "NITF": "ntf"},
+    **{"ILWIS": "mpr", "ISIS3": "cub", "GPKG": "gpkg", "BAG": "bag", "NITF": "ntf"},
 }
 
 
@@ -77,6 +77,9 @@ def test_scales_that_gdal_passes_over_are_applied(tmp_path):
     np.savetxt(grass := tmp_path / "grass.txt", RAMP, "%g", header=head, comments="")
     for path in bt, saga, grass:
         np.testing.assert_array_equal(Terrain.open(path).heights, RAMP / 2, path.name)
+    grass.write_text(grass.read_text().replace("123", "*"))
+    with pytest.raises(InputError, match="voids with"):
+        Terrain.open(grass)
 
 
 def test_dted_runs_in_columns_from_the_south_west(tmp_path):

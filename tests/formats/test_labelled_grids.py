@@ -9,7 +9,7 @@ import pytest
 import rasterio
 import rasterio.shutil
 import xarray as xr
-from commands import succeed
+from commands import run
 from height_files import RAMP, UTM, upright, write_grid
 
 from wgterrain import InputError, Scene, Terrain
@@ -150,7 +150,7 @@ def test_a_variable_is_chosen_by_its_name_and_the_choice_is_saved(tmp_path):
             Terrain.open(path, variable=wanted)
     Scene.open(path, variable="ICE").save(tmp_path / "ice.toml")
     np.testing.assert_array_equal(Scene.open(tmp_path / "ice.toml").terrain.heights, RAMP + 50)
-    assert "100 to 157 m" in succeed("info", path, "--variable", "bed").out
+    assert "variable 'rock'" in run("render", path, "--variable", "rock", "-o", tmp_path / "a.png").err
 
 
 def test_each_variable_has_a_cache_of_its_own(tmp_path, monkeypatch):
@@ -217,3 +217,7 @@ def test_a_cell_size_that_is_given_overrides_the_georeference_even_at_one_metre(
 def test_half_a_georeference_is_named(keys, cause):
     with pytest.raises(InputError, match=cause):
         Terrain(RAMP, **keys)
+
+
+def test_dimensions_with_no_coordinates_leave_an_array_as_it_is():
+    np.testing.assert_array_equal(Terrain(xr.DataArray(RAMP, dims=("x", "y"))).heights, RAMP)

@@ -34,6 +34,7 @@ def write_rows(folder, values, flip=1):
 def test_a_folder_of_tiles_is_the_grid_that_they_were_cut_from(shared, tmp_path, caplog):
     for name, (row, col) in zip("fbdcae", np.ndindex(2, 3), strict=True):
         write_tile(tmp_path / f"{name}.TIF", 150 * row, 150 * col, 150 + shared)
+    (tmp_path / "a.xyz").write_text("the points that a.TIF was made from")
     (tmp_path / "readme.txt").write_text("not a tile")
     (tmp_path / "._a.tif").write_text("left by macOS")
     Image.new("RGB", (4, 4)).save(tmp_path / "preview.png")

@@ -79,9 +79,12 @@ def test_a_header_gives_degrees_depths_and_feet(tmp_path):
         (lines() + "500000 41", "line 42"),
         (lines("{x};{y};1,234"), "points and commas"),
         (lines(cols=[0]), "one line"),
+        ("x y z\nn/a 4100000 3\n" + lines(), "line 2"),
+        (lines() + "nan 4100000 3\n", "not a finite number"),
+        (lines('{x},{y},"1,234"'), "commas inside numbers"),
         ("Heights\n", "no lines of x, y"),
     ],
-    ids=range(7),
+    ids=range(10),
 )
 def test_text_that_is_no_grid_names_the_cause(text, cause, tmp_path):
     (tmp_path / "a.xyz").write_text(text)

@@ -20,7 +20,7 @@ def check_shape(shape: tuple[int, ...], name: object) -> tuple[int, int]:
     if max(rows, cols) > MAX_SAMPLES_A_SIDE:
         raise InputError(
             f"{name}: has {rows:,} x {cols:,} samples, and the limit is {MAX_SAMPLES_A_SIDE:,} a side; "
-            "crop it or resample it"
+            "crop it, as --bounds does, or resample it"
         )
     return rows, cols
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from wgterrain.errors import InputError
+from wgterrain.formats.heights.stamps import change_time
 from wgterrain.formats.images.imagery import sidecars
 from wgterrain.formats.paths import find_file
 from wgterrain.scene import fields
@@ -88,10 +89,9 @@ def _optional_sidecars(image: Path) -> list[Path]:
 def _stamp(file: Path) -> tuple[int, int, int, int] | None:
     try:
         status = file.stat()
+        return status.st_size, status.st_mtime_ns, status.st_ino, change_time(file)
     except (OSError, ValueError):
         return None
-    # On Windows the last is the time of creation, so it cannot stand in for the others.
-    return status.st_size, status.st_mtime_ns, status.st_ino, status.st_ctime_ns
 
 
 def _named_in(path: Path) -> Iterator[Path]:

@@ -119,6 +119,8 @@ def as_raster(
         raster.grid_unit_m = east.unit_m or north.unit_m
         raster.wkt = stated_crs(variable, variables, file_attrs)
         raster.in_degrees = east.in_degrees and north.in_degrees
+    elif down and not across:
+        raster.backwards = _measure(name, down).step > 0
     elif curved and not (keys.first_row and keys.cell_size):
         raise InputError(
             f"{name}: is a curvilinear grid, placed by {' and '.join(curved)}; "
@@ -140,7 +142,7 @@ def _coordinate(dim: str, variables: dict[str, Variable]) -> Variable | None:
 
 def _plane(name: str, sides: dict[str, int], coordinates: dict[str, Variable | None]) -> tuple[str, str]:
     """The dimensions along y and along x. Those that do not say are in that order, and last."""
-    axes = {dim: (it and it.axis) or axis_of(dim) for dim, it in coordinates.items()}
+    axes = {dim: it.axis if it else None for dim, it in coordinates.items()}
     found = {axis: dim for dim, axis in axes.items() if axis}
     others = [dim for dim in sides if not axes[dim] and sides[dim] > 1 and dim.lower() != "time"]
     if len(found) + len(others) < 2:

@@ -47,6 +47,9 @@ def correct(raster: Raster, file: Any, content: Content) -> None:
         raster.unit, raster.downward = "m", False
     elif file.driver == "GRASSASCIIGrid":
         raster.scale = _factor(content, rb"multiplier:")
+        with content.open() as text:
+            if any(b"*" in line and b":" not in line for line in text):  # GDAL reads these as 0
+                raise InputError(f"{raster.name}: marks its voids with *; export it with null_value=-9999")
     elif file.driver == "SAGA" and raster.scale == 1 and (header := content.beside(".sgrd")):
         raster.scale = _factor(header, rb"z_factor\s*=")
 

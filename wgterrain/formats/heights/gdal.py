@@ -218,7 +218,9 @@ def _why_unknown(path: Path, complaint: str) -> str | None:
         return None
     if ".toml" in path.name.lower():
         return "a scene file's name must end in .toml; rename it"
-    if "not recognized" in complaint or suffix in (".csv", ".txt", ".prj", ".hdr"):
+    if suffix in (".csv", ".tsv", ".txt"):
+        return "is of no known kind; give an ESRI ASCII grid, or lines of x, y and height as plain numbers"
+    if "not recognized" in complaint or suffix in (".prj", ".hdr"):
         return (
             "is of no known kind; give a GeoTIFF, a grey picture, an .npy, an .asc or a scene .toml, "
             "or --shape ROWS COLS and --dtype for a headerless file"

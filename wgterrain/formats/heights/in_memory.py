@@ -47,6 +47,10 @@ def is_labelled(heights: Any) -> bool:
 
 
 def _bare(heights: Any) -> Raster:
+    if hasattr(heights, "data_vars"):
+        raise InputError(
+            f"heights: is a Dataset; give one of {', '.join(map(str, heights.data_vars))} from it"
+        )
     array = as_numbers(heights, "heights")
     array = array[0] if array.ndim == 3 and len(array) == 1 else array  # as rasterio reads one band
     shape = check_shape(array.shape, "heights")

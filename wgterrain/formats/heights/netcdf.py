@@ -56,7 +56,7 @@ def open_netcdf(content: Content, keys: HeightKeys, report: Report) -> Raster | 
         if not raster.wkt and "grid_mapping" in chosen.attrs:
             raster.wkt = _mapped_crs(content, chosen.name)
         # With no axes to say so, GDAL still writes the southern row first.
-        south_first = not raster.transform and "GDAL" in attrs
+        south_first = raster.backwards or (not raster.transform and "GDAL" in attrs)
         return replace(raster, format=f"netCDF, variable {chosen.name!r}", close=close, backwards=south_first)
     finally:
         close()

@@ -64,4 +64,5 @@ def open_file(path: Path, keys: HeightKeys, report: Report) -> Raster:
 def _in_zip(path: Path) -> list[Content]:
     contents = members(path)
     grids = [it for it in contents if it.suffix in (*GRIDS, ".ter") or it.name.name.lower() == "hdr.adf"]
+    grids = [it for it in grids if it.suffix != ".xyz"] or grids  # beside a grid, points are its source
     return grids or list(filter(holds_points, contents))

@@ -89,13 +89,15 @@ def source_files(paths: Paths) -> list[Path]:
             f"{paths}: holds no georeferenced tiles (.tif, .hgt, .asc and the like); "
             "list plain heightmaps as rows of files in a scene file"
         )
-    # An archive is passed over where it has been unpacked.
+    # An archive is passed over where it has been unpacked, and points where a grid has their name.
+    grids = {path.with_suffix("") for path in tiles if path.suffix.lower() not in (".xyz", ".zip", ".gz")}
     stems = {path.name.partition(".")[0] for path in tiles if path.suffix.lower() != ".zip"}
     return [
         path
         for path in tiles
         if not (path.suffix.lower() == ".zip" and path.name.partition(".")[0] in stems)
         and not (path.suffix.lower() == ".gz" and path.with_suffix("") in tiles)
+        and not (path.suffix.lower() == ".xyz" and path.with_suffix("") in grids)
     ]
 
 

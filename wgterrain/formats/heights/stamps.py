@@ -6,7 +6,6 @@ import zlib
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO
 
 SAMPLES = 8
 SAMPLE_BYTES = 4096
@@ -28,23 +27,26 @@ def stamp(files: Iterable[Path]) -> Stamps:
                     for start in range(0, status.st_size, max(status.st_size // SAMPLES, SAMPLE_BYTES)):
                         file.seek(start)
                         checksum = zlib.crc32(file.read(SAMPLE_BYTES), checksum)
-                    stamps[name] = [status.st_size, status.st_mtime_ns, _changed(file), checksum]
+                    stamps[name] = [status.st_size, status.st_mtime_ns, change_time(Path(name)), checksum]
     return stamps
 
 
 if sys.platform == "win32":
 
-    def _changed(file: BinaryIO) -> int:
+    def change_time(path: Path) -> int:
         """FILE_BASIC_INFO's ChangeTime, which Python does not give: `st_ctime` is the time of creation."""
         import ctypes
         import msvcrt
 
         basic_info = (ctypes.c_int64 * 5)()
-        handle = ctypes.c_void_p(msvcrt.get_osfhandle(file.fileno()))
-        ctypes.windll.kernel32.GetFileInformationByHandleEx(handle, 0, basic_info, ctypes.sizeof(basic_info))
+        with suppress(OSError), path.open("rb", buffering=0) as file:  # a folder cannot be opened
+            handle = ctypes.c_void_p(msvcrt.get_osfhandle(file.fileno()))
+            ctypes.windll.kernel32.GetFileInformationByHandleEx(
+                handle, 0, basic_info, ctypes.sizeof(basic_info)
+            )
         return int(basic_info[3])
 
 else:
 
-    def _changed(file: BinaryIO) -> int:
-        return os.fstat(file.fileno()).st_ctime_ns
+    def change_time(path: Path) -> int:
+        return path.stat().st_ctime_ns

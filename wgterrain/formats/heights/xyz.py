@@ -90,8 +90,15 @@ def _table(content: Content) -> _Table | None:
             else:
                 is_point = numbers[:2] == [True, True] and voids[2:] == [True]
             if is_point:
+                while start and _is_flawed_point(_fields(lines[start - 1], separator), len(fields)):
+                    start -= 1
                 return _Table(start, separator, _header(lines[:start], separator, len(fields)))
     return None
+
+
+def _is_flawed_point(fields: list[str], count: int) -> bool:
+    """Which must be reported, and not passed over as a title."""
+    return len(fields) == count and sum(bool(NUMBER.fullmatch(it)) for it in fields) >= 2 and fields[0] != "#"
 
 
 def _header(above: list[str], separator: str | None, count: int) -> list[str]:
@@ -130,6 +137,8 @@ def _points(content: Content, keys: HeightKeys) -> Iterator[np.ndarray]:
                 if len(marks) > 1:
                     raise InputError(f"{name}: has both points and commas in its numbers; write 1234.5")
                 text = text.replace(",", ".")
+            elif '"' in text and (quoted := re.search(r'"[-+\d]+,\d[\d,.]*"', text)):
+                raise InputError(f"{name}: has commas inside numbers, as in {quoted[0]}; write 1234.5")
             lines = text.replace('"', "").rstrip("\x1a").split("\n")
             try:
                 with warnings.catch_warnings(action="ignore"):
@@ -137,6 +146,8 @@ def _points(content: Content, keys: HeightKeys) -> Iterator[np.ndarray]:
             except ValueError:
                 points = np.reshape(list(_untidy(name, lines, number, table, columns)), (-1, 3))
             number += len(lines) - 1
+            if not np.isfinite(points[:, :2]).all():
+                raise InputError(f"{name}: a point's x or y is not a finite number; remove that line")
             if len(points):
                 yield points
 

@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wgterrain.errors import InputError
+from wgterrain.formats.addresses import announce_addresses
+from wgterrain.formats.archives import Content
 from wgterrain.formats.images import pixels as images
 from wgterrain.formats.images.bands import Bands
 from wgterrain.formats.images.files import decoding, is_bottom_up_tiff
@@ -86,6 +88,7 @@ def _open_windowed(path: Path) -> Imagery:
     import rasterio
 
     with decoding(path), rasterio.Env(GDAL_CACHEMAX=_GDAL_CACHE_BYTES):
+        announce_addresses(Content(path))
         dataset = rasterio.open(path)
         colors = _color_bands(dataset)
         alpha = _alpha_band(dataset, colors)

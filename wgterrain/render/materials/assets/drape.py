@@ -85,7 +85,12 @@ def _placement(imagery: Imagery, terrain: Terrain, name: str) -> Placement | Non
             x, y = np.reshape(projected, (2, *x.shape))
         return np.nan_to_num(np.array(_applied(~imagery.transform, x, y))[::-1], nan=-1e9).clip(-1e9, 1e9)
 
-    return place
+    if not ((crs := imagery.crs or georeference.crs) and crs.is_geographic and imagery.transform.a):
+        return place
+    # Either may count its longitudes from 0 to 360.
+    turn = math.tau / crs.units_factor[1] / imagery.transform.a
+    turns = round((place(np.array([0.5]), np.array([0.5]))[1].item() - imagery.shape[1] / 2) / turn)
+    return lambda down, across: place(down, across) - np.reshape([0, turns * turn], (2, 1, 1))
 
 
 def _applied(affine: Any, x: Floats, y: Floats) -> tuple[Floats, Floats]:
