@@ -18,7 +18,7 @@ def bindings_and_stats(material, tier):
     with wt.Renderer(wt.Scene(TERRAIN, material), (8, 8), tier=tier) as renderer:
         stats = renderer.render().stats
         (ground,) = passes_of(renderer, MaterialPass)
-    layouts = (draw.program.shader.bindings for draw in ground.draws)
+    layouts = (draw.program.shader.bindings for draw in ground.drawing(True)[1])
     return [[name for name, entry in layout.items() if "texture" in entry] for layout in layouts], stats
 
 

@@ -66,7 +66,8 @@ def test_trimming_a_card_to_its_outline_cuts_nothing_off(studio, monkeypatch):
     fan = RED[0, 0] * ((abs(x - 28) < (64 - y) / 2.5) & (y > 12))[..., None].astype(np.uint8)
     trimmed = meadow(fan)
     whole = {"outline": (0, 1, 0, 1), "outline_top": 0}
-    monkeypatch.setattr("wgterrain.render.vegetation.models._outline", lambda _: whole)
+    monkeypatch.setattr("wgterrain.render.vegetation.models.trapezium", lambda _: whole)
+    monkeypatch.setattr("wgterrain.render.vegetation.models.triangle", lambda _: (-1, 2, 0.5, -2))
     untrimmed = meadow(fan // (1, 2, 1, 1))
     assert untrimmed.mean() > 0.05 and np.sum(trimmed != untrimmed) < 0.02 * untrimmed.sum()
 

@@ -149,7 +149,7 @@ def test_work_follows_the_view_and_not_the_terrains_area(studio):
     for side in (33, 129):
         studio.set(wt.Terrain(np.zeros((side, side)), 8.0), vegetation=[cards(per_m2=4, distance=100)])
         studio.shoot((128, 128, 2), (140, 200, 0))
-        cells.append(studio.species[0].groups)
+        cells.append(studio.species[0].plots)
     assert cells[0] == cells[1] > 0
 
 

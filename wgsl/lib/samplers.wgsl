@@ -18,7 +18,17 @@ fn mip_level(footprint: Footprint, size: vec2f) -> f32 {
     let dx = footprint.dx * size;
     let dy = footprint.dy * size;
     let long = max(dot(dx, dx), dot(dy, dy));
-    return 0.5 * rough_log2(max(abs(dx.x * dy.y - dx.y * dy.x), long / 12.0));
+    return brilinear(0.5 * rough_log2(max(abs(dx.x * dy.y - dx.y * dy.x), long / 12.0)));
+}
+
+/// Blends two mip levels only near the border between them, as most GPUs' samplers do by themselves.
+/// Software then reads one level for most pixels, which takes half the time.
+fn brilinear(level: f32) -> f32 {
+#if SOFTWARE
+    return floor(level) + saturate(4.0 * fract(level) - 1.5);
+#else
+    return level;
+#endif
 }
 
 /// Exact at powers of two and straight between them.

@@ -7,7 +7,7 @@ fn sun_past_cutouts(point_from_eye: vec3f, lift: vec3f) -> f32 {
     return 1.0;
 }
 
-fn overhung(color: vec4f, surface: Surface, point_from_eye: vec3f) -> Overhung {
+fn overhung(color: vec4f, surface: Surface, point_from_eye: vec3f, is_cutout: bool) -> Overhung {
     return Overhung(color, surface, surface.sun);
 }
 #endif

@@ -3,23 +3,27 @@
 #import lib/fullscreen
 #import lib/noise
 #import lib/projection
-#import lighting/atmosphere
+#import lighting/surfaces
 #import terrain/maps
-#import lighting/cast_shadows
 
 @fragment
 fn surfaces(at: Fullscreen) -> @location(0) vec4f {
     let pixel = vec2i(at.pixel.xy);
-    let point = unproject(view, at.pixel.xy, depth_at_m(pixel));
+    let depth_m = depth_at_m(pixel);
+    let point = unproject(view, at.pixel.xy, depth_m);
     var surface = surface_at(pixel);
 #if READS_LIGHTMAP
     let ground = light_at(place_of(point));
     surface.sun = select(surface.sun, ground.sun, surface.kind == KIND_UNLIT_GROUND);
     surface.sky = select(surface.sky, ground.sky, surface.kind == KIND_UNLIT_GROUND);
 #endif
-    let under = overhung(textureLoad(g_color, pixel, 0), surface, point);
-    let radiance = shade(under.color, under.surface, to_eye(view, point));
-    return vec4f(to_display(hazed(radiance, point)), saturate(under.visible_sun) * SUN_IN_ALPHA);
+    return lit_surface(textureLoad(g_color, pixel, 0), surface, point, is_cutout_depth(depth_m));
+}
+
+@fragment
+fn cutouts(at: Fullscreen) -> @location(0) vec4f {
+    let pixel = vec2i(at.pixel.xy);
+    return lit_surface(textureLoad(g_color, pixel, 0), surface_at(pixel), unproject(view, at.pixel.xy, depth_at_m(pixel)), true);
 }
 
 @fragment

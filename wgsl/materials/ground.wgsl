@@ -1,23 +1,40 @@
 // Gives each pixel of ground its colour and its surface, once, from the depth that the ground pass left.
+// Where one pass does that, it lights the pixel too, and the G-buffer's targets may then be left out.
 #import lib/fullscreen
 #import lib/gbuffer
 #import materials/kinds/{KIND}
+#if LIGHTS
+#import lighting/surfaces
+#endif
 
 struct Textured {
+#if LIGHTS
+    @location(0) scene: vec4f,
+    @location(1) color: vec4f,
+    @location(2) surface: vec2u,
+#else
     @location(0) color: vec4f,
     @location(1) surface: vec2u,
+#endif
 }
 
 @fragment
 fn main(at: Fullscreen) -> Textured {
     let depth_m = depth_at_m(vec2i(at.pixel.xy));
     let place = place_of(unproject(view, at.pixel.xy, depth_m));
-    let material = sample_material(surface_point(at.pixel.xy, depth_m, place));
+    let point = surface_point(at.pixel.xy, depth_m, place);
+    let material = sample_material(point);
 
     var surface = Surface(material.normal, material.label, 1.0, 1.0, KIND_UNLIT_GROUND);
 #if READS_LIGHTMAP
-    let light = light_at(place);
-    surface = Surface(material.normal, material.label, light.sun, light.sky, KIND_SOLID);
+    let ground = light_at(place);
+    surface = Surface(material.normal, material.label, ground.sun, ground.sky, KIND_SOLID);
 #endif
-    return Textured(vec4f(material.color, material.specular), pack_surface(surface));
+    var out: Textured;
+    out.color = vec4f(material.color, material.specular);
+    out.surface = pack_surface(surface);
+#if LIGHTS
+    out.scene = lit_surface(saturate(out.color), surface, point.from_eye, false);
+#endif
+    return out;
 }

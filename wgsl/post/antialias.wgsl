@@ -18,19 +18,15 @@ fn nearness_at(pixel: vec2i) -> f32 {
 }
 
 /// Marks the pixels on either side of a jump in depth, in the z-buffer, which the frame is done with.
+/// Of a pixel's four neighbours, two are in its own quad, and come as derivatives.
 @fragment
 fn find_edges(at: Fullscreen) -> @builtin(frag_depth) f32 {
     let pixel = vec2i(at.pixel.xy);
     let here = nearness_at(pixel);
-    let around = vec4f(
-        nearness_at(pixel + vec2i(1, 0)),
-        nearness_at(pixel - vec2i(1, 0)),
-        nearness_at(pixel + vec2i(0, 1)),
-        nearness_at(pixel - vec2i(0, 1)),
-    );
-    let bend = abs(around.xz + around.yw - 2.0 * here);
-    let wall = textureLoad(lit, pixel, 0).a == 1.0 && here > 0.0;
-    return f32(max(bend.x, bend.y) > 0.012 * here && !wall);
+    let inward = 1 - 2 * (pixel & vec2i(1));
+    let outer = vec2f(nearness_at(pixel - vec2i(inward.x, 0)), nearness_at(pixel - vec2i(0, inward.y)));
+    let bend = abs(outer - here + vec2f(dpdxFine(here), dpdyFine(here)) * vec2f(inward));
+    return f32(max(bend.x, bend.y) > 0.012 * here);
 }
 
 fn color_at(pixel: vec2f) -> vec3f {

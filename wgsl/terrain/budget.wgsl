@@ -105,7 +105,7 @@ fn settle(@builtin(local_invocation_index) thread: u32) {
         selection.out_of_nodes = u32(lacked_nodes) + u32(atomicLoad(&tally.floor_bin) == FORCED_BIN);
         // A valley's sides, which end the first band, hide most of a view; from the air only far ground is hidden.
         selection.band_ends = vec2u(distance_quantile(0.12, count), distance_quantile(0.66, count));
-        node_dispatch[0] = (count + 63u) / 64u;
+        node_dispatch[0] = select(0u, (count + 63u) / 64u, cut.triangles <= lod.triangle_room);
         // Ready for the draws and for the next walk. A write from the CPU would cost more than all of this.
         for (var at = 0u; at < arrayLength(&draws); at += 5u) {
             draws[at] = 0u;

@@ -35,7 +35,7 @@ fn main(at: Corner) -> Depth {
     }
 #endif
     var out: Depth;
-    out.view_depth = bitcast<u32>(depth_m);
+    out.view_depth = bitcast<u32>(depth_m) & ~1u;
 #if LOG_DEPTH
     out.z = log_depth(depth_m);
 #endif

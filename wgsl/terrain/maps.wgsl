@@ -16,7 +16,7 @@ struct Place {
 fn place_of(point_from_eye: vec3f) -> Place {
     let at = in_samples(point_from_eye);
     let pixel_m = pixel_size_m(view, abs(depth_of(view, point_from_eye)));
-    let level = max(rough_log2(pixel_m / min(grid.cell_m.x, grid.cell_m.y)) + view.map_bias, 0.0);
+    let level = brilinear(max(rough_log2(pixel_m / min(grid.cell_m.x, grid.cell_m.y)) + view.map_bias, 0.0));
     return Place(at, level, map_pages(at, from_eye_sample(point_from_eye), level));
 }
 

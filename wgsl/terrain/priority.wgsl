@@ -32,6 +32,14 @@ fn nearest_depth_m(box: Box, error_m: f32) -> f32 {
     return max(max(along_axis, (distance - error_m) * lod.corner_cosine - error_m), 1e-6);
 }
 
+/// The most pixels that a vertical metre covers in `box`, if it were a metre deep. Under the eye that is next
+/// to none, and the floor keeps the heights there about as true as elsewhere.
+fn pixels_per_slope(box: Box, nearest_m: f32) -> f32 {
+    let leans = mat2x2f(lod.lean_across, lod.lean_down);
+    let most = abs(box.centre_from_eye.xy * leans) + box.extent_m.xy * mat2x2f(abs(leans[0]), abs(leans[1]));
+    return clamp(length(most) / shrinking(lod_view, nearest_m), 0.7 * lod.pixels_per_slope, lod.pixels_per_slope);
+}
+
 fn rank_of(ratio: f32) -> u32 {
     let above = max(bitcast<u32>(ratio * lod.morph_ratio), 0x3f800000u) - 0x3f800000u;
     return min((above + 0x1fffu) >> 13u, 0xfff0u);
@@ -52,10 +60,11 @@ fn split_priority(window: Window, centre: vec2i, s: i32, z: f32) -> Diamond {
     let reach = select(2.0, 3.0, square);
     let family = Box(centre_from_eye, vec3f(half_m * (reach + select(0.003, 0.005, square)), spread + 1e-3 * reach * half_m.x));
     let rim_px = select(0.0, 2.0 * max(half_m.x, half_m.y) / lod_view.metres_per_pixel, bounds.ragged && !SPLITS_ALL_RIMS);
-    let pixels = max(bounds.error_m * lod.pixels_per_slope, rim_px);
+    let nearest_m = nearest_depth_m(family, bounds.error_m);
+    let pixels = max(bounds.error_m * pixels_per_slope(family, nearest_m), rim_px);
     let slack = 1.0 + 2e-5 * f32(2u * firstTrailingBit(u32(s)) + u32(square));
     let ratio = slack * max(
-        pixels / shrinking(lod_view, nearest_depth_m(family, bounds.error_m)) * lod.per_pixel_error,
+        pixels / shrinking(lod_view, nearest_m) * lod.per_pixel_error,
         bounds.error_m * lod.per_max_error,
     );
     let exists = step_overlaps_grid(centre, s) && (bounds.ragged || !is_void(z));

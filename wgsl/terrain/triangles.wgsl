@@ -1,4 +1,4 @@
-// Writes the indices of one band's triangles, less those that cannot show. An index is 16 node + vertex.
+// Writes the indices of one band's triangles, less the nodes that cannot show. An index is 16 node + vertex.
 #import terrain/bands
 #import terrain/mesh
 #import terrain/occlusion
@@ -6,56 +6,76 @@
 var<uniform> band: Band;
 var<storage, read_write> indices: array<u32>;
 var<storage, read_write> draws: array<atomic<u32>>;
+var<storage, read_write> footprints: array<NodeFootprint>;
 
 /// The rasteriser snaps vertices to 1/256 pixel at best and 1/16 at worst.
 const SNAP_PX = 0.07;
 
-/// The corners are as `project` gives them.
-fn may_show(a: vec4f, b: vec4f, c: vec4f) -> bool {
-    let nearest = min(a.z, min(b.z, c.z));
-    let p = a.xy / a.w;
-    let q = b.xy / b.w;
-    let r = c.xy / c.w;
-    let first = vec2i(clamp(ceil(min(p, min(q, r)) - 0.5 - SNAP_PX), vec2f(0.0), view.size_px));
-    let last = vec2i(clamp(floor(max(p, max(q, r)) - 0.5 + SNAP_PX), vec2f(-1.0), view.size_px - 1.0));
-    var shows = all(first <= last);
-    if shows && band.index > 0u {
-        shows = !is_occluded(first, last, nearest);
-    }
-    return shows || nearest < NEAR_M;
+/// Where a node lies in the picture. The first band works it out for the others.
+struct NodeFootprint {
+    triangles: u32,  // and its band above them
+    first: u32,  // pixels, inclusive: x, and y above it
+    last: u32,
+    nearest_m: f32,
 }
 
-fn shown_of(node: u32, triangles: u32) -> u32 {
+fn footprint_of(node: u32, triangles: u32) -> NodeFootprint {
     let centre = node_centre(node);
-    let from_eye_m = step_from_eye(view, centre, node_z(node, 4u));
-    let in_band = dot(vec2u(vec2u(distance_bin(from_eye_m.xy)) > selection.band_ends), vec2u(1u)) == band.index;
-    let middle = project(view, from_eye_m);
-    var shown = 0u;
-    for (var rest = select(0u, triangles, in_band); rest != 0u; rest &= rest - 1u) {
-        let rim = triangle_rim(firstTrailingBit(rest));
-        let b = project(view, vertex_from_eye(view, node, centre, rim.x));
-        let c = project(view, vertex_from_eye(view, node, centre, rim.y));
-        shown |= select(0u, rest & ~(rest - 1u), may_show(middle, b, c));
+    var low = vec3f(1e30);
+    var high = vec2f(-1e30);
+    for (var vertex = 0u; vertex < 9u; vertex++) {
+        let point = vertex_from_eye(view, node, centre, vertex);
+        let seen = project(view, point);
+        low = select(min(low, vec3f(seen.xy / seen.w, seen.z)), low, is_void(point.z));
+        high = select(max(high, seen.xy / seen.w), high, is_void(point.z));
     }
-    return shown;
+    let first = vec2i(clamp(ceil(low.xy - 0.5 - SNAP_PX), vec2f(0.0), view.size_px));
+    let last = vec2i(clamp(floor(high - 0.5 + SNAP_PX), vec2f(-1.0), view.size_px - 1.0));
+    let is_ahead = low.z >= NEAR_M;
+    let bin = distance_bin(step_from_eye(view, centre, 0.0).xy);
+    let later = select(0u, dot(vec2u(vec2u(bin) > selection.band_ends), vec2u(1u)), is_ahead);
+    let shown = select(0u, triangles, all(first <= last) || !is_ahead);
+    return NodeFootprint(shown | (later << 12u), u32(first.x | (first.y << 16u)), u32(last.x | (last.y << 16u)), low.z);
 }
 
-@compute @workgroup_size(64)
-fn main(@builtin(global_invocation_id) id: vec3u) {
-    let node = id.x;
-    var triangles = select(0u, triangles_of(node), node < selection.nodes);
-#if CULL
-    triangles = shown_of(node, triangles);
-#endif
+fn in_band(footprint: NodeFootprint) -> u32 {
+    return select(0u, footprint.triangles & 0xfffu, footprint.triangles >> 12u == band.index);
+}
+
+fn write_indices(node: u32, triangles: u32) {
     if triangles == 0u {
         return;
     }
     var at = atomicAdd(&draws[5u * band.index], 3u * countOneBits(triangles));
-    for (; triangles != 0u && at + 3u <= arrayLength(&indices); triangles &= triangles - 1u) {
-        let rim = triangle_rim(firstTrailingBit(triangles));
+    for (var rest = triangles; rest != 0u && at + 3u <= arrayLength(&indices); rest &= rest - 1u) {
+        let rim = triangle_rim(firstTrailingBit(rest));
         indices[at] = 16u * node + 4u;
         indices[at + 1u] = 16u * node + rim.x;
         indices[at + 2u] = 16u * node + rim.y;
         at += 3u;
+    }
+}
+
+@compute @workgroup_size(64)
+fn every(@builtin(global_invocation_id) id: vec3u) {
+    write_indices(id.x, select(0u, triangles_of(id.x), id.x < selection.nodes));
+}
+
+@compute @workgroup_size(64)
+fn first_band(@builtin(global_invocation_id) id: vec3u) {
+    if id.x < selection.nodes {
+        let footprint = footprint_of(id.x, triangles_of(id.x));
+        footprints[id.x] = footprint;
+        write_indices(id.x, in_band(footprint));
+    }
+}
+
+@compute @workgroup_size(64)
+fn later_band(@builtin(global_invocation_id) id: vec3u) {
+    let footprint = footprints[id.x];
+    if id.x < selection.nodes && in_band(footprint) != 0u {
+        let words = vec2u(footprint.first, footprint.last);
+        let pixels = vec4i((words.xxyy >> vec4u(0u, 16u, 0u, 16u)) & vec4u(0xffffu));
+        write_indices(id.x, select(in_band(footprint), 0u, is_occluded(pixels.xy, pixels.zw, footprint.nearest_m)));
     }
 }

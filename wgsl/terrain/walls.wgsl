@@ -19,6 +19,7 @@ struct Corner {
 
 struct Lit {
     @location(0) color: vec4f,
+    @location(1) depth: u32,  // the sky's
 #if LOG_DEPTH
     @builtin(frag_depth) z: f32,
 #endif

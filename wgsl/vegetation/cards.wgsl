@@ -10,10 +10,13 @@ fn card_point(copy: Copy, uv: vec2f) -> vec3f {
     return copy.foot + vec3f(copy.turn * (across * copy.scales.x) + copy.bend * up, up + lift);
 }
 
-fn card_uv(vertex: u32) -> vec2f {
+fn card_uv(copy: Copy, vertex: u32) -> vec2f {
     let is_top = (vertex & 2u) != 0u;
     let ends = select(finish.outline.xy, finish.outline.zw, is_top);
-    return vec2f(select(ends.x, ends.y, (vertex & 1u) != 0u), select(1.0, finish.outline_top, is_top));
+    let uv = vec2f(select(ends.x, ends.y, (vertex & 1u) != 0u), select(1.0, finish.outline_top, is_top));
+    let area = dot(finish.outline, vec4f(-0.5, 0.5, -0.5, 0.5)) * (1.0 - finish.outline_top);
+    let size_m = max(batch.z_range_m.y * copy.scales.z, batch.radius_m * copy.scales.x);
+    return select(uv, triangle_uv(finish.triangle, vertex), is_one_triangle(copy, size_m, finish.triangle, area));
 }
 
 fn card_normal(copy: Copy) -> vec3f {
@@ -24,12 +27,13 @@ fn card_normal(copy: Copy) -> vec3f {
 @vertex
 fn corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) group: u32) -> Cast {
     let copy = copy_at(LIST_QUADS, group * QUADS_A_GROUP + (vertex >> 2u));
-    return cast_corner(copy, card_point(copy, card_uv(vertex)), card_uv(vertex), 1.0, grazing_bias(card_normal(copy)));
+    let uv = card_uv(copy, vertex);
+    return cast_corner(copy, card_point(copy, uv), uv, 1.0, grazing_bias(card_normal(copy)));
 }
 
 @fragment
 fn main(at: Cast) {
-    if casts_nothing(at, cutout_image, 0.5) {
+    if casts_nothing(at, cutout_image, at.uv_alpha_across.xy, 0.5) || is_outside(at.uv_alpha_across.xy) {
         discard;
     }
 }
@@ -48,7 +52,7 @@ fn corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) group: u3
     let normal = normalize(ground_normal_of(copy) + facing * select(0.4, -0.4, dot(facing, to_eye(view, copy.foot)) < 0.0));
     let reaching = exposure_at(copy, 0.6 * batch.z_range_m.y * copy.scales.z);
     let words = pack_surface(Surface(normal, instances[copy.index].label, reaching.x, reaching.y, KIND_FOLIAGE));
-    let uv = card_uv(vertex);
+    let uv = card_uv(copy, vertex);
     let point = card_point(copy, uv);
     return Corner(clip_position(view, point), vec3f(uv, depth_of(view, point)), vec4u(words, instances[copy.index].looks, 0u));
 }
@@ -56,7 +60,7 @@ fn corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) group: u3
 @fragment
 fn main(at: Corner) -> Covered {
     let texel = textureSampleBias(cutout_image, cutout_clamping, at.uv_depth.xy, SHARPER);
-    if texel.a < 0.5 {
+    if texel.a < 0.5 || is_outside(at.uv_depth.xy) {
         discard;
     }
     return covered(at.uv_depth.z, texel.rgb * 2.0 * unpack4x8unorm(at.packed.z).rgb, at.packed.xy, 0.0);

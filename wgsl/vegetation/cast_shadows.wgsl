@@ -63,9 +63,8 @@ const LEAF_GLOW = vec2f(0.05, 0.09);  // onto solids, and onto other leaves
 /// A leaf takes the sky's light on both sides. The lighting squares this.
 const LEAF_SKY = 1.3;
 
-fn overhung(color: vec4f, surface: Surface, point_from_eye: vec3f) -> Overhung {
+fn overhung(color: vec4f, surface: Surface, point_from_eye: vec3f, is_cutout: bool) -> Overhung {
     var out = Overhung(color, surface, surface.sun);
-    let is_cutout = surface.label >= cascades.first_label;
     let distance_m = length(point_from_eye);
 #if REFLECTED
     // A reflection shows no plants, so the canopy stands for them at every distance.
@@ -78,15 +77,17 @@ fn overhung(color: vec4f, surface: Surface, point_from_eye: vec3f) -> Overhung {
     let thinned = saturate(1.0 - 1.2 * cascades.woods_dense_m / distance_m);
 #endif
 #if WOODS
-    let canopy = canopy_over(point_from_eye);
-    let crowns = select(canopy.a, 0.0, is_cutout);
-    let shares = light_under(crowns, far, surface.normal);
-    let hidden = 1.0 - 1.0 / (1.0 + 3.0 * thinned * crowns * slant(to_eye(view, point_from_eye), surface.normal));
-    // Under distant trees, saplings and brush that are too small to draw hide some of the ground too.
-    let brush = saturate(1.5 * crowns) * 0.6 * saturate(distance_m / (25.0 * cascades.woods_height_m));
-    out.color = mix(color, vec4f(canopy.rgb, 0.0), max(hidden, brush));
-    out.visible_sun *= mix(shares.x, 1.0, 0.4 * hidden);
-    out.surface.sky *= mix(shares.y, 1.0, 0.5 * hidden);
+    if !is_cutout {
+        let canopy = canopy_over(point_from_eye);
+        let crowns = canopy.a;
+        let shares = light_under(crowns, far, surface.normal);
+        let hidden = 1.0 - 1.0 / (1.0 + 3.0 * thinned * crowns * slant(to_eye(view, point_from_eye), surface.normal));
+        // Under distant trees, saplings and brush that are too small to draw hide some of the ground too.
+        let brush = saturate(1.5 * crowns) * 0.6 * saturate(distance_m / (25.0 * cascades.woods_height_m));
+        out.color = mix(color, vec4f(canopy.rgb, 0.0), max(hidden, brush));
+        out.visible_sun *= mix(shares.x, 1.0, 0.4 * hidden);
+        out.surface.sky *= mix(shares.y, 1.0, 0.5 * hidden);
+    }
 #endif
     out.surface.sky *= select(1.0, LEAF_SKY, surface.kind == KIND_FOLIAGE);
     out.surface.sun = mix(out.visible_sun, surface.sun, select(LEAF_GLOW.x, LEAF_GLOW.y, surface.kind == KIND_FOLIAGE));

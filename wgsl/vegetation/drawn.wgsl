@@ -64,6 +64,26 @@ fn placed_point(copy: Copy, point: vec3f) -> vec3f {
     return copy.foot + turned(copy.turn, point * copy.scales) + vec3f(lean, 0.0);
 }
 
+/// Whether a quad of that height and `area`, as a share of its image's, costs more than the `triangle` round its
+/// picture. A rasteriser works in blocks of pixels, and a small quad's two triangles each touch most of them.
+fn is_one_triangle(copy: Copy, height_m: f32, triangle: vec4f, area: f32) -> bool {
+#if CASTING
+    let height_px = height_m * cascades.windows[copy.cascade].z;
+#else
+    let height_px = height_m / pixel_size_m(view, length(copy.foot));
+#endif
+    return height_px * max(0.5 * (triangle.y - triangle.x) * (1.0 - triangle.w) / area - 1.0, 0.3) < 16.0;
+}
+
+/// The last two of a quad's vertices are both the apex.
+fn triangle_uv(triangle: vec4f, vertex: u32) -> vec2f {
+    return select(vec2f(select(triangle.x, triangle.y, (vertex & 1u) != 0u), 1.0), triangle.zw, (vertex & 2u) != 0u);
+}
+
+fn is_outside(uv: vec2f) -> bool {
+    return max(abs(uv.x - 0.5), abs(uv.y - 0.5)) > 0.5;
+}
+
 fn ground_normal_of(copy: Copy) -> vec3f {
     return normalize(vec3f(-unpack2x16float(instances[copy.index].ground_slopes), 1.0));
 }
@@ -81,6 +101,7 @@ fn exposure_at(copy: Copy, height_m: f32) -> vec2f {
 struct Cast {
     @builtin(position) clip: vec4f,
     @location(0) uv_alpha_across: vec4f,  // the last runs from 0 to 1 over the cascade's cell
+    @location(1) @interpolate(flat) atlas_cell: vec2f,
 }
 
 /// A surface that the sun grazes would shade itself.
@@ -94,12 +115,12 @@ fn cast_corner(copy: Copy, point_from_eye: vec3f, uv: vec2f, alpha: f32, bias: f
     let at = in_cascade(window, point_from_eye - cascades.to_sun * (bias / window.z));
     let share = at.xy / cascades.side_px;
     let clip = vec2f(2.0 * (share.x + f32(copy.cascade)) / cascades.cells - 1.0, 1.0 - 2.0 * share.y);
-    return Cast(vec4f(clip, at.z, 1.0), vec4f(uv, alpha, share.x));
+    return Cast(vec4f(clip, at.z, 1.0), vec4f(uv, alpha, share.x), vec2f(0.0));
 }
 
-fn casts_nothing(at: Cast, image: texture_2d<f32>, cutoff: f32) -> bool {
+fn casts_nothing(at: Cast, image: texture_2d<f32>, uv: vec2f, cutoff: f32) -> bool {
     let v = at.uv_alpha_across;
-    return textureSample(image, cutout_nearest, v.xy).a * v.z < cutoff || abs(v.w - 0.5) > 0.5;
+    return textureSample(image, cutout_nearest, uv).a * v.z < cutoff || abs(v.w - 0.5) > 0.5;
 }
 #endif
 
@@ -118,7 +139,7 @@ fn covered(depth_m: f32, color: vec3f, words: vec2u, relief_m: f32) -> Covered {
     var out: Covered;
     out.color = vec4f(color, SPECULAR);
     out.surface = words;
-    out.view_depth = bitcast<u32>(max(depth_m - relief_m, NEAR_M));
+    out.view_depth = bitcast<u32>(max(depth_m - relief_m, NEAR_M)) | 1u;
 #if LOG_DEPTH
     out.z = log_depth(depth_m);
 #endif

@@ -14,7 +14,7 @@ fn corner(vertex: Vertex, @builtin(instance_index) slot: u32) -> Cast {
 
 @fragment
 fn main(at: Cast) {
-    if casts_nothing(at, cutout_image, finish.cutoff) {
+    if casts_nothing(at, cutout_image, at.uv_alpha_across.xy, finish.cutoff) {
         discard;
     }
 }

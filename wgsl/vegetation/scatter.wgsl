@@ -1,20 +1,23 @@
-// Places one species for a frame. `sow` looks at every cell that may matter and keeps the few that do; `grow`
-// gives those their looks and their light. Software GPUs pay for skipped branches, so these are two passes.
+// Places one species for a frame, in three steps that each leave less to the next, since software GPUs pay for
+// skipped branches. `survey` keeps the plots of 8 x 8 cells that may matter, `sow` keeps the few of their cells
+// that do, and `grow` gives those their looks and their light.
 #import lib/noise
 #import vegetation/enlist
 #import vegetation/habitat
 #import terrain/mesh
 
 var<storage, read_write> candidates: array<u32>;
+var<storage, read_write> plots: array<u32>;
+var<storage, read_write> plot_dispatch: array<atomic<u32>>;  // of `sow`
 var<storage, read_write> survivors: array<atomic<u32>>;  // the dispatch of `grow`, and their count
 var<storage> sown: array<u32>;  // the same, once it is written
 
+const PLOT = 8;
 const GROUP = 64u;
 const TAU = 6.2831853;
 const WIND = vec2f(0.86, 0.51);
 
 struct Seedling {
-    exists: bool,
     seed: u32,
     world_m: vec2f,  // too coarse to draw with, but the same from every camera
     foot: vec3f,  // from the eye
@@ -29,23 +32,34 @@ fn unit_pair(bits: u32) -> vec2f {
     return (vec2f(vec2i(vec2u(bits & 0xffffu, bits >> 16u))) + 0.5) / 65536.0;
 }
 
-fn seedling(candidate: u32) -> Seedling {
-    let group = vec4u(candidate / GROUP);
-    let ends = species.group_ends;
-    let lattice = min(dot(vec4u(group >= ends[0]) + vec4u(group >= ends[1]) + vec4u(group >= ends[2]), vec4u(1u)), 11u);
+struct Plot {
+    lattice: u32,
+    first: vec2i,  // cell
+    is_spare: bool,
+}
+
+fn plot_at(number: u32) -> Plot {
+    let ends = species.plot_ends;
+    let past = dot(vec4u(vec4u(number) >= ends[0]) + vec4u(vec4u(number) >= ends[1]) + vec4u(vec4u(number) >= ends[2]), vec4u(1u));
+    let lattice = min(past, 11u);
     let span = species.spans[lattice];
-    let eye_cell = species.eye_cells[lattice].xyz;
-    let eye_rest = species.eye_rests[lattice].xyz;
-    let index = i32(candidate) - eye_cell.z * i32(GROUP);
+    let index = i32(number) - span.w;
     let row = i32((f32(index) + 0.5) / f32(span.z));
-    let cell = span.xy + species.row_steps.xy * (index - row * span.z) + species.row_steps.zw * row;
+    return Plot(lattice, span.xy + PLOT * (species.row_steps.xy * (index - row * span.z) + species.row_steps.zw * row), past > 11u);
+}
+
+fn seedling(candidate: u32) -> Seedling {
+    let plot = plot_at(candidate / GROUP);
+    let lattice = plot.lattice;
+    let eye_cell = species.eye_cells[lattice].xy;
+    let eye_rest = species.eye_rests[lattice].xyz;
+    let cell = plot.first + species.row_steps.xy * i32(candidate & 7u) + species.row_steps.zw * i32((candidate >> 3u) & 7u);
 
     var plant: Seedling;
-    plant.exists = index < span.w;
     plant.seed = hash(hash(hash(hash(species.seed) + lattice) + u32(cell.x)) + u32(cell.y));
     let within = unit_pair(plant.seed);
     let luck = unit_pair(hash(plant.seed + 1u));
-    let offset_m = (vec2f(cell - eye_cell.xy) + within) * eye_rest.z - eye_rest.xy;
+    let offset_m = (vec2f(cell - eye_cell) + within) * eye_rest.z - eye_rest.xy;
     let from_sample = from_eye_sample(vec3f(offset_m, 0.0));
     plant.world_m = (vec2f(cell) + within) * eye_rest.z;
     plant.cell = view.eye_sample + vec2i(floor(from_sample));
@@ -74,17 +88,48 @@ fn capsule_of(foot: vec3f, scales: vec2f, bend: f32) -> Capsule {
     return Capsule(foot + vec3f(0.0, 0.0, low), z.y + spare - low, radius_m);
 }
 
+/// Whether a body may be in view or, from that near, shade what is.
+fn may_matter(body: Capsule, distance_m: f32) -> bool {
+    let shadow_m = select(0.0, batch.cast_length * species.longest_m, distance_m < batch.cast_reach_m);
+    let swept = max(to_planes(culling.whole, vec4f(-cascades.to_sun, 0.0)), vec4f(0.0)) * shadow_m;
+    return all(depth_inside(culling.whole, body) + swept > vec4f(0.0));
+}
+
+/// A write from the CPU would cost more.
+@compute @workgroup_size(4)
+fn clear(@builtin(local_invocation_index) list: u32) {
+    atomicStore(&list_counts[list], 0u);
+    atomicStore(&plot_dispatch[0], 0u);
+    atomicStore(&survivors[0], 0u);
+    atomicStore(&survivors[3], 0u);
+}
+
 @compute @workgroup_size(GROUP)
-fn sow(@builtin(global_invocation_id) id: vec3u) {
-    let plant = seedling(id.x);
+fn survey(@builtin(global_invocation_id) id: vec3u) {
+    let plot = plot_at(id.x);
+    let eye_rest = species.eye_rests[plot.lattice].xyz;
+    let inward = 0.5 + 0.5 * f32(PLOT - 1) * vec2f(species.row_steps.xy + species.row_steps.zw);
+    let middle = (vec2f(plot.first - species.eye_cells[plot.lattice].xy) + inward) * eye_rest.z - eye_rest.xy;
+    let half_m = 0.5 * f32(PLOT) * eye_rest.z;
+    let z = species.ground_from_eye_m;
+    let distance_m = 0.999 * length(max(vec3f(abs(middle) - half_m, max(z.x, -z.y)), vec3f(0.0)));
+    let reach_m = min(2.0 * species.dense_m * f32(1u << plot.lattice), species.distance_m);
+    let body = Capsule(vec3f(middle, z.x), z.y - z.x, 1.415 * half_m + species.longest_m);
+    if !plot.is_spare && distance_m < reach_m && may_matter(body, distance_m) {
+        plots[atomicAdd(&plot_dispatch[0], 1u)] = id.x;
+    }
+}
+
+@compute @workgroup_size(GROUP)
+fn sow(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) cell: u32) {
+    let candidate = plots[group.x] * GROUP + cell;
+    let plant = seedling(candidate);
     let distance_m = length(plant.foot);
-    var body = capsule_of(plant.foot, 1.45 * species.scale * growth(plant, distance_m), species.lean + 2.0 * species.sway);
-    let may_cast = distance_m < batch.cast_reach_m && cascades_shaded(body) != 0u;
-    let may_show = all(depth_inside(culling.whole, body) > vec4f(0.0));
+    let body = capsule_of(plant.foot, 1.45 * species.scale * growth(plant, distance_m), species.lean + 2.0 * species.sway);
     let grows = plant.draw < mapped_density(plant.world_m / grid.cell_m, plant.z);
-    if plant.exists && distance_m < plant.reach_m && grows && (may_show || may_cast) {
+    if distance_m < plant.reach_m && grows && may_matter(body, distance_m) {
         let slot = atomicAdd(&survivors[3], 1u);
-        candidates[slot] = id.x;
+        candidates[slot] = candidate;
         if slot % GROUP == 0u {
             atomicAdd(&survivors[0], 1u);
         }

@@ -71,7 +71,7 @@ fn march(at: Fullscreen) -> @location(0) u32 {
         let wanted_m = clamp(gap_m * 1.3, shortest * seen_m, 0.13 * seen_m + 0.02 * end_m);
         along_m += max(wanted_m, (end_m - along_m) / (left * sqrt(left) * 0.5 + 0.5));
     }
-    return select(bitcast<u32>(depth_m + hit_m / length(ray.direction)), SKY, hit_m < 0.0);
+    return select(bitcast<u32>(depth_m + hit_m / length(ray.direction)) & ~1u, SKY, hit_m < 0.0);
 }
 
 /// Tells the ground from the sky, as the z-buffer does after the ground pass.

@@ -15,9 +15,9 @@ const SILT_TINT = vec3f(1.45, 1.2, 0.8);  // of what settles on the bed
 
 struct Wet {
     @location(0) scene: vec4f,
-    @location(1) color: vec4f,  // to be blended: alpha is how much of the bed's colour stays
-    @location(2) surface: vec2u,
-    @location(3) depth: u32,
+    @location(2) color: vec4f,  // to be blended: alpha is how much of the bed's colour stays
+    @location(3) surface: vec2u,
+    @location(1) depth: u32,
 }
 
 fn dry_depth_m(pixel: vec2f) -> f32 {

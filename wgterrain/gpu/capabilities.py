@@ -32,6 +32,7 @@ class Capabilities:
     logarithmic_depth: bool  # else reversed Z
     layer_views: bool  # one layer of an array can be sampled and drawn into as a plain texture
     anisotropy: int
+    hoisted_varyings: int  # vectors in which a full-screen pass may get its uniforms; see hoisting.py
     timestamps: bool
     max_texture_side: int
     max_binding_bytes: int
@@ -67,6 +68,7 @@ class Capabilities:
             layer_views=not info["backend_type"].startswith(("OpenGL", "D3D12")),
             # Software pays five times over for anisotropy, and Mesa 22 then ignores given gradients.
             anisotropy=1 if software else 16,
+            hoisted_varyings=limits.get("max-inter-stage-shader-variables", 16) - 3 if software else 0,
             timestamps="timestamp-query" in features,
             max_texture_side=min(limits["max-texture-dimension-2d"], MAX_TEXTURE_SIDE),
             max_binding_bytes=limits["max-storage-buffer-binding-size"],

@@ -107,7 +107,13 @@ class Gpu:
             if given.setdefault(key, value) != value:
                 raise ShaderError(f"{name}.wgsl:1: is given two different things as {key}")
         defines = {key.upper(): v for key, v in given.items() if isinstance(v, int | float | str)}
-        shader = _shader(name, entries, _ByText(defines), _ByText(self.capabilities.defines))
+        shader = _shader(
+            name,
+            entries,
+            _ByText(defines),
+            _ByText(self.capabilities.defines),
+            self.capabilities.hoisted_varyings,
+        )
         bound = [_bound(given.get(key), key, shader) for key in shader.bindings]
         pipeline, layout = _pipeline(self.device, name, _ByText(shader, shader.code), entries, state)
         return Program(pipeline, self.device.create_bind_group(layout=layout, entries=bound), shader)
@@ -152,9 +158,9 @@ def _sampler(device: wgpu.GPUDevice, **settings: Any) -> wgpu.GPUSampler:
 
 @lru_cache(maxsize=1024)
 def _shader(
-    name: str, entries: tuple[tuple[str, int], ...], defines: _ByText, offered: _ByText
+    name: str, entries: tuple[tuple[str, int], ...], defines: _ByText, offered: _ByText, varyings: int
 ) -> shaders.Shader:
-    return shaders.load(name, dict(entries), defines.value, offered.value)
+    return shaders.load(name, dict(entries), defines.value, offered.value, varyings)
 
 
 @lru_cache(maxsize=1024)

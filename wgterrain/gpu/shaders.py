@@ -16,6 +16,7 @@ from functools import cache
 from importlib import resources
 from typing import Any, NamedTuple
 
+from wgterrain.gpu.hoisting import hoisted
 from wgterrain.gpu.structs import STRUCTS
 
 Defines = Mapping[str, bool | int | float | str]
@@ -49,8 +50,13 @@ class _Line(NamedTuple):
         return f"{self.file}.wgsl:{self.number}"
 
 
-def load(name: str, entries: Mapping[str, int], defines: Defines, offered: Defines | None = None) -> Shader:
-    """`entries` gives each entry point's shader stage. Unlike `defines`, those `offered` need not be used."""
+def load(
+    name: str, entries: Mapping[str, int], defines: Defines, offered: Defines | None = None, varyings: int = 0
+) -> Shader:
+    """`entries` gives each entry point's shader stage. Unlike `defines`, those `offered` need not be used.
+
+    With that many `varyings` to spare, a full-screen pass gets its uniforms through them.
+    """
     pasted, given = {name}, {**(offered or {}), **defines}
     lines = list(_active_lines(name, given, pasted))
     if unused := _unmentioned(set(defines), pasted, given):
@@ -60,14 +66,19 @@ def load(name: str, entries: Mapping[str, int], defines: Defines, offered: Defin
         raise ShaderError(f"{name}.wgsl:1: has no entry point {min(missing)}")
 
     stages = _reached(items, entries)
-    code, bindings = [], dict[str, dict[str, Any]]()
-    for key in (key for key in items if key in stages):
+    items = {key: text for key, text in items.items() if key in stages}
+    for key in items:
         if unknown := _constants(items[key]) - items.keys():
             line = next(line for line in lines[starts[key] :] if min(unknown) in line.text)
             raise ShaderError(f"{line.place}: {min(unknown)} is neither a constant nor a define")
+    if varyings and next(iter(entries)) == "fullscreen":
+        items = hoisted(items, list(entries)[1], varyings)
+        stages = _reached(items, entries)
+    code, bindings = [], dict[str, dict[str, Any]]()
+    for key in (key for key in items if key in stages):
         if binding := _BINDING.fullmatch(items[key]):
             code.append(f"@group(0) @binding({len(bindings)})")
-            bindings[key] = {
+            bindings[key.removesuffix("_buffer")] = {
                 "binding": len(bindings),
                 "visibility": stages[key],
                 **_layout(*binding.groups()),

@@ -33,6 +33,7 @@ class Struct:
             {"names": list(fields), "formats": formats, "offsets": offsets, "itemsize": end + -end % 16}
         )
         self.wgsl = f"struct {name} {{ {' '.join(f'{key}: {kind},' for key, kind in fields.items())} }}\n"
+        self.fields = fields
         self.size = self.dtype.itemsize
         STRUCTS[name] = self
 

@@ -104,7 +104,9 @@ class Driver:
             parts.material.follow(view.eye, self.scene.water)
             is_exact = not (settings.budget or self.is_loading) and lod.eye == view.eye
             tops_only = is_exact and not parts.holes.holes and parts.store.is_closed_under(view.eye)
-            now = Moment(view, lod, self.scene, settings, tops_only)
+            now = Moment(
+                view, lod, self.scene, settings, tops_only, read == "gbuffer" or settings.view != "textured"
+            )
             for one in passes.in_order:
                 one.encode(commands, now)
             wanted = {"": [], "scene": [passes.picture], "gbuffer": [passes.picture, *passes.gbuffer[:3]]}[

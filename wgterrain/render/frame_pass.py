@@ -16,6 +16,7 @@ class Moment(NamedTuple):
     scene: Scene
     settings: Settings
     tops_only: bool  # the ground's underside cannot be seen
+    keeps_gbuffer: bool  # the colours and the surfaces are read after the lighting
 
 
 class Pass(Protocol):

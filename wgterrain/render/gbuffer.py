@@ -6,6 +6,7 @@ from wgterrain.gpu import textures
 from wgterrain.gpu.device import Gpu, Texture
 
 SCENE_FORMAT = "rgba8unorm"
+CUTOUTS = 1
 
 
 class GBuffer(NamedTuple):
@@ -28,3 +29,18 @@ class GBuffer(NamedTuple):
     @property
     def size(self) -> tuple[int, int]:
         return self.lit.width, self.lit.height
+
+
+class Mask(NamedTuple):
+    """A z-buffer by which full-screen draws keep to their own pixels. The sky is at 0.
+
+    With cut-outs, it is a buffer of its own: they are at `CUTOUTS` quarters, and the ground is above that.
+    """
+
+    z: Texture
+    has_cutouts: bool = False
+
+    @property
+    def ground_above(self) -> int:
+        """In quarters, as lib/fullscreen.wgsl takes them."""
+        return CUTOUTS * self.has_cutouts

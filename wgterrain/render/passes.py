@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from wgterrain.gpu.device import Gpu, Texture
+from wgterrain.gpu.device import Gpu
 from wgterrain.render.bindings import WaterPlane, World
 from wgterrain.render.frame_pass import Pass
-from wgterrain.render.gbuffer import GBuffer
+from wgterrain.render.gbuffer import GBuffer, Mask
 from wgterrain.render.lighting.deferred import LightingPass
 from wgterrain.render.materials.ground import MaterialPass
 from wgterrain.render.materials.material import GpuMaterial
@@ -41,21 +41,28 @@ class FramePasses:
         debug_view: str,
         antialias: bool,
     ) -> None:
-        def shading(world: World, gbuffer: GBuffer, ground_z: Texture, is_paged: bool = True) -> list[Pass]:
+        def shading(world: World, gbuffer: GBuffer, mask: Mask, is_paged: bool = True) -> list[Pass]:
             return [
-                MaterialPass(gpu, world, gbuffer, ground_z, material, is_paged),
-                LightingPass(gpu, world, gbuffer, reads_lightmap=not material.passes[-1].lightmap),
+                MaterialPass(gpu, world, gbuffer, mask, material, is_paged),
+                LightingPass(
+                    gpu,
+                    world,
+                    gbuffer,
+                    mask,
+                    not material.lights,
+                    reads_lightmap=not material.passes[-1].lightmap,
+                ),
             ]
 
         self.gbuffer = gbuffer = GBuffer.create(gpu, size, material.color_format)
-        self.picture, ground_z = gbuffer.lit, gbuffer.z
+        self.picture, mask = gbuffer.lit, Mask(gbuffer.z)
         self.in_order: list[Pass] = [DepthPass(gpu, world, gbuffer, pool.triangles, occlusion)]
         if cutouts:
             from wgterrain.render.vegetation.passes import CutoutPasses
 
             self.in_order.append(drawing := CutoutPasses(cutouts, world, unpaged, gbuffer))
-            ground_z = drawing.ground_z
-        self.in_order += shading(world, gbuffer, ground_z)
+            mask = drawing.mask
+        self.in_order += shading(world, gbuffer, mask)
         if lake:
             self.in_order.append(lake.passes(world, unpaged, gbuffer, len(material.names) + 1, shading))
         self.in_order.append(WallsPass(gpu, world, gbuffer, lake.plane if lake else WaterPlane()))

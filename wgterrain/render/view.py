@@ -150,6 +150,13 @@ class View:
         along = max(abs(y - top * z), abs(y - bottom * z))
         return math.hypot(across * self.focal_px[0], along * self.focal_px[1])
 
+    @property
+    def leans(self) -> Floats:
+        """Two level vectors. Their products with a point, over its depth, are F (up.xy - q up.z) there."""
+        sideways, forward = self.axes[:2], self.axes[2]
+        leans = sideways[:, 2:] * forward[:2] - forward[2] * sideways[:, :2]
+        return np.asarray(leans * np.array(self.focal_px)[:, None])
+
     def datum_m(self, field: HeightField) -> float:
         """Heights over it keep their precision near the eye, however high the ground lies."""
         low, high = field.store.range

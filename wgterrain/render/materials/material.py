@@ -47,6 +47,7 @@ class GpuMaterial(ABC):
     ) -> None:
         self.names, self.tier = tuple(names), capabilities.tier
         self.passes = capabilities.ground_passes(layers, lightmaps)
+        self.lights = self.tier == "full"  # whose one pass has textures to spare for the light
         self.color_format = capabilities.color_format(len(self.passes))
         self.pages: ImagePages | None = None
         self._gpu, self._layers = gpu, gpu.uniform(LAYERS.size)

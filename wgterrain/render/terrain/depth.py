@@ -19,15 +19,15 @@ NO_DRAWS = np.array([(0, 1, 0, 0, 0)] * BANDS, np.uint32).tobytes()
 
 class _Band(NamedTuple):
     band: Buffer
-    cull: bool
 
 
 def list_triangles(
     gpu: Gpu, grid: Grid, mesh: Mesh, triangles: Triangles, *seen_by: Eye | GBuffer, band: int | None = None
 ) -> Dispatch:
     """Turns the nodes into indices and one of the indirect draws: a band's visible triangles, or all."""
-    chosen = _Band(gpu.uniform(_BAND.pack(index=band or 0)), cull=band is not None)
-    program = gpu.compute("terrain/triangles", grid, mesh, triangles, chosen, *seen_by)
+    chosen = _Band(gpu.uniform(_BAND.pack(index=band or 0)))
+    entry = "every" if band is None else "later_band" if band else "first_band"
+    program = gpu.compute("terrain/triangles", grid, mesh, triangles, chosen, *seen_by, entry=entry)
     return Dispatch(program, indirect=triangles.node_dispatch)
 
 
@@ -64,7 +64,7 @@ class DepthPass:
         return self._programs[tops_only]
 
     def encode(self, commands: Commands, now: Moment) -> None:
-        program, (_, indices, draws) = self.program(now.tops_only), self._triangles
+        program, (_, indices, draws, _) = self.program(now.tops_only), self._triangles
         for band, (culling, target) in enumerate(self._bands):
             commands.stage("cull")
             commands.compute(culling)

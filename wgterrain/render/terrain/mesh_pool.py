@@ -64,6 +64,7 @@ class MeshPool:
             gpu.buffer(np.array([0, 1, 1], np.uint32).tobytes(), "STORAGE|INDIRECT"),
             gpu.buffer(12 * self.size, "STORAGE|INDEX"),
             gpu.buffer(NO_DRAWS, "STORAGE|INDIRECT"),
+            gpu.buffer(16 * node_room, "STORAGE"),
         )
         self.select = Select(store, self.mesh, self.triangles, node_room, self.is_largest and largest < ample)
 

@@ -15,6 +15,8 @@ from wgterrain.render.view import View
 LOD = Struct(
     "Lod",
     planes="array<vec4f, 4>",
+    lean_across="vec2f",  # see View.leans
+    lean_down="vec2f",
     pixels_per_slope="f32",
     corner_cosine="f32",
     per_pixel_error="f32",
@@ -22,6 +24,7 @@ LOD = Struct(
     morph_ratio="f32",
     morphed_rank="u32",
     budget="i32",
+    triangle_room="i32",
     node_room="u32",
 )
 _WALK = Struct("Walk", depth="u32")
@@ -39,6 +42,7 @@ class Triangles(NamedTuple):
     node_dispatch: Buffer
     indices: Buffer
     draws: Buffer
+    footprints: Buffer
 
 
 class _Walk(NamedTuple):
@@ -86,6 +90,8 @@ class Select:
         self._gpu.write(self._mesh.lod_view, lod.pack(self._field))
         contents = LOD.pack(
             planes=part.planes,
+            lean_across=lod.leans[0],
+            lean_down=lod.leans[1],
             pixels_per_slope=lod.pixels_per_slope,
             corner_cosine=lod.corner_cosine,
             per_pixel_error=1 / max(detail.pixel_error, 1e-9),
@@ -93,6 +99,7 @@ class Select:
             morph_ratio=detail.morph_ratio,
             morphed_rank=detail.morphed_rank,
             budget=min(detail.budget or self._triangle_room, self._triangle_room),
+            triangle_room=self._triangle_room,
             node_room=self._node_room,
         )
         self._gpu.write(self._mesh.lod, contents)

@@ -14,7 +14,7 @@ _SEGMENTS = 4096  # as in walls.wgsl
 
 class WallsPass:
     def __init__(self, gpu: Gpu, world: World, gbuffer: GBuffer, water: WaterPlane) -> None:
-        self._gpu, self._target = gpu, Target(gbuffer.lit, z=gbuffer.z)
+        self._gpu, self._target = gpu, Target(gbuffer.lit, gbuffer.g_depth, z=gbuffer.z)
         self._reads = world.eye, world.ground, world.holes, world.mesh, world.atmosphere, water
 
     @cached_property

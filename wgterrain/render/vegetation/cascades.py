@@ -31,7 +31,6 @@ _CASCADES = Struct(
     woods_end_m="f32",
     woods_height_m="f32",
     woods_side_share="f32",  # a tree's outline from the side, over that from above
-    first_label="u32",
 )
 
 

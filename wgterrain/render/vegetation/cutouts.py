@@ -62,7 +62,7 @@ class Cutouts:
     ) -> None:
         self.gpu, self._library, self._field = library.gpu, library, field
         library.doubt()
-        self.first_label, self._ground_names = len(names) + 2, {*names, "sky", "water"}
+        self._first_label, self._ground_names = len(names) + 2, {*names, "sky", "water"}
         self._taken = self._ground_names | {t.name for t in vegetation} | {t.name for t in props}
         self.legend: dict[int, str] = {}
         self.species: list[Species] = []
@@ -91,7 +91,7 @@ class Cutouts:
             name += " plants" if isinstance(table, Vegetation) else " prop"
         while not table.name and name in self._taken:
             name, copies = f"{name_of(table)} {copies + 1}", copies + 1
-        label = self.first_label + len(self.legend)
+        label = self._first_label + len(self.legend)
         if label > _LAST_LABEL:
             raise InputError(f"{name}: would have a label past {_LAST_LABEL:,}; give fewer different names")
         self._taken.add(name)

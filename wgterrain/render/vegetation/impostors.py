@@ -4,6 +4,7 @@ They are baked from the mesh squeezed into a cylinder of radius 1 and height 2, 
 """
 
 import math
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -25,13 +26,17 @@ from wgterrain.render.vegetation.models import (
     samplers,
     upload_levels,
 )
+from wgterrain.render.vegetation.outlines import triangle
 
 # These follow wgsl/vegetation/views.wgsl.
 _TURNS, _ROWS, _ROW_RADIANS = 8, 3, 0.6
-_VIEWS = Struct("Views", windows="array<vec4f, 3>", radius_m="f32", half_height_m="f32")
+_VIEWS = Struct(
+    "Views", windows="array<vec4f, 3>", triangles="array<vec4f, 3>", radius_m="f32", half_height_m="f32"
+)
 
 ROWS_PX = 128  # of one picture
 _LEVELS = 6  # down to pictures of four rows
+_OUTLINE_LEVEL = 2  # about that of the largest that are drawn as one triangle
 _MARGIN = 1.04
 
 
@@ -54,7 +59,8 @@ class Impostor:
         shape = model.shape
         radius, half_height = max(shape.radius_m, 1e-6), shape.z_range_m[1] / 2
         windows = _windows(np.maximum(shape.points, (-np.inf, -np.inf, 0)) / (radius, radius, half_height))
-        views = gpu.uniform(_VIEWS.pack(windows=windows, radius_m=radius, half_height_m=half_height))
+        pack = partial(_VIEWS.pack, windows=windows, radius_m=radius, half_height_m=half_height)
+        views = gpu.uniform(pack())
         cell = 32 * min(max(round(4 * radius / half_height), 2), 4), ROWS_PX
         colors, forms = _bake(gpu, _Views(views), model, cell)
 
@@ -62,9 +68,12 @@ class Impostor:
         shares = covered.reshape(_ROWS, -1).mean(1) * 2 * windows[:, 0] * (windows[:, 2] - windows[:, 1])
         self.side_m2, self.top_m2 = float(shares[0] * radius * half_height), float(shares[-1] * radius**2)
         self.color = to_linear(colors[covered, :3]).sum(0) / max(covered.sum(), 1)
+        levels = cutout_mips(colors, 0.5)[:_LEVELS]
+        solid = _solid_in_any_turn(levels[_OUTLINE_LEVEL])
+        gpu.write(views, pack(triangles=[triangle(row) for row in solid]))
         self.baked = Baked(
             views,
-            upload_levels(gpu, cutout_mips(colors, 0.5)[:_LEVELS], COLOR_FORMAT),
+            upload_levels(gpu, levels, COLOR_FORMAT),
             upload_levels(gpu, _form_levels(forms, covered), "rgba8unorm"),
             *samplers(gpu, ("repeat", "repeat"))[1:],
         )
@@ -78,6 +87,11 @@ def _windows(points: NDArray[np.float64]) -> NDArray[np.float64]:
         sine, cosine = math.sin(row * _ROW_RADIANS), math.cos(row * _ROW_RADIANS)
         window[:3] = 1, (up * cosine - out * sine).min(), (up * cosine + out * sine).max()
     return windows * _MARGIN
+
+
+def _solid_in_any_turn(colors: NDArray[np.uint8]) -> NDArray[np.bool_]:
+    """For each row of views."""
+    return np.asarray((colors[..., 3] >= 128).reshape(_ROWS, len(colors) // _ROWS, _TURNS, -1).any(2))
 
 
 def _bake(gpu: Gpu, views: _Views, model: GpuModel, cell: tuple[int, int]) -> list[NDArray[np.uint8]]:

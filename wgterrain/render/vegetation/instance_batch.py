@@ -1,5 +1,6 @@
 """The copies of one model in a frame: their records, the lists that name them, and those lists' draws."""
 
+import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cache, partial
@@ -15,14 +16,14 @@ from wgterrain.gpu.structs import Struct
 from wgterrain.render.bindings import World
 from wgterrain.render.gbuffer import GBuffer
 from wgterrain.render.kept import Kept
-from wgterrain.render.vegetation.lattices import Cone
+from wgterrain.render.vegetation.lattices import PLOT, Cone
 from wgterrain.render.vegetation.models import NEAREST_WINS, VERTEX_LAYOUT, GpuModel
 from wgterrain.render.view import View
 
 MOST_COPIES = 2_000_000  # that a frame considers; their records then fit the smallest storage binding
 
 # These follow wgsl/vegetation/instance.wgsl.
-_INSTANCE_BYTES = 48
+_INSTANCE_WORDS = 12
 _QUADS_A_GROUP = 128
 _BATCH = Struct(
     "InstanceBatch",
@@ -63,6 +64,7 @@ class Lists(NamedTuple):
     instances: Buffer
     candidates: Buffer
     lists: Buffer
+    plots: Buffer
 
 
 class Surroundings(NamedTuple):
@@ -122,8 +124,9 @@ class InstanceBatch(ABC):
         gpu, shape = self._gpu, self.model.shape
         if copies > self.capacity or cells > self._cells:
             self.capacity, self._cells = max(copies + copies // 4, self.capacity), cells
-            sizes = _INSTANCE_BYTES, 4, 4 * (1 + cells)
-            self.lists = Lists(*self._fixed, *(gpu.buffer(self.capacity * size, "STORAGE") for size in sizes))
+            words = _INSTANCE_WORDS, 1, 1 + cells, 1 / PLOT**2
+            buffers = (gpu.buffer(4 * math.ceil(self.capacity * each), "STORAGE") for each in words)
+            self.lists = Lists(*self._fixed, *buffers)
         contents = _BATCH.pack(
             z_range_m=shape.z_range_m,
             radius_m=shape.radius_m,
@@ -132,7 +135,6 @@ class InstanceBatch(ABC):
             **measures,
         )
         gpu.write(self.lists.batch, contents)
-        gpu.write(self.lists.list_counts, bytes(16))
 
     def dispatches(self, around: Surroundings) -> list[Dispatch]:
         return [*self._filling(around), self._keep(self._counting, self.lists)]

@@ -16,6 +16,7 @@ from wgterrain.heightfield.store import Rect
 from wgterrain.render.view import View
 
 LATTICES = 12  # as in wgsl/vegetation/scatter.wgsl
+PLOT = 8  # cells a side
 WORKGROUP = 64
 
 Array = NDArray[np.float64]

@@ -12,11 +12,13 @@ from wgterrain.gpu import textures
 from wgterrain.gpu.device import Buffer, Gpu, Texture
 from wgterrain.gpu.structs import Struct
 from wgterrain.render.vegetation.cutout_mips import cutout_mips
+from wgterrain.render.vegetation.outlines import trapezium, triangle
 from wgterrain.render.vegetation.shapes import Shape
 
 _FINISH = Struct(
     "Finish",
     outline="vec4f",  # of a card's solid texels: the left and right u at the bottom, and at the top
+    triangle="vec4f",  # round them too; see outlines.py
     outline_top="f32",
     cutoff="f32",
     back_sign="f32",
@@ -61,22 +63,6 @@ def upload_levels(gpu: Gpu, levels: Sequence[NDArray[np.uint8]], format: str) ->
     return texture
 
 
-def _outline(solid: NDArray[np.bool_]) -> dict[str, Any]:
-    """A tight trapezium round the solid texels, so that few clear ones are drawn only to be discarded."""
-    rows, cols = solid.shape
-    used = np.flatnonzero(solid.any(1))
-    top = max(used[0] - 1, 0) / rows
-    rise = np.clip((1 - np.array([used, used + 1]) / rows) / (1 - top), 0, 1)
-    ends = np.mgrid[0:1:33j, 0:1:33j].reshape(2, -1).T
-    edges = (ends[:, 0, None, None] * (1 - rise) + ends[:, 1, None, None] * rise).max(1)
-    insets = []
-    for side in (solid[used], solid[used, ::-1]):
-        fits = (edges <= np.maximum(side.argmax(1) - 1, 0) / cols).all(1)
-        insets.append(ends[(ends.sum(1) * fits).argmax()])
-    left, right = insets
-    return {"outline": (left[0], 1 - right[0], left[1], 1 - right[1]), "outline_top": top}
-
-
 class GpuPart(NamedTuple):
     vertices: Buffer
     indices: Buffer
@@ -98,7 +84,8 @@ class GpuModel:
         # The vertices' alpha scales the texture's, and so moves the cut-off whose area the mipmaps keep.
         cutoff = min(part.cutoff / max(float(part.colors[:, 3].max()), 1e-6), 1.0)
         levels = [_WHITE] if part.texture is None else cutout_mips(part.texture, cutoff)
-        outline = _outline(levels[0][..., 3] >= 128) if self.shape.is_card else {}
+        solid = levels[0][..., 3] >= 128
+        outline = trapezium(solid) | {"triangle": triangle(solid)} if self.shape.is_card else {}
         finish = _FINISH.pack(cutoff=part.cutoff, back_sign=1 if self.shape.is_built_in else -1, **outline)
         vertices = np.hstack([part.positions, part.normals, part.uvs, part.colors], dtype=np.float32)
         return GpuPart(

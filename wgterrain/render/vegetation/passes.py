@@ -7,7 +7,7 @@ from wgterrain.gpu.commands import Commands, Draw, Target
 from wgterrain.gpu.structs import Struct
 from wgterrain.render.bindings import World
 from wgterrain.render.frame_pass import Moment
-from wgterrain.render.gbuffer import GBuffer
+from wgterrain.render.gbuffer import GBuffer, Mask
 from wgterrain.render.sun import towards_sun
 from wgterrain.render.vegetation import cascades
 from wgterrain.render.vegetation.cutouts import Cutouts
@@ -26,7 +26,7 @@ _CULLING = Struct(
 class CutoutPasses:
     """Come between the ground's depth and its material.
 
-    They leave `ground_z`, in which cut-outs count as sky, to spare the material pass their pixels.
+    They leave a `mask`, which spares the material pass their pixels.
     """
 
     def __init__(self, cutouts: Cutouts, world: World, unpaged: World, gbuffer: GBuffer) -> None:
@@ -35,12 +35,15 @@ class CutoutPasses:
         self._around = {
             on_mesh: Surroundings(world, gbuffer, self._culling, on_mesh) for on_mesh in (False, True)
         }
-        self.ground_z = textures.z_buffer(gpu, gbuffer.size)
-        self._no_surfaces = Target(gbuffer.g_surface, clear=True)
+        self.mask = Mask(textures.z_buffer(gpu, gbuffer.size), has_cutouts=True)
         self._seen = Target(gbuffer.g_color, gbuffer.g_surface, gbuffer.g_depth, z=gbuffer.z)
-        self._bare = Target(z=self.ground_z, clear_z=True)
-        self._uncover = gpu.render(
-            "vegetation/bare_ground", world.eye, gbuffer, target=self._bare, depth="always", write_depth=True
+        self._sorted = Target(z=self.mask.z)
+        self._sort = gpu.render(
+            "vegetation/mask",
+            gbuffer,
+            target=self._sorted,
+            depth="always",
+            write_depth=True,
         )
 
     def encode(self, commands: Commands, now: Moment) -> None:
@@ -55,9 +58,8 @@ class CutoutPasses:
             commands.stage("cast shadows")
             commands.render(maps, [draw for batch in batches for draw in batch.draws(around, maps)])
         commands.stage("cut-outs")
-        commands.render(self._no_surfaces)
         commands.render(self._seen, [draw for batch in batches for draw in batch.draws(around, self._seen)])
-        commands.render(self._bare, [Draw(self._uncover)])
+        commands.render(self._sorted, [Draw(self._sort)])
 
     def _prepare(self, now: Moment) -> tuple[list[InstanceBatch], bool]:
         """Writes the frame's uniforms. Returns the batches that may show, and whether they cast shadows."""
@@ -75,5 +77,5 @@ class CutoutPasses:
         reach_m = max((batch.cast_reach_m(sight.focal_px) for batch in batches), default=0) * casts
         count = cascades.count_for(reach_m) if reach_m else 0
         woods = cutouts.canopy.woods(sight.focal_px, casts)
-        cutouts.cascades.aim(lod, sight.to_sun, count, first_label=cutouts.first_label, **woods)
+        cutouts.cascades.aim(lod, sight.to_sun, count, **woods)
         return batches, count > 0

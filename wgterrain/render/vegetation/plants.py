@@ -21,7 +21,7 @@ from wgterrain.render.vegetation import lattices
 from wgterrain.render.vegetation.cascades import REACHES_M
 from wgterrain.render.vegetation.impostors import ROWS_PX, Impostor
 from wgterrain.render.vegetation.instance_batch import MOST_COPIES, InstanceBatch, Lists, Sight, Surroundings
-from wgterrain.render.vegetation.lattices import LATTICES, WORKGROUP
+from wgterrain.render.vegetation.lattices import LATTICES, PLOT, WORKGROUP
 from wgterrain.render.vegetation.library import ModelLibrary
 from wgterrain.render.view import View
 from wgterrain.scene import fields
@@ -29,9 +29,9 @@ from wgterrain.scene.cutouts import Vegetation, source_of
 
 _SPECIES = Struct(
     "Species",
-    group_ends="array<vec4u, 3>",  # the workgroups of each lattice follow those of the one before
-    spans=f"array<vec4i, {LATTICES}>",  # the cell nearest the eye; cells a row; cells
-    eye_cells=f"array<vec4i, {LATTICES}>",  # the eye's cell; the lattice's first workgroup
+    plot_ends="array<vec4u, 3>",  # the plots of each lattice follow those of the one before
+    spans=f"array<vec4i, {LATTICES}>",  # the cell nearest the eye; plots a row; the first plot
+    eye_cells=f"array<vec4i, {LATTICES}>",
     eye_rests=f"array<vec4f, {LATTICES}>",  # metres from that cell's corner to the eye; the cell's side
     row_steps="vec4i",  # along a row, and from row to row
     crown="vec4f",  # what the canopy map gains at density 1
@@ -47,6 +47,8 @@ _SPECIES = Struct(
     overshoot="f32",  # of an impostor's quad, past the mesh
     sway="f32",
     lean="f32",
+    longest_m="f32",  # that a plant reaches from its foot, or that its capsule is long
+    ground_from_eye_m="vec2f",  # the lowest and highest within reach
     most_growth="vec2f",  # in width and in height, of the plants that outlast their neighbours
 )
 
@@ -73,6 +75,7 @@ class Habitat(NamedTuple):
 
 class _Scattering(NamedTuple):
     habitat: Habitat
+    plot_dispatch: Buffer
     survivors: Buffer
     sown: Buffer
     on_mesh: bool
@@ -92,12 +95,13 @@ class Species(InstanceBatch):
         self.height_m = table.height or top_m
         self.scale = self.height_m / top_m
         self.size_m = max(self.height_m, shape.radius_m * self.scale)
+        self._room_m = 2.0 * self.size_m + 4 * shape.radius_m * self.scale
         self.is_tree = not shape.is_card and self.height_m >= _TREE_M
         density = np.full((1, 1), 255, np.uint8) if table.density is None else read_mask(table.density)
         self.density = GpuMask(gpu, TrackedMap(density))
         self._habitat = Habitat(gpu.uniform(_SPECIES.size), self.density.texture)
-        self._survivors = gpu.buffer(16, "STORAGE|INDIRECT")
-        self.groups = 0
+        self._plots, self._survivors = (gpu.buffer(_NO_SURVIVORS, "STORAGE|INDIRECT") for _ in range(2))
+        self.plots = 0
 
     def distance_m(self, focal_px: float) -> float:
         """Unless it is given, where a plant is two pixels tall, and a tree one."""
@@ -164,15 +168,16 @@ class Species(InstanceBatch):
                 sight, lattices.reaches_m(dense_m, distance_m), (low, high), cast_reach_m, cast_length
             )
             first, shape = lattices.cells_in(box, eye[:2], sides_m, self._extent_m)
-            if shape.prod(1, float).sum() <= MOST_COPIES:
+            shape = -(-shape // PLOT)
+            if shape.prod(1, float).sum() * PLOT**2 <= MOST_COPIES:
                 break
             dense_m *= 0.9  # a very large picture thins its plants sooner
-        groups = -(-shape.prod(1) // WORKGROUP)
-        self.groups = int(groups.sum())
-        if not self.groups:
+        plots = shape.prod(1)
+        self.plots = int(plots.sum())
+        if not self.plots:
             return False
         self._reserve(
-            self.groups * WORKGROUP,
+            self.plots * PLOT**2,
             cells,
             mesh_reach_m=self._mesh_reach_m(focal_px) / self.scale,
             cast_reach_m=cast_reach_m,
@@ -183,18 +188,18 @@ class Species(InstanceBatch):
         forward = sight.lod.axes[2, :2]
         signs, major = np.where(forward < 0, -1, 1), int(abs(forward[1]) > abs(forward[0]))
         eye_cells = (np.clip(eye[:2], 0, self._extent_m) // sides_m).astype(np.int64)
-        start = np.where(signs < 0, first + shape - 1, first)
+        start = np.where(signs < 0, first + PLOT * shape - 1, first)
         contents = self._pack(
-            group_ends=groups.cumsum().reshape(3, 4),
-            spans=np.column_stack([start, shape[:, 1 - major], shape.prod(1)]),
-            eye_cells=np.column_stack([eye_cells, groups.cumsum() - groups, groups]),
+            plot_ends=plots.cumsum().reshape(3, 4),
+            spans=np.column_stack([start, shape[:, 1 - major], plots.cumsum() - plots]),
+            eye_cells=np.hstack([eye_cells, eye_cells]),
+            ground_from_eye_m=(low, high),
             eye_rests=np.hstack([eye[:2] - eye_cells * sides_m, sides_m, sides_m]),
             row_steps=(np.eye(2)[[1 - major, major]] * signs).ravel(),
             dense_m=dense_m,
             distance_m=distance_m,
         )
         self._gpu.write(self._habitat.species, contents)
-        self._gpu.write(self._survivors, _NO_SURVIVORS)
         return True
 
     def _box(
@@ -206,8 +211,7 @@ class Species(InstanceBatch):
         cast_length: float,
     ) -> lattices.Array:
         """Round the feet of the plants that may show, or may shade what does."""
-        room_m = 2.0 * self.size_m + 4 * self.model.shape.radius_m * self.scale
-        low, high = heights_m
+        room_m, (low, high) = self._room_m, heights_m
         box = sight.cone.box(reaches_m + room_m, (low - room_m, high + room_m)) + room_m
         if cast_reach_m:
             sunward = sight.to_sun * cast_length * 1.3 * self.height_m
@@ -227,6 +231,7 @@ class Species(InstanceBatch):
             layer=self.layer,
             follows_tint=shape.is_card and shape.is_built_in and source_of(self.table).endswith("grass"),
             scale=self.scale,
+            longest_m=self._room_m,
             overshoot=1 if shape.is_card else 1.42,
             water_level_m=self._water_level_m,
             sway=0 if shape.is_rigid else 0.16 / math.sqrt(1 + 2 * self.height_m),
@@ -236,18 +241,23 @@ class Species(InstanceBatch):
         )
 
     def _filling(self, around: Surroundings) -> list[Dispatch]:
-        sow, grow = self._keep(self._scattering, around, self.lists)
-        return [Dispatch(sow, self.groups), Dispatch(grow, indirect=self._survivors)]
+        clear, survey, sow, grow = self._keep(self._scattering, around, self.lists)
+        return [
+            Dispatch(clear),
+            Dispatch(survey, -(-self.plots // WORKGROUP)),
+            Dispatch(sow, indirect=self._plots),
+            Dispatch(grow, indirect=self._survivors),
+        ]
 
-    def _scattering(self, around: Surroundings, lists: Lists) -> tuple[Program, Program]:
+    def _scattering(self, around: Surroundings, lists: Lists) -> list[Program]:
         world, own = (
             around.world,
-            _Scattering(self._habitat, self._survivors, self._survivors, around.on_mesh),
+            _Scattering(self._habitat, self._plots, self._survivors, self._survivors, around.on_mesh),
         )
         ground = world.ground, world.holes, world.mesh, world.coverage, world.atmosphere.variation
         reads = world.eye, *ground, world.shadows, around.gbuffer, around.culling, lists, own
         program = partial(self._gpu.compute, "vegetation/scatter", *reads)
-        return program(entry="sow"), program(entry="grow")
+        return [program(entry=entry) for entry in ("clear", "survey", "sow", "grow")]
 
     def _quads(self) -> tuple[str, Record]:
         if self.model.shape.is_card:

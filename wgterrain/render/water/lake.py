@@ -70,13 +70,13 @@ class _WaterPasses:
         lake.gpu.write(lake.uniform, uniform)
         if height < 0:
             if now.scene.terrain.height_at(x, y) < surface_z:
-                self._surface.encode(commands, (0, 0, *view.size), submerged=True)
+                self._surface.encode(commands, (0, 0, *view.size), True, now.keeps_gbuffer)
         elif (bounds := lake.shoreline.bounds(view, level_m)) and min(
             (scissor := _scissor(bounds, view.size))[2:]
         ):
             small = _scissor(bounds, self._reflection.size, REFLECTION_SCALE, corner)
             self._reflection.encode(commands, now, field, surface_z - height, small)
-            self._surface.encode(commands, scissor, submerged=False)
+            self._surface.encode(commands, scissor, False, now.keeps_gbuffer)
 
 
 def _scissor(

@@ -12,14 +12,14 @@ from wgterrain.gpu.device import Buffer, Gpu, Texture
 from wgterrain.heightfield.field import HeightField
 from wgterrain.render.bindings import Eye, World
 from wgterrain.render.frame_pass import Moment, Pass
-from wgterrain.render.gbuffer import SCENE_FORMAT, GBuffer
+from wgterrain.render.gbuffer import SCENE_FORMAT, GBuffer, Mask
 from wgterrain.render.view import VIEW, View
 
 REFLECTION_SCALE = 3  # pixels to a texel
 REFLECTION_MARGIN = 16  # texels round the picture, which is as far as ripples move a reflection
 
-# Makes the passes that colour and light a G-buffer, given its ground's z-buffer and whether to use pages.
-Shading = Callable[[World, GBuffer, Texture, bool], list[Pass]]
+# Makes the passes that colour and light a G-buffer, given its mask and whether to use pages.
+Shading = Callable[[World, GBuffer, Mask, bool], list[Pass]]
 
 
 class Reflected(NamedTuple):
@@ -66,14 +66,14 @@ class Reflection:
             commands.render(self._depths, [Draw(self._mark, scissor=scissor), Draw(march)])
             commands.render(self._mask, [Draw(self._sort, scissor=scissor)])
             for one in shading:
-                one.encode(commands, now)
+                one.encode(commands, now._replace(keeps_gbuffer=False))
             commands.render(self._picture, [Draw(self._finish, scissor=scissor)])
 
     def _passes(self, world: World, is_paged: bool) -> tuple[Program, list[Pass]]:
         shadows = world.shadows._replace(reflected=True) if world.shadows.cast_shadows else world.shadows
         mirrored = world._replace(eye=self._eye, shadows=shadows)
         march = self._program(world, self._depths, "march", depth="less")
-        return march, self._shading(mirrored, self._small, self._small.z, is_paged)
+        return march, self._shading(mirrored, self._small, Mask(self._small.z), is_paged)
 
     def _program(self, world: World, target: Target, entry: str, **state: Any) -> Program:
         reads = world.eye, world.ground.heights, world.holes, self._small, self.record

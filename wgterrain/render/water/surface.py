@@ -37,16 +37,19 @@ class SurfacePass:
         self._reads = world.eye, world.ground, world.holes, world.atmosphere, world.shadows, own
         mask = textures.z_buffer(gpu, gbuffer.size)
         self._mask, self._lit = Target(z=mask), Target(gbuffer.lit)
-        self._all = Target(gbuffer.lit, gbuffer.g_color, gbuffer.g_surface, gbuffer.g_depth, z=mask)
-        self._programs: dict[str, Program] = {}
+        self._all = Target(gbuffer.lit, gbuffer.g_depth, gbuffer.g_color, gbuffer.g_surface, z=mask)
+        self._seen = Target(gbuffer.lit, gbuffer.g_depth, z=mask)
+        self._programs: dict[tuple[str, Target], Program] = {}
 
-    def encode(self, commands: Commands, scissor: tuple[int, ...], submerged: bool) -> None:
+    def encode(
+        self, commands: Commands, scissor: tuple[int, ...], submerged: bool, keeps_gbuffer: bool
+    ) -> None:
         def draw(target: Target, entry: str, **state: Any) -> None:
-            if entry not in self._programs:
-                self._programs[entry] = self._gpu.render(
+            if (entry, target) not in self._programs:
+                self._programs[entry, target] = self._gpu.render(
                     "water/surface", *self._reads, target=target, fragment=entry, **state
                 )
-            commands.render(target, [Draw(self._programs[entry], scissor=scissor)])
+            commands.render(target, [Draw(self._programs[entry, target], scissor=scissor)])
 
         commands.stage("water")
         for wet, dry in self._dry.items():
@@ -55,8 +58,8 @@ class SurfacePass:
         if submerged:
             draw(self._lit, "murk")
         draw(
-            self._all,
+            self._all if keeps_gbuffer else self._seen,
             "from_below" if submerged else "from_above",
             depth="less",
-            states=[{}, {"blend": _OVER_BED}],
+            states=[{}, {}, {"blend": _OVER_BED}],
         )
