@@ -14,6 +14,7 @@ BACKENDS = tuple(
     for name in dict.fromkeys(map(backend_of, all_adapters()))
     if name in os.environ.get("WGTERRAIN_TEST_BACKENDS", name)
 )
+WINDOW_BACKEND = next((name for name in BACKENDS if name != "opengl"), None)  # which cannot present
 on_every_backend = pytest.mark.parametrize("backend", BACKENDS)
 TIERS = ("full", 6, 4, 3, 2)
 on_every_tier = pytest.mark.parametrize("tier", TIERS)

@@ -8,7 +8,7 @@ from contextlib import ExitStack
 
 import numpy as np
 import pytest
-from drawing import hills, plain_scene
+from drawing import WINDOW_BACKEND, hills, plain_scene
 from PIL import ImageGrab
 from platforms import need_linux_programs
 
@@ -108,7 +108,7 @@ class Sitting:
 
     def click(self, label):
         x, y = (round(side * self.app.overlay.density) for side in self.app.panel.places[label])
-        self.act("mousemove", x, y, "click", 1)
+        self.act("mousemove", x, y, "click", "--delay", 1, 1)
 
     def screen(self):
         """The X server may show a picture a moment after it is presented, so compare with `shows`."""
@@ -123,6 +123,8 @@ class Sitting:
 @pytest.fixture(scope="package")
 def desktop():
     need_linux_programs("Xvfb", "xdotool")
+    if not WINDOW_BACKEND:
+        pytest.skip("needs a backend that can present to a window")
     import glfw
 
     all_adapters()  # before there is a display, or OpenGL would tie itself to this short-lived one
@@ -168,13 +170,18 @@ def scene():
 
 
 @pytest.fixture
-def open_window(on_desktop):
+def open_window(on_desktop, monkeypatch):
     from wgterrain.viewer.app import App
+
+    # A test would spend most of its time in these waits.
+    monkeypatch.setattr("wgterrain.viewer.app._WATCH_S", 0.02)
+    monkeypatch.setattr("wgterrain.viewer.pacing.SETTLE_S", 0.01)
 
     with ExitStack() as windows:
 
         def opened(scene, size=(320, 200), panel=False, supersample=1, **settings):
-            app = windows.enter_context(App(scene, size, Settings(**settings), supersample=supersample))
+            app = App(scene, size, Settings(**settings), WINDOW_BACKEND, supersample=supersample)
+            windows.enter_context(app)
             app.editor.shows_panel = panel
             return Sitting(on_desktop, app)
 

@@ -4,8 +4,8 @@ import os
 
 import numpy as np
 import pytest
-from commands import start, wait_until
-from drawing import draw, hills, plain_scene, project
+from commands import run, start, wait_until
+from drawing import BACKENDS, WINDOW_BACKEND, draw, hills, plain_scene, project
 from PIL import Image
 
 import wgterrain as wt
@@ -13,6 +13,7 @@ from wgterrain.formats.cameras.poses import read_poses
 from wgterrain.viewer.pacing import STILL
 
 SIZE = (320, 200)
+with_opengl = pytest.mark.skipif("opengl" not in BACKENDS, reason="needs OpenGL")
 
 
 def like(picture):
@@ -21,7 +22,7 @@ def like(picture):
 
 def headless(window, **settings):
     editor = window.editor
-    with wt.Renderer(editor.scene, editor.size, **settings) as renderer:
+    with wt.Renderer(editor.scene, editor.size, backend=WINDOW_BACKEND, **settings) as renderer:
         return renderer.render(editor.navigator.camera, time=editor.time_s).scene
 
 
@@ -167,13 +168,12 @@ def test_typing_a_name_moves_nothing_and_a_layer_changes_on_release(open_window,
     assert scene.material.layers[0].specular == pytest.approx(0.5, abs=0.05)
 
 
-def test_a_paged_terrain_keeps_drawing_until_its_pages_are_there(open_window):
-    terrain = wt.Terrain(hills((513, 513), 3, 120, 2.1), 2)
-    window = open_window(
-        plain_scene(terrain, camera=wt.Camera((60, 40, 130), (600, 700, 20))), (160, 96), pool_mb=5
-    )
-    assert window.app.painter.driver.parts.store.page_sources
-    window.shows(like(headless(window, pool_mb=5)))
+def test_a_paged_terrain_keeps_drawing_until_its_pages_are_there(open_window, paging):
+    terrain = wt.Terrain(hills((129, 129), 3, 120, 2.1), 8)
+    with paging():
+        window = open_window(plain_scene(terrain, camera=wt.Camera((60, 40, 130), (600, 700, 20))), (160, 96))
+        assert window.app.painter.driver.parts.store.page_sources
+        window.shows(like(headless(window)))
 
 
 def test_f1_lists_the_keys_and_hovering_redraws_no_scene(open_window, scene):
@@ -230,7 +230,7 @@ def test_an_edited_scene_file_reloads_and_a_broken_one_shows_its_error(open_wind
         window.shows(lambda screen: like(good[150:])(screen[150:]) and not like(good)(screen))
     path.write_text(text.replace("#808080", "#c02020"))
     window.until(lambda: not window.editor.fault)
-    expected = draw(wt.Scene.open(path), size=SIZE).scene
+    expected = draw(wt.Scene.open(path), size=SIZE, backend=WINDOW_BACKEND).scene
     window.shows(lambda screen: like(expected[150:])(screen[150:]))
     assert not like(good[150:])(expected[150:])
 
@@ -260,6 +260,13 @@ def test_a_driver_with_no_surfaces_is_refused_before_it_can_abort(on_desktop, sc
         wt.view(scene)
 
 
+@with_opengl
+def test_opengl_is_refused_before_it_can_abort(on_desktop):
+    np.save("flat.npy", np.zeros((3, 3), np.float32))
+    result = run("view", "flat.npy", "--backend", "opengl")
+    assert result.status == 1 and "cannot present" in result.err and "wgterrain render" in result.err
+
+
 def test_the_command_fills_a_dense_screen_keeps_views_and_quits_on_escape(on_desktop, scene, tmp_path):
     scene.save(tmp_path / "hill.toml")
     scene.sun = wt.Sun(100, 20)
@@ -284,18 +291,17 @@ def test_the_command_fills_a_dense_screen_keeps_views_and_quits_on_escape(on_des
 
 
 @pytest.mark.parametrize(
-    ("changes", "flags", "cause"),
+    ("changes", "cause"),
     [
-        ({"DISPLAY": None}, [], "no display"),
-        ({"DISPLAY": "not a display"}, [], "no display"),
-        ({}, ["--backend", "opengl"], "cannot present"),
-        ({"VK_ICD_FILENAMES": "absent.json"}, [], "cannot present"),
+        ({"DISPLAY": None}, "no display"),
+        ({"DISPLAY": "not a display"}, "no display"),
+        pytest.param({"VK_ICD_FILENAMES": "absent.json"}, "cannot present", marks=with_opengl),
     ],
 )
-def test_with_no_way_to_present_the_command_points_to_render(on_desktop, tmp_path, changes, flags, cause):
+def test_with_no_way_to_present_the_command_points_to_render(on_desktop, tmp_path, changes, cause):
     np.save(tmp_path / "flat.npy", np.zeros((3, 3), np.float32))
     env = {name: value for name, value in (os.environ | changes).items() if value is not None}
-    with start("view", "flat.npy", *flags, env=env) as process:
+    with start("view", "flat.npy", env=env) as process:
         said = process.communicate(timeout=120)[1]
     assert process.returncode == 1
     assert cause in said and "wgterrain render" in said and "Traceback" not in said
