@@ -7,7 +7,10 @@ python3 run.py test [ARG...]  runs ruff, mypy, import-linter and pytest, which t
 
 import hashlib
 import importlib.util
+import json
 import os
+import platform
+import re
 import shutil
 import subprocess
 import sys
@@ -17,6 +20,7 @@ ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = str(VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
 LOCK = ROOT / "requirements.lock"
+NODE_FOLDER, NAGA_VERSION = ROOT / "build", "30.1.0"
 
 # Debian's and Ubuntu's names: Vulkan and OpenGL drivers, then what the glfw, imgui and rasterio wheels load.
 DRIVERS = """libvulkan1 mesa-vulkan-drivers libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri
@@ -61,29 +65,68 @@ def install_system_packages(wanted: "list[str]") -> None:
         say(f"going on without them. To install them, run as root: apt-get install {' '.join(missing)}")
 
 
-def make_environment() -> None:
+def has_window_packages(system: str = sys.platform, kernel: str = platform.release()) -> bool:
+    """imgui-bundle has no wheels for macOS before 14, whose kernel is Darwin 23."""
+    return system != "darwin" or int(kernel.split(".")[0]) >= 23
+
+
+def demo_requirements(with_window: bool) -> "list[str]":
+    """Without the extras and the developers' tools."""
+    import tomllib
+
+    settings = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+    wanted = settings["build-system"]["requires"] + settings["project"]["dependencies"]
+    return [one for one in wanted if with_window or not one.startswith("imgui-bundle")]
+
+
+def ceilings() -> str:
+    """The lock file as upper bounds: where a pin has no wheel, the newest version that has one is taken."""
+    return re.sub(r"(?m)^([\w.-]+)==", r"\1<=", LOCK.read_text(encoding="utf-8"))
+
+
+def make_environment(testing: bool) -> None:
     """Does nothing if .venv was already made here, from this lock file and this pyproject.toml."""
     stamp = VENV / "installed-from.sha256"
     inputs = os.fsencode(ROOT) + LOCK.read_bytes() + (ROOT / "pyproject.toml").read_bytes()
-    digest = hashlib.sha256(inputs).hexdigest()
-    if shutil.which(PYTHON) and stamp.exists() and stamp.read_text() == digest:
+    complete = hashlib.sha256(inputs).hexdigest()
+    digest = complete if testing else f"{complete} for the demo"
+    if shutil.which(PYTHON) and stamp.exists() and stamp.read_text() in (digest, complete):
         return
-    say(f"installing the packages of {LOCK.name} into {VENV}")
+    say(f"installing the packages that the {'tests need' if testing else 'demo needs'} into {VENV}")
     stamp.unlink(missing_ok=True)
-    pip = [PYTHON, "-m", "pip", "--disable-pip-version-check", "install", "--quiet", "--no-deps"]
+    pip = [PYTHON, "-m", "pip", "--disable-pip-version-check", "install", "--quiet"]
+    packages = ["--no-deps", "--requirement", str(LOCK)]
+    if not testing:
+        VENV.mkdir(exist_ok=True)
+        (VENV / "ceilings.txt").write_text(ceilings(), encoding="utf-8")
+        packages = ["--upgrade", "--only-binary=:all:", "--constraint", str(VENV / "ceilings.txt")]
+        packages += demo_requirements(has_window_packages())
     if not (
         succeeds(sys.executable, "-m", "venv", str(VENV))
-        and succeeds(*pip, "--requirement", str(LOCK))
-        and succeeds(*pip, "--no-build-isolation", "--editable", ".")
+        and succeeds(*pip, *packages)
+        and succeeds(*pip, "--no-deps", "--no-build-isolation", "--editable", ".")
     ):
         sys.exit("run.py: the install failed; mend the cause shown above, or delete .venv, and run again")
     stamp.write_text(digest)
+
+
+def install_naga() -> None:
+    """For the test that translates the shaders for Metal, which says so if this fails."""
+    record = NODE_FOLDER / "node_modules" / "naga-wasm" / "package.json"
+    is_there = record.exists() and json.loads(record.read_bytes())["version"] == NAGA_VERSION
+    if not is_there and (npm := shutil.which("npm")):
+        say(f"installing naga-wasm into {NODE_FOLDER}")
+        flags = "--save-exact", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"
+        succeeds(npm, "install", "--prefix", str(NODE_FOLDER), *flags, f"naga-wasm@{NAGA_VERSION}")
 
 
 def demo() -> bool:
     if not succeeds(PYTHON, "-m", "wgterrain", "render", "-o", "demo.png"):
         return False
     say(f"the picture is {ROOT / 'demo.png'}")
+    if not has_window_packages():
+        say("the window needs macOS 14 or later, so it stays shut")
+        return True
     if sys.platform in ("darwin", "win32") or os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"):
         return succeeds(PYTHON, "-m", "wgterrain", "view")
     say("there is no display, so the window stays shut")
@@ -115,8 +158,11 @@ def main(arguments: "list[str]") -> int:
         return 0 if arguments in (["-h"], ["--help"]) else 2
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit(f"run.py: this is Python {sys.version.split()[0]}; run it with Python 3.11 or later")
-    install_system_packages(DRIVERS.split() + (TEST_TOOLS.split() if testing else []))
-    make_environment()
+    tools = TEST_TOOLS.split() + ([] if shutil.which("npm") else ["npm"])  # Debian's clashes with others
+    install_system_packages(DRIVERS.split() + (tools if testing else []))
+    make_environment(testing)
+    if testing:
+        install_naga()
     return 0 if (test(arguments[1:]) if testing else demo()) else 1
 
 

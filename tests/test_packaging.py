@@ -95,8 +95,46 @@ def test_the_environment_is_made_again_only_when_the_lock_file_changes(script, t
     for pins, installs in ("a==1", True), ("a==1", False), ("a==2", True):
         script.LOCK.write_text(pins)
         script.ran.clear()
-        script.make_environment()
+        script.make_environment(testing=True)
         assert bool(script.ran) == installs
+
+
+def test_the_demo_installs_no_tools_or_extras_and_the_tests_then_add_them(script, tmp_path):
+    script.make_environment(testing=False)
+    asked = " ".join(script.ran[1])
+    assert "wgpu>=" in asked and "--only-binary=:all:" in asked
+    assert not any(word in asked for word in ("pytest-xdist", "mypy", "matplotlib", "dask", "--requirement"))
+    for testing, installs in (False, False), (True, True), (False, False):
+        script.ran.clear()
+        script.make_environment(testing)
+        assert any("--requirement" in command for command in script.ran) == bool(script.ran) == installs
+
+
+def test_the_demo_may_take_an_older_version_than_the_pin_and_never_a_newer(script, tmp_path):
+    script.LOCK = tmp_path / "lock"
+    script.LOCK.write_text("a-b==1.2 ; sys_platform == 'win32'\nc==3\n")
+    script.make_environment(testing=False)
+    bounds = Path(script.ran[1][script.ran[1].index("--constraint") + 1]).read_text()
+    assert bounds == "a-b<=1.2 ; sys_platform == 'win32'\nc<=3\n"
+
+
+def test_on_macos_13_the_demo_draws_its_picture_without_the_windows_package(script, capsys):
+    script.install_system_packages = lambda names: None
+    kernels = ("darwin", "22.6.0"), ("darwin", "23.0.0"), ("linux", "6.1.0-18-amd64"), ("win32", "11")
+    assert [script.has_window_packages(*kernel) for kernel in kernels] == [False, True, True, True]
+    script.has_window_packages = lambda: False
+    assert script.main(["demo"]) == 0 and "macOS 14" in capsys.readouterr().out
+    assert "render" in script.ran[-1] and "imgui" not in str(script.ran)
+
+
+@pytest.mark.parametrize("has_npm", [False, True])
+def test_the_tests_get_naga_and_an_npm_if_there_is_none(script, tmp_path, has_npm):
+    found, wanted = {"npm"} if has_npm else set(), []
+    script.NODE_FOLDER, script.shutil.which = tmp_path, lambda name: name in found and name
+    script.install_system_packages = lambda names: (wanted.extend(names), found.update(names))
+    script.main(["test"])
+    assert ("npm" in wanted) != has_npm
+    assert any(command[0] == "npm" and command[-1].startswith("naga-wasm@") for command in script.ran)
 
 
 def test_one_failed_check_fails_the_run_and_the_others_still_run(script):
