@@ -10,12 +10,19 @@ from drawing import GREY, assert_same_frame, hills
 from height_files import upright, write_grid
 from PIL import Image
 from platforms import posix_only
+from rasterio import Affine
 
 import wgterrain as wt
 from wgterrain.scene.scene import parts_of
 
 SEEDS = int(os.environ.get("WGTERRAIN_TEST_SEEDS", "6"))
 NAMES = [None] * 6 + ["", "prop", "vegetation", "prop 2", "layer 1", "water", 'a "b"\\t\t\r\n#\xa0뒤']
+PLACES = [
+    {"cell_size": 2},
+    {"cell_size": (0.7, 3)},
+    {"transform": Affine(2, 0, 100, 0, 3, -50)},
+    {"transform": upright(7.1, 46.2, 1e-5), "crs": "EPSG:4326"},
+]
 
 
 class Builder:
@@ -56,7 +63,7 @@ class Builder:
         keys["opacity"] = self.pick(None, self.rng.random((3, 5)) > 0.2)
         form = self.pick("array", "npy", "png", "rows", "utm", "degrees", "folder")
         if form == "array":
-            return wt.Terrain(heights, self.pick(2, (0.7, 3)), **keys)
+            return wt.Terrain(heights, **self.pick(*PLACES), **keys)
         if keys["opacity"] is not None and self.pick(True, False):
             Image.fromarray(keys["opacity"]).save(mask := self.file(".png"))
             keys["opacity"] = mask
