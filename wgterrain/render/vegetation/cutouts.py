@@ -21,7 +21,7 @@ from wgterrain.render.vegetation.plants import USUAL_FOCAL_PX, Species, detail_p
 from wgterrain.render.vegetation.props import Props
 from wgterrain.render.view import View
 from wgterrain.render.watched import Watched
-from wgterrain.scene.cutouts import Prop, Vegetation, name_of
+from wgterrain.scene.cutouts import Prop, Vegetation, legend_names, name_of
 from wgterrain.scene.scene import Water
 
 _LAST_LABEL = 65_535
@@ -62,8 +62,7 @@ class Cutouts:
     ) -> None:
         self.gpu, self._library, self._field = library.gpu, library, field
         library.doubt()
-        self._first_label, self._ground_names = len(names) + 2, {*names, "sky", "water"}
-        self._taken = self._ground_names | {t.name for t in vegetation} | {t.name for t in props}
+        self._first_label, chosen = len(names) + 2, legend_names(vegetation, props, names)
         self.legend: dict[int, str] = {}
         self.species: list[Species] = []
         for number, table in enumerate(vegetation, 1):
@@ -73,9 +72,9 @@ class Cutouts:
                     (s.table.seed, s.table.per_m2) == (table.seed, table.per_m2) for s in self.species
                 )
                 species = Species(library, table, layer, twins)
-            species.label = self._label(table)
+            species.label = self._label(chosen[number - 1])
             self.species.append(species)
-        self.props = self._batches_of(props)
+        self.props = self._batches_of(props, chosen[len(vegetation) :])
         self.batches: list[InstanceBatch] = [*self.props, *sorted(self.species, key=lambda s: -s.height_m)]
         self.drawn: list[InstanceBatch] = []  # in the last frame
         library.keep_only({batch.model for batch in self.batches})
@@ -84,34 +83,27 @@ class Cutouts:
         self._settled_for: object = None
         self._canopy_for: object = None
 
-    def _label(self, table: Vegetation | Prop) -> int:
-        """A name that the renderer chooses is never another's."""
-        name, copies = name_of(table), 1
-        if not table.name and name in self._ground_names:
-            name += " plants" if isinstance(table, Vegetation) else " prop"
-        while not table.name and name in self._taken:
-            name, copies = f"{name_of(table)} {copies + 1}", copies + 1
+    def _label(self, name: str) -> int:
         label = self._first_label + len(self.legend)
         if label > _LAST_LABEL:
             raise InputError(f"{name}: would have a label past {_LAST_LABEL:,}; give fewer different names")
-        self._taken.add(name)
         self.legend[label] = name
         return label
 
-    def _batches_of(self, props: Sequence[Prop]) -> list[Props]:
-        """Props of one name share a label, as do the unnamed copies of one mesh."""
+    def _batches_of(self, props: Sequence[Prop], names: Sequence[str]) -> list[Props]:
+        """Props of one name share a label."""
         if len(props) > MOST_COPIES:
             raise InputError(
                 f"props: there are {len(props):,}, and the limit is {MOST_COPIES:,}; use vegetation"
             )
         members: dict[GpuModel, list[tuple[Prop, int, int]]] = defaultdict(list)
-        labels: dict[object, int] = {}
-        for number, prop in enumerate(props, 1):
+        labels: dict[str, int] = {}
+        for number, (prop, name) in enumerate(zip(props, names, strict=True), 1):
             with _naming(prop, number):
                 model = self._library.model(prop)
-            if (key := prop.name or model) not in labels:
-                labels[key] = self._label(prop)
-            members[model].append((prop, number, labels[key]))
+            if name not in labels:
+                labels[name] = self._label(name)
+            members[model].append((prop, number, labels[name]))
         return [Props(self.gpu, model, *zip(*copies, strict=True)) for model, copies in members.items()]
 
     def update(self, water: Water | None, weights_revision: int) -> None:
