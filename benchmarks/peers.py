@@ -118,11 +118,11 @@ def frame_rate(title, target, samples, splat=True):
 
 
 def large():
-    frame_rate("Peer scene", "Panda3D: must 7x, aim 12x", options.large)
+    frame_rate("Peer scene", "Panda3D: must 11x, aim 18x", options.large)
 
 
 def small():
-    frame_rate("Peer scene", "Panda3D: must 1.5x, aim 3x", SMALL)
+    frame_rate("Peer scene", "Panda3D: must 2.5x, aim 4x", SMALL)
 
 
 def start():
@@ -135,7 +135,7 @@ def start():
         ):
             against_peers(
                 f"{title}: {name}, of the peer's",
-                "Panda3D: must 1x, aim 0.5x",
+                "Panda3D: must 0.7x, aim 0.5x",
                 unit,
                 lambda key=key, theirs=theirs: flown(US, options.large, their_weights=theirs)[key],
                 lambda peer, key=key: flown(peer, options.large)[key],

@@ -86,7 +86,7 @@ class Results:
         try:
             with path.open("rb") as file:
                 record = json.loads(file.read(_MOST_BYTES))
-            if record["format"] == FORMAT:
+            if int(record["format"]) == FORMAT:
                 shared = (dict(record.get(key, {})) for key in ("conditions", "machine"))
                 return cls(list(map(_run, record["runs"])), *shared)
         except OSError as error:
