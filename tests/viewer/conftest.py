@@ -170,12 +170,8 @@ def scene():
 
 
 @pytest.fixture
-def open_window(on_desktop, monkeypatch):
+def open_window(on_desktop):
     from wgterrain.viewer.app import App
-
-    # A test would spend most of its time in these waits.
-    monkeypatch.setattr("wgterrain.viewer.app._WATCH_S", 0.02)
-    monkeypatch.setattr("wgterrain.viewer.pacing.SETTLE_S", 0.01)
 
     with ExitStack() as windows:
 

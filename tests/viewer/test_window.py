@@ -16,6 +16,13 @@ SIZE = (320, 200)
 with_opengl = pytest.mark.skipif("opengl" not in BACKENDS, reason="needs OpenGL")
 
 
+@pytest.fixture(autouse=True)
+def short_waits(desktop, monkeypatch):
+    """These tests would spend most of their time in them."""
+    monkeypatch.setattr("wgterrain.viewer.app._WATCH_S", 0.02)
+    monkeypatch.setattr("wgterrain.viewer.pacing.SETTLE_S", 0.01)
+
+
 def like(picture):
     return lambda screen: np.abs(screen.astype(int) - picture).max() <= 1
 
