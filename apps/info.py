@@ -2,7 +2,7 @@
 
 from wgterrain.apps.options import DeviceOptions, SunOptions, TerrainOptions, grouped
 from wgterrain.errors import DeviceError, InputError
-from wgterrain.scene.scene import Scene
+from wgterrain.scene.scene import Scene, sun_of
 from wgterrain.scene.terrain import describe
 
 
@@ -21,7 +21,7 @@ def info(device: DeviceOptions, sun: SunOptions, terrain: TerrainOptions) -> Non
 
 
 def _parts(scene: Scene) -> dict[str, str]:
-    material, sun, terrain = scene.material, scene.sun, scene.terrain
+    material, sun, terrain = scene.material, sun_of(scene), scene.terrain
     names = [layer.name or f"layer {number}" for number, layer in enumerate(material.layers, 1)]
     layers = f": {', '.join(names) or 'the built-in layers'}" if material.kind in ("rules", "splat") else ""
     lines = {
@@ -29,7 +29,7 @@ def _parts(scene: Scene) -> dict[str, str]:
         "curvature": terrain.curvature and "on",
         "material": material.kind + layers,
         "sun": f"azimuth {sun.azimuth:g}, elevation {sun.elevation:g}{'' if sun.shadows else ', no shadows'}",
-        "water": scene.water and f"at {scene.water.level:g} m",
+        "water": scene.water and f"{'a sea ' * bool(scene.water.sea)}at {scene.water.level:g} m",
         "vegetation": len(scene.vegetation),
         "props": len(scene.props),
     }

@@ -14,6 +14,9 @@ import typer
 from wgterrain.batch.recipe import Recipe
 from wgterrain.errors import InputError
 from wgterrain.limits import MAX_PICTURE_SIDE
+from wgterrain.scene.fields import checks_of
+from wgterrain.scene.scene import Water
+from wgterrain.scene.sky import Sky, Sun
 
 Pair = tuple[float, float]
 Triple = tuple[float, float, float]
@@ -117,19 +120,43 @@ class TerrainOptions:
         keys = given(self)
         if self.cell_size is not None:
             keys["cell_size"] = _parse_cell_size(self.cell_size)
-        return Recipe(keys.pop("input", None), keys, sun.changes() if sun else {})
+        return Recipe(keys.pop("input", None), keys, **sun.changes() if sun else {})
 
 
 @dataclass(frozen=True)
 class SunOptions:
+    """The keys of `[sun]`, `[sky]` and `[water]`."""
+
     sun: Annotated[Pair | None, flag("Degrees from north, and above the horizon.", "AZIMUTH ELEVATION")] = (
         None
     )
     shadows: Annotated[bool | None, flag("Whether the sun casts shadows.")] = None
+    when: Annotated[str | None, flag("The true sun at a time, as 2026-06-21T06:30-07:00.", "TIME")] = None
+    haze: Annotated[float | None, flag("Multiplies the haze; 0 is none.", "X")] = None
+    clouds: Annotated[float | None, flag("The cover of clouds that cast shadows, from 0 to 1.", "X")] = None
+    fog: Annotated[float | None, flag("The top of a valley fog.", "METRES")] = None
+    exposure: Annotated[float | None, flag("Brightens the picture, or darkens it.", "STOPS")] = None
+    look: Annotated[str | None, flag("A map has white light and true colours.", "natural|map")] = None
+    background: Annotated[str | None, flag("A colour in place of the sky.", "COLOR")] = None
+    water: Annotated[float | None, flag("Floods the ground up to this height.", "LEVEL")] = None
+    sea: Annotated[bool | None, flag("Whether the water goes out to the horizon.")] = None
+    no_water: Annotated[bool, flag("Leave out the water or the sea.", None, "--no-water")] = False
 
-    def changes(self) -> dict[str, Any]:
-        changes = given(self)
-        return dict(zip(("azimuth", "elevation"), changes.pop("sun", ()), strict=False)) | changes
+    def changes(self) -> dict[str, dict[str, Any]]:
+        """To `[sun]`, `[sky]` and `[water]`."""
+        if self.sun and self.when is not None:
+            raise InputError("--when and --sun both place the sun; give one of them")
+        if self.no_water and (self.water is not None or self.sea):
+            raise InputError("--no-water leaves out what --water and --sea ask for; give one or the other")
+        typed = given(self) | ({"level": self.water} if self.water is not None or self.no_water else {})
+        if self.sun or self.when is not None:
+            azimuth, elevation = self.sun or (Sun.azimuth, Sun.elevation)
+            typed |= {"azimuth": azimuth, "elevation": elevation, "when": self.when}
+        tables = {"sun": Sun, "sky": Sky, "water": Water}
+        return {
+            name: {key: typed[key] for key in checks_of(kind) if key in typed}
+            for name, kind in tables.items()
+        }
 
 
 @dataclass(frozen=True)

@@ -270,7 +270,7 @@ def test_assigning_what_would_do_nothing_raises_on_every_public_class():
     terrain = Terrain(HEIGHTS)
     scene = Scene(terrain, Material(layers=[Layer(color="red")]))
     frozen = [Camera((0, 0, 1), (1, 1, 0)), scene.material, scene.material.layers[0], scene.sun, Water(1)]
-    frozen += [Vegetation("builtin:grass"), Prop("builtin:rock", (1, 1))]
+    frozen += [scene.sky, Vegetation("builtin:grass"), Prop("builtin:rock", (1, 1))]
     frozen += [wt.Frame(PIXELS, Stats(0, 0, 0, 2, 1)), Stats(0, 0, 0, 2, 1)]
     things = [*frozen, terrain, scene, wt.Renderer.__new__(wt.Renderer)]
     classes = {kind for name in wt.__all__ if isinstance(kind := getattr(wt, name), type)}

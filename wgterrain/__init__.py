@@ -7,7 +7,8 @@ from wgterrain.render.frame import Frame
 from wgterrain.scene.camera import Camera
 from wgterrain.scene.cutouts import Prop, Vegetation
 from wgterrain.scene.material import Layer, Material
-from wgterrain.scene.scene import Scene, Sun, Water
+from wgterrain.scene.scene import Scene, Water
+from wgterrain.scene.sky import Sky, Sun
 from wgterrain.scene.terrain import Terrain
 
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ __all__ = [
     "Prop",
     "Renderer",
     "Scene",
+    "Sky",
     "Sun",
     "Terrain",
     "Vegetation",

@@ -20,7 +20,7 @@ from wgterrain.batch.takes import Takes
 from wgterrain.errors import InputError
 from wgterrain.formats.atomic import replacing
 from wgterrain.render.renderer import Renderer
-from wgterrain.scene.scene import fingerprint_of, inputs_of
+from wgterrain.scene.scene import fingerprint_of, inputs_of, sun_of
 from wgterrain.scene.terrain import field_of
 
 log = logging.getLogger(__name__)
@@ -94,7 +94,7 @@ def _describe(job: Job, gbuffer: bool) -> dict[str, Any]:
             "cell_size": terrain.cell_size,
             "exaggeration": terrain.exaggeration,
             "curvature": terrain.curvature,
-            "sun": vars(scene.sun),
+            "sun": {key: getattr(sun_of(scene), key) for key in ("azimuth", "elevation", "shadows")},
         },
         "georeference": (place := field_of(terrain).georeference) and place.as_json(),
         # The pool's size changes no picture, and a run that ran out of memory needs another.

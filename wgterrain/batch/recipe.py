@@ -8,7 +8,7 @@ from typing import Any
 from wgterrain.batch.outputs import refuse_inputs
 from wgterrain.errors import InputError
 from wgterrain.formats.paths import user_path
-from wgterrain.scene.scene import Scene, inputs_of
+from wgterrain.scene.scene import Scene, Water, inputs_of
 from wgterrain.scene.terrain import Terrain
 
 _DEMO_KEYS = ("cell_size", "exaggeration", "opacity", "curvature")
@@ -16,15 +16,27 @@ _DEMO_KEYS = ("cell_size", "exaggeration", "opacity", "curvature")
 
 @dataclass(frozen=True)
 class Recipe:
-    """A path for `Scene.open`, or None for the demo, and what to change in `[terrain]` and `[sun]`."""
+    """A path for `Scene.open`, or None for the demo, and what to change in `[terrain]`, `[sun]` and `[sky]`.
+
+    `water` has the changes to `[water]`, where a level of None takes the water away.
+    """
 
     path: Path | None = None
     terrain: dict[str, Any] = field(default_factory=dict)
     sun: dict[str, Any] = field(default_factory=dict)
+    sky: dict[str, Any] = field(default_factory=dict)
+    water: dict[str, Any] = field(default_factory=dict)
 
     def open(self) -> Scene:
         scene = self._demo() if self.path is None else Scene.open(self.path, **self.terrain)
         scene.sun = replace(scene.sun, **self.sun)
+        scene.sky = replace(scene.sky, **self.sky)
+        if self.water:
+            # A level that is asked for is a surface in every array, as a backdrop is not.
+            keys: dict[str, Any] = {"level": 0.0} | self.water
+            if scene.water:
+                keys = {"level": scene.water.level, "sea": bool(scene.water.sea)} | self.water
+            scene.water = None if keys["level"] is None else Water(**keys)
         return scene
 
     def open_for(self, outputs: Sequence[Path], other_inputs: Sequence[Path | None] = ()) -> Scene:
@@ -37,7 +49,7 @@ class Recipe:
     def absolute(self) -> "Recipe":
         """The same scene from any working folder."""
         keys = {key: v.absolute() if isinstance(v, Path) else v for key, v in self.terrain.items()}
-        return Recipe(self.path and user_path(self.path).absolute(), keys, self.sun)
+        return replace(self, path=self.path and user_path(self.path).absolute(), terrain=keys)
 
     def _demo(self) -> Scene:
         from wgterrain.scene.demo import demo_scene

@@ -61,7 +61,7 @@ class Sweep:
         _rank(runs)
         recipe = self.recipe
         conditions = {"input": recipe.path and recipe.path.name, "frames": self.frames}
-        conditions |= {**recipe.terrain, **recipe.sun, **self.settings}
+        conditions |= {**recipe.terrain, **recipe.sun, **recipe.sky, **recipe.water, **self.settings}
         return Results(runs, json.loads(json.dumps(conditions, default=str), parse_constant=str), machine())
 
     def _check(self) -> None:

@@ -18,7 +18,7 @@ from wgterrain.render.terrain.opening import open_store
 from wgterrain.render.terrain.store import GroundStore
 from wgterrain.render.watched import Watched
 from wgterrain.scene.material import Material
-from wgterrain.scene.scene import Scene
+from wgterrain.scene.scene import Scene, sun_of
 from wgterrain.scene.terrain import Terrain, field_of
 
 if TYPE_CHECKING:
@@ -71,8 +71,8 @@ def bring_up_to_date(gpu: Gpu, keep: Kept, scene: Scene, settings: Settings) -> 
         cutouts = keep(vegetation.watched, library, field, scene.vegetation, scene.props, *names).current()
         cutouts.update(scene.water, material.revision)
     material.update()
-    sky.update(scene.sun, field, scene.material.relief)
-    store.update(scene.sun, holes)
+    sky.update(sun_of(scene), field, scene.material.relief)
+    store.update(sun_of(scene), holes)
     return GpuScene(
         covering, store, holes, material, sky, cutouts, keep(_lake, gpu, field, bool(scene.water))
     )

@@ -4,6 +4,7 @@ import dataclasses
 import hashlib
 import json
 from contextlib import suppress
+from datetime import datetime
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -29,6 +30,8 @@ def fingerprint(parts: Any) -> str:
             return value.name, file_digest(value)
         if isinstance(value, np.ndarray):
             return value.dtype.str, value.shape, _digest(np.ascontiguousarray(value))
+        if isinstance(value, datetime):
+            return value.isoformat()
         if isinstance(value, str | int | float | None):
             return value
         if id(value) not in meshes:

@@ -8,6 +8,7 @@ import math
 import os
 from collections.abc import Callable
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -105,7 +106,7 @@ class _Writer:
             return self._relative(value)
         if isinstance(value, np.ndarray | np.generic) and value.ndim < 2:
             return value.tolist()
-        if isinstance(value, str | int | float):
+        if isinstance(value, str | int | float | datetime):
             return value
         if id(value) not in self._saved:
             content, suffix = _encoded(value, key)

@@ -13,31 +13,32 @@ from wgterrain.scene.camera import Camera
 from wgterrain.scene.cutouts import Prop, Vegetation
 from wgterrain.scene.file import read_scene
 from wgterrain.scene.material import Material
+from wgterrain.scene.sky import Sky, true_sun
+from wgterrain.scene.sky import Sun as Sun
 from wgterrain.scene.terrain import Terrain, field_of, source_of
 
 
-@dataclass(frozen=True, eq=False)
-class Sun(fields.Table):
-    """Degrees clockwise from north, and above the horizon."""
-
-    azimuth: float = 225.0
-    elevation: float = 30.0
-    shadows: bool = True
-
-    _CHECKS: ClassVar = {
-        "azimuth": fields.number(),
-        "elevation": fields.number(-90, 90),
-        "shadows": fields.flag,
-    }
+def _sea(value: Any) -> bool | str:
+    if isinstance(value, str) and value.strip().lower() == "backdrop":
+        return "backdrop"
+    try:
+        return fields.flag(value)
+    except InputError:
+        raise fields.refuse(value, 'true, false or "backdrop"') from None
 
 
 @dataclass(frozen=True, eq=False)
 class Water(fields.Table):
-    """Still water over all the ground below `level`, in true metres."""
+    """Still water over all the ground at or below `level`, in true metres.
+
+    A `sea` also covers the voids that reach the outline, and goes out to the horizon. As a "backdrop" it is
+    in the lit picture and in no other array.
+    """
 
     level: float
+    sea: bool | str = False
 
-    _CHECKS: ClassVar = {"level": fields.number()}
+    _CHECKS: ClassVar = {"level": fields.number(), "sea": _sea}
 
 
 # The class of each part of a scene, by the name of its attribute and of its table in the scene file.
@@ -49,6 +50,7 @@ _PARTS: dict[str, type] = {
     "vegetation": Vegetation,
     "props": Prop,
     "camera": Camera,
+    "sky": Sky,
 }
 _LISTS = ("vegetation", "props")
 
@@ -64,6 +66,7 @@ class Scene:
     vegetation: Sequence[Vegetation] = ()
     props: Sequence[Prop] = ()
     camera: Camera | None = None
+    sky: Sky = Sky()
 
     def __post_init__(self) -> None:
         self._path: Path | None = None
@@ -110,6 +113,12 @@ class Scene:
 def path_of(scene: Scene) -> Path | None:
     """What `Scene.open` was given."""
     return scene._path  # noqa: SLF001
+
+
+def sun_of(scene: Scene) -> Sun:
+    """The sun as it is drawn: by its azimuth and elevation, even where the scene gives a time."""
+    sun = scene.sun
+    return true_sun(sun.when, sun.shadows, field_of(scene.terrain).georeference) if sun.when else sun
 
 
 def parts_of(scene: Scene) -> dict[str, Any]:

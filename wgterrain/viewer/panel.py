@@ -13,7 +13,7 @@ from wgterrain.gpu.capabilities import TIERS
 from wgterrain.render.post.debug_views import label_color
 from wgterrain.render.settings import VIEWS
 from wgterrain.scene.material import Layer
-from wgterrain.scene.scene import Water
+from wgterrain.scene.scene import Water, sun_of
 from wgterrain.scene.terrain import field_of
 from wgterrain.viewer.editor import Editor
 from wgterrain.viewer.hud import MARGIN
@@ -76,9 +76,14 @@ class Panel(Widgets):
             imgui.text_disabled(f"{frame_ms:.0f} ms, {stats.triangles:,} triangles{loading}")
 
     def _sun(self) -> None:
-        sun = self._editor.scene.sun
-        self.slider("Azimuth", sun.azimuth % 360, (0, 360), "%.0f°", self._setter("sun", "azimuth"))
-        self.slider("Elevation", sun.elevation, (-5, 90), "%.0f°", self._setter("sun", "elevation"))
+        scene = self._editor.scene
+        sun = sun_of(scene)
+
+        def move(**angles: Any) -> None:
+            scene.sun = replace(sun, **angles)
+
+        self.slider("Azimuth", sun.azimuth % 360, (0, 360), "%.0f°", lambda to: move(azimuth=to))
+        self.slider("Elevation", sun.elevation, (-20, 90), "%.0f°", lambda to: move(elevation=to))
         self.check("Shadows", sun.shadows, self._setter("sun", "shadows"))
 
     def _detail(self) -> None:

@@ -14,6 +14,7 @@ from wgterrain.render.vegetation.cutouts import Cutouts
 from wgterrain.render.vegetation.instance_batch import Culling, InstanceBatch, Sight, Surroundings
 from wgterrain.render.vegetation.lattices import Cone
 from wgterrain.render.vegetation.plants import detail_px
+from wgterrain.scene.scene import sun_of
 
 _CULLING = Struct(
     "Culling",
@@ -63,7 +64,7 @@ class CutoutPasses:
 
     def _prepare(self, now: Moment) -> tuple[list[InstanceBatch], bool]:
         """Writes the frame's uniforms. Returns the batches that may show, and whether they cast shadows."""
-        cutouts, view, lod, sun = self._cutouts, now.view, now.lod, now.scene.sun
+        cutouts, view, lod, sun = self._cutouts, now.view, now.lod, sun_of(now.scene)
         if lod.eye != view.eye or (lod.axes != view.axes).any():
             lod = view  # the mesh is frozen for another camera
         casts = sun.shadows and sun.elevation > 0
