@@ -61,12 +61,12 @@ class Scene:
 
     terrain: Terrain
     material: Material = Material()  # noqa: RUF009
-    sun: Sun = Sun()
+    sun: Sun = Sun()  # noqa: RUF009
     water: Water | None = None
     vegetation: Sequence[Vegetation] = ()
     props: Sequence[Prop] = ()
     camera: Camera | None = None
-    sky: Sky = Sky()
+    sky: Sky = Sky()  # noqa: RUF009
 
     def __post_init__(self) -> None:
         self._path: Path | None = None
