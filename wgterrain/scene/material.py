@@ -11,13 +11,17 @@ from numpy.typing import NDArray
 from wgterrain import limits
 from wgterrain.errors import InputError
 from wgterrain.scene import fields
+from wgterrain.scene.climate import EARTHLY
 
 # A file's name or an array. Once in a table, a file is an absolute Path and a str is a built-in name.
 Image = str | Path | NDArray[Any]
 
 BUILT_IN_LAYERS = ("grass", "dirt", "sand", "rock", "snow")
+BIOMES = (*EARTHLY, "moon", "mars")
+COVER_LEGENDS = ("worldcover", "nlcd", "corine")
 
-_SHARED_KEYS = ("kind", "relief")
+# The sky and native plants follow the biome and the land cover, whatever colours the ground.
+_SHARED_KEYS = ("kind", "relief", "biome", "cover", "cover_legend")
 # The other keys that each kind of material reads.
 _KEYS = {
     "rules": ("layers", "blend", "parallax"),
@@ -110,6 +114,9 @@ class Material(fields.Table):
     image: Image | None = None
     detail: Image | None = None
     detail_repeat: float = 4.0
+    biome: str = "auto"
+    cover: Image | None = None
+    cover_legend: str | None = None
 
     _CHECKS: ClassVar = {
         "kind": fields.choice(*_KEYS),
@@ -126,6 +133,9 @@ class Material(fields.Table):
         "image": fields.File(),
         "detail": fields.File(),
         "detail_repeat": fields.positive,
+        "biome": fields.choice("auto", *BIOMES),
+        "cover": fields.File(),
+        "cover_legend": fields.choice(*COVER_LEGENDS),
     }
 
     def __post_init__(self) -> None:
@@ -145,6 +155,8 @@ class Material(fields.Table):
         for key in needed:
             if key not in keys:
                 raise InputError(f'material: kind = "{self.kind}" needs {key}; name its file')
+        if self.cover_legend and self.cover is None:
+            raise InputError("material cover_legend: there is no cover to read with it; name its file")
         if len(self.layers) > limits.MAX_LAYERS:
             raise InputError(
                 f"material layers: {len(self.layers)} are over the limit of {limits.MAX_LAYERS}; remove some"

@@ -14,10 +14,10 @@ from wgterrain.procedural import grain
 from wgterrain.render.bindings import Coverage, Weights
 from wgterrain.render.materials import layer_textures
 from wgterrain.render.materials.assets.covering import CoverageTable, LayeredCovering
-from wgterrain.render.materials.assets.natural_rules import alpine_share
 from wgterrain.render.materials.layer_textures import COLOR_FORMAT
 from wgterrain.render.materials.material import GpuMaterial
 from wgterrain.render.materials.weight_maps import WeightMaps, upload_table
+from wgterrain.scene.biome import alpine_share
 
 _LAYER_PASS = Struct("LayerPass", first="u32")
 _HEIGHT_CONTRAST = 16.0  # a layer's weight doubles this many times from its lowest texel to its highest

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wgterrain.render.materials.assets.covering import CoverageTable
+from wgterrain.scene.biome import alpine_share
 from wgterrain.scene.terrain import Terrain
 
 _SLOPES, _ELEVATIONS = 128, 128
@@ -14,12 +15,6 @@ def _step(
 ) -> NDArray[np.float64]:
     t = np.clip((values - middle) / width + 0.5, 0, 1)
     return t * t * (3 - 2 * t)
-
-
-def alpine_share(relief: tuple[float, float]) -> float:
-    """Snow and grey rock take a great relief or a great height: the rim of a canyon has neither."""
-    low, high = relief
-    return float(max(np.interp(high - low, [1900, 2400], [0, 1]), np.interp(high, [2900, 3250], [0, 1])))
 
 
 def natural_table(relief: tuple[float, float], terrain: Terrain) -> CoverageTable:
