@@ -164,9 +164,17 @@ class CameraOptions:
     eye: Annotated[Triple | None, flag("Where the camera is, in metres.", "X Y Z")] = None
     target: Annotated[Triple | None, flag("The point that it looks at.", "X Y Z")] = None
     fov: Annotated[float | None, flag("The vertical field of view.", "DEGREES")] = None
+    heading: Annotated[float | None, flag("The way that it looks, clockwise from north.", "DEGREES")] = None
+    tilt: Annotated[float | None, flag("From straight down; 60, or 0 with --ortho.", "DEGREES")] = None
+    distance: Annotated[float | None, flag("To the target; by default all is in view.", "METRES")] = None
+    ortho: Annotated[bool, flag("An orthographic view, with one scale all over.", None, "--ortho")] = False
     lonlat: Annotated[
         bool, flag("Read eyes and targets as longitude, latitude and altitude.", None, "--lonlat")
     ] = False
+
+    @property
+    def is_aimed(self) -> bool:
+        return self.ortho or any(value is not None for value in (self.heading, self.tilt, self.distance))
 
 
 @dataclass(frozen=True)

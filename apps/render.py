@@ -114,6 +114,9 @@ def _check_flags(run: RunOptions, camera: CameraOptions, kind: str) -> None:
         "--eye and --target: the poses of --cameras take their place; remove them": (
             run.cameras and (camera.eye or camera.target)
         ),
+        "--heading, --tilt, --distance and --ortho: the poses of --cameras take their place; remove them": (
+            run.cameras and camera.is_aimed
+        ),
         "--gbuffer: a video has no place for arrays; give a folder as -o": kind == "video" and run.gbuffer,
         "--scheduler: one picture cannot be spread; add --cameras or --orbit": (
             kind == "picture" and run.scheduler is not None

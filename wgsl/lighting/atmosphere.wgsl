@@ -38,8 +38,14 @@ fn cloudy_sky(direction: vec3f) -> vec3f {
 
 /// What reaches the eye of `radiance`, through air that thins with height and scatters blue the most.
 fn hazed(radiance: vec3f, point_from_eye: vec3f) -> vec3f {
-    let distance = length(point_from_eye);
-    let heights = max(view.eye_z_m + vec2f(0.0, point_from_eye.z) - light.haze_floor_m, vec2f(0.0)) / light.haze_height_m;
+    let line = sight_line(view, point_from_eye);
+    let distance = length(line);
+#if ORTHOGRAPHIC
+    let ends = point_from_eye.z - vec2f(line.z, 0.0);
+#else
+    let ends = vec2f(0.0, point_from_eye.z);
+#endif
+    let heights = max(view.eye_z_m + ends - light.haze_floor_m, vec2f(0.0)) / light.haze_height_m;
     let low = 1.0 + min(heights.x, heights.y);
     let density = 1.0 / (low * (1.0 + max(heights.x, heights.y)));
     let depth = distance * density * light.haze_per_m * vec3f(0.55, 0.9, 1.6);

@@ -26,7 +26,7 @@ fn find_edges(at: Fullscreen) -> @builtin(frag_depth) f32 {
     let inward = 1 - 2 * (pixel & vec2i(1));
     let outer = vec2f(nearness_at(pixel - vec2i(inward.x, 0)), nearness_at(pixel - vec2i(0, inward.y)));
     let bend = abs(outer - here + vec2f(dpdxFine(here), dpdyFine(here)) * vec2f(inward));
-    return f32(max(bend.x, bend.y) > 0.012 * here);
+    return f32(max(bend.x, bend.y) > 0.012 * nearness_scale(view, here));
 }
 
 fn color_at(pixel: vec2f) -> vec3f {

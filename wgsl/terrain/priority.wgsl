@@ -35,9 +35,13 @@ fn nearest_depth_m(box: Box, error_m: f32) -> f32 {
 /// The most pixels that a vertical metre covers in `box`, if it were a metre deep. Under the eye that is next
 /// to none, and the floor keeps the heights there about as true as elsewhere.
 fn pixels_per_slope(box: Box, nearest_m: f32) -> f32 {
+#if ORTHOGRAPHIC
+    return lod.pixels_per_slope;
+#else
     let leans = mat2x2f(lod.lean_across, lod.lean_down);
     let most = abs(box.centre_from_eye.xy * leans) + box.extent_m.xy * mat2x2f(abs(leans[0]), abs(leans[1]));
     return clamp(length(most) / shrinking(lod_view, nearest_m), 0.7 * lod.pixels_per_slope, lod.pixels_per_slope);
+#endif
 }
 
 fn rank_of(ratio: f32) -> u32 {

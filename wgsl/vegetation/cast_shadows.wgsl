@@ -17,18 +17,22 @@ fn cascade_at(distance_m: f32) -> u32 {
 /// The texel within the cascade's cell, and a depth from 0 to 1 that grows towards the sun.
 fn in_cascade(window: vec4f, point_from_eye: vec3f) -> vec3f {
     let across = vec2f(dot(point_from_eye, cascades.sun_across), dot(point_from_eye, cascades.sun_down));
+#if ORTHOGRAPHIC
+    let sunward = dot(point_from_eye, cascades.to_sun) / (view.far_m + 4.0 * view.range_m);
+#else
     let sunward = dot(point_from_eye, cascades.to_sun) / (2.0 * window.w + 500.0);
+#endif
     return vec3f(window.xy + across * window.z, clamp(0.5 + 0.5 * sunward, 1e-6, 1.0));
 }
 
 /// The share of the sun that cut-outs leave. The point is first moved `lift` texels clear of its own surface.
 fn sun_past_cutouts(point_from_eye: vec3f, lift: vec3f) -> f32 {
-    let cascade = cascade_at(length(point_from_eye));
+    let cascade = cascade_at(distance_of(view, point_from_eye));
     let window = cascades.windows[cascade];
     let at = in_cascade(window, point_from_eye + lift / window.z);
     let uv = vec2f((at.x / cascades.side_px + f32(cascade)) / cascades.cells, at.y / cascades.side_px);
     let clear = textureSampleCompareLevel(cascade_maps, comparing, uv, at.z);
-    return mix(1.0, clear, f32(cascade < cascades.count) * saturate(8.0 - 8.0 * length(point_from_eye) / window.w + f32(cascade + 1u < cascades.count)));
+    return mix(1.0, clear, f32(cascade < cascades.count) * saturate(8.0 - 8.0 * distance_of(view, point_from_eye) / window.w + f32(cascade + 1u < cascades.count)));
 }
 
 /// The canopy on the sunward side of a place: its colour, and how many crowns a vertical line meets on average.
@@ -36,7 +40,7 @@ fn canopy_over(point_from_eye: vec3f) -> vec4f {
     let sunward_m = cascades.to_sun.xy * (0.4 * cascades.woods_height_m);
     let at = in_samples(point_from_eye + vec3f(sunward_m, 0.0));
     let stored = textureSampleLevel(canopy_map, clamping, map_uv(at), 0.0);
-    let crowns = 4.0 * stored.a * saturate(4.0 - 4.0 * length(point_from_eye) / cascades.woods_end_m);
+    let crowns = 4.0 * stored.a * saturate(4.0 - 4.0 * distance_of(view, point_from_eye) / cascades.woods_end_m);
     return vec4f(stored.rgb / (8.0 * stored.a + 0.02), crowns);
 }
 
@@ -65,7 +69,7 @@ const LEAF_SKY = 1.3;
 
 fn overhung(color: vec4f, surface: Surface, point_from_eye: vec3f, is_cutout: bool) -> Overhung {
     var out = Overhung(color, surface, surface.sun);
-    let distance_m = length(point_from_eye);
+    let distance_m = distance_of(view, point_from_eye);
 #if REFLECTED
     // A reflection shows no plants, so the canopy stands for them at every distance.
     let far = f32(cascades.woods_cast_m < 1e29);

@@ -48,7 +48,7 @@ fn copy_at(seen_list: u32, slot: u32) -> Copy {
     copy.tint = 2.0 * looks.rgb;
     copy.bend = unpack2x16float(instances[copy.index].bend);
 #if CASTING
-    copy.scales *= saturate(4.0 - 4.0 * length(copy.foot) / batch.cast_reach_m);
+    copy.scales *= saturate(4.0 - 4.0 * distance_of(view, copy.foot) / batch.cast_reach_m);
 #endif
 #endif
     return copy;
@@ -70,7 +70,7 @@ fn is_one_triangle(copy: Copy, height_m: f32, triangle: vec4f, area: f32) -> boo
 #if CASTING
     let height_px = height_m * cascades.windows[copy.cascade].z;
 #else
-    let height_px = height_m / pixel_size_m(view, length(copy.foot));
+    let height_px = height_m / pixel_size_m(view, distance_of(view, copy.foot));
 #endif
     return height_px * max(0.5 * (triangle.y - triangle.x) * (1.0 - triangle.w) / area - 1.0, 0.3) < 16.0;
 }
@@ -94,7 +94,7 @@ fn exposure_at(copy: Copy, height_m: f32) -> vec2f {
     let sun = sun_above(GroundLight(stored.x, stored.y, instances[copy.index].shadow_top_m), height_m);
     let below_tops = saturate(1.0 - height_m / max(cascades.woods_height_m, 1e-3));
     let crowns = 4.0 * stored.z * below_tops * below_tops;
-    return vec2f(sun, stored.y) * light_under(crowns, far_share(length(copy.foot)), ground_normal_of(copy));
+    return vec2f(sun, stored.y) * light_under(crowns, far_share(distance_of(view, copy.foot)), ground_normal_of(copy));
 }
 
 #if CASTING

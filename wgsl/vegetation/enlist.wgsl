@@ -50,8 +50,8 @@ fn cascades_shaded(body: Capsule) -> u32 {
 
     let middle = body.low + vec3f(0.0, 0.0, 0.5 * body.length_m);
     let room = 0.5 * body.length_m + body.radius_m;
-    let nearest = length(middle - cascades.to_sun * clamp(dot(middle, cascades.to_sun), start, max(start, end))) - room;
-    let furthest = max(length(middle - cascades.to_sun * start), length(middle - cascades.to_sun * end)) + room;
+    let nearest = distance_of(view, middle - cascades.to_sun * clamp(dot(middle, cascades.to_sun), start, max(start, end))) - room;
+    let furthest = max(distance_of(view, middle - cascades.to_sun * start), distance_of(view, middle - cascades.to_sun * end)) + room;
     let wanted = (2u << cascade_at(furthest)) - (1u << cascade_at(nearest));
     return select(0u, wanted & ((1u << cascades.count) - 1u), start <= end && nearest < batch.cast_reach_m);
 }

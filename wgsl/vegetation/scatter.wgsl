@@ -112,7 +112,7 @@ fn survey(@builtin(global_invocation_id) id: vec3u) {
     let middle = (vec2f(plot.first - species.eye_cells[plot.lattice].xy) + inward) * eye_rest.z - eye_rest.xy;
     let half_m = 0.5 * f32(PLOT) * eye_rest.z;
     let z = species.ground_from_eye_m;
-    let distance_m = 0.999 * length(max(vec3f(abs(middle) - half_m, max(z.x, -z.y)), vec3f(0.0)));
+    let distance_m = 0.999 * distance_of(view, max(vec3f(abs(middle) - half_m, max(z.x, -z.y)), vec3f(0.0)));
     let reach_m = min(2.0 * species.dense_m * f32(1u << plot.lattice), species.distance_m);
     let body = Capsule(vec3f(middle, z.x), z.y - z.x, 1.415 * half_m + species.longest_m);
     if !plot.is_spare && distance_m < reach_m && may_matter(body, distance_m) {
@@ -124,7 +124,7 @@ fn survey(@builtin(global_invocation_id) id: vec3u) {
 fn sow(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) cell: u32) {
     let candidate = plots[group.x] * GROUP + cell;
     let plant = seedling(candidate);
-    let distance_m = length(plant.foot);
+    let distance_m = distance_of(view, plant.foot);
     let body = capsule_of(plant.foot, 1.45 * species.scale * growth(plant, distance_m), species.lean + 2.0 * species.sway);
     let grows = plant.draw < mapped_density(plant.world_m / grid.cell_m, plant.z);
     if distance_m < plant.reach_m && grows && may_matter(body, distance_m) {
@@ -147,7 +147,7 @@ fn swaying(world_m: vec2f, own: vec2f) -> vec2f {
 
 /// How far the frame's mesh is above the ground. Out of view it is too coarse to stand on.
 fn mesh_above(plant: Seedling) -> f32 {
-    let inside = to_planes(culling.whole, vec4f(plant.foot, 1.0)) / length(plant.foot);
+    let inside = to_planes(culling.whole, vec4f(plant.foot, 1.0)) / distance_of(view, plant.foot);
     let share = saturate(30.0 * min(min(inside.x, inside.y), min(inside.z, inside.w)));
     let z = mesh_z(plant.cell, plant.rest);
     return select(share * (z - plant.z), 0.0, is_void(z));
@@ -170,7 +170,7 @@ fn grow(@builtin(global_invocation_id) id: vec3u) {
     let shade = unit_pair(hash(plant.seed + 4u));
     let height_m = species.scale * batch.z_range_m.y;
     let vigour = value_noise(plant.world_m / (5.0 + 6.0 * height_m) + f32(species.seed & 63u));
-    let distance_m = length(plant.foot);
+    let distance_m = distance_of(view, plant.foot);
     let size = species.scale * (0.68 + 0.4 * build.x + 0.17 * vigour) * (0.85 + 0.15 * density);
     let scales = size * vec2f(0.88 + 0.27 * build.y, 1.0) * growth(plant, distance_m);
 

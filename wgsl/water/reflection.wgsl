@@ -45,7 +45,7 @@ fn march(at: Fullscreen) -> @location(0) u32 {
     let depth_m = water_crossing(ray);
     var start = point_on(ray, depth_m);
     let direction = reflect(normalize(ray.direction), normalize(vec3f(-water_slopes(start), 1.0)));
-    let before_m = length(start - ray.origin);
+    let before_m = distance_of(view, start);
     let end_m = way_out_m(start, direction);
 
     var along_m = 0.0;

@@ -3,6 +3,7 @@
 import logging
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,6 +13,7 @@ from wgterrain.errors import InputError
 from wgterrain.formats.cameras.poses import Pose
 from wgterrain.limits import MAX_FRAMES
 from wgterrain.scene.camera import FARTHEST_M, Camera, Vector
+from wgterrain.scene.fitting import aimed
 from wgterrain.scene.framing import framed
 from wgterrain.scene.scene import Scene
 from wgterrain.scene.terrain import Terrain, field_of
@@ -28,8 +30,12 @@ def place_camera(
     target: Vector | None = None,
     fov: float | None = None,
     lonlat: bool = False,
+    **aim: Any,
 ) -> Camera | None:
-    """The scene's camera with the parts that are given. None leaves the framing to the renderer."""
+    """The scene's camera with the parts that are given. None leaves the framing to the renderer.
+
+    `aim` has the heading, tilt, distance and ortho of `aimed`.
+    """
     points = {name: point for name, point in (("eye", eye), ("target", target)) if point is not None}
     if lonlat:
         if not points:
@@ -39,13 +45,23 @@ def place_camera(
             if not np.isfinite([x, y, z]).all():
                 raise InputError(f"--{name}: {_no_place(point)}")
             points[name] = x, y, z
-    if not points and fov is None:
+    aim = {name: value for name, value in aim.items() if value is not None and value is not False}
+    if not points and not aim and fov is None:
         return scene.camera
-    base = Camera(points["eye"], points["target"]) if len(points) == 2 else framed(scene, size)
-    if fov is None:
-        fov = (scene.camera or base).fov
-    camera = replace(base, eye=points.get("eye", base.eye), target=points.get("target", base.target), fov=fov)
-    if camera.eye[2] < (ground := scene.terrain.height_at(*camera.eye[:2])):
+    if aim and eye is None:
+        camera = aimed(scene.terrain, size, points.get("target"), fov=fov, **aim)
+    elif aim and (target is not None or "distance" in aim or "ortho" in aim):
+        raise InputError(f"--eye and --{list(aim)[-1]} each place the camera; remove one")
+    elif aim:
+        camera = Camera.around((0, 0, 0), 1, **aim, fov=Camera.fov if fov is None else fov)
+        camera = replace(camera, eye=points["eye"], target=tuple(np.subtract(points["eye"], camera.eye)))
+    else:
+        base = Camera(points["eye"], points["target"]) if len(points) == 2 else framed(scene, size)
+        fov = (scene.camera or base).fov if fov is None else fov
+        camera = replace(
+            base, eye=points.get("eye", base.eye), target=points.get("target", base.target), fov=fov
+        )
+    if camera.width is None and camera.eye[2] < (ground := scene.terrain.height_at(*camera.eye[:2])):
         log.warning("the eye is at z = %g, under the ground, which is at %g there", camera.eye[2], ground)
     return camera
 

@@ -80,6 +80,7 @@ class Capabilities:
             "LOG_DEPTH": self.logarithmic_depth,
             "ANISOTROPIC": self.anisotropy > 1,
             "SOFTWARE": self.software,
+            "ORTHOGRAPHIC": False,  # unless a pass's `Eye` says so
         }
 
     def ground_passes(self, layers: int, lightmaps: int = 1) -> list[GroundPass]:

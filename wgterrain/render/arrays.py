@@ -45,7 +45,7 @@ def unpack(view: View, picture: NDArray[np.uint8], *gbuffer: NDArray[Any]) -> Ar
         "color": color if color.dtype == np.uint8 else to_srgb(color.astype(np.float32)),
         "normal": normal,
         "position": view.positions(depth),
-        "depth": depth,
+        "depth": view.camera_depths(depth),
         "shadow": shadow,
         "label": label,
     }

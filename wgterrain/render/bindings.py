@@ -11,6 +11,7 @@ class Eye(NamedTuple):
     """For lib/projection.wgsl."""
 
     view: Buffer
+    orthographic: bool | None = None
 
 
 class Grid(NamedTuple):
@@ -64,6 +65,7 @@ class Mesh(NamedTuple):
     selection: Buffer
     lod_view: Buffer
     lod: Buffer
+    orthographic: bool | None = None
 
 
 class ImagePaging(NamedTuple):

@@ -65,7 +65,7 @@ class Driver:
 
     @property
     def pool(self) -> MeshPool:
-        return self._keep(MeshPool, self.gpu, self.parts.store, self._pool_size)
+        return self._keep(MeshPool, self.gpu, self.parts.store, self._pool_size, self._eye.orthographic)
 
     @property
     def is_loading(self) -> bool:
@@ -73,16 +73,19 @@ class Driver:
 
     def pool_share(self, view: View, lod: View, part: View | None) -> float:
         """How much of the pool the pages of such a `draw` would fill, at their full sharpness."""
-        return pager.fit(self.parts.page_sources, (view, lod, part or lod), self.settings.detail, [0])[2]
+        return pager.fit(
+            self.parts.page_sources, self._facing(view, lod, part or lod), self.settings.detail, [0]
+        )[2]
 
     def load(self, view: View, lod: View) -> None:
         """Brings in more of the pages of such a `draw`, and draws nothing."""
         with self._changing():
-            pager.show(self.parts.page_sources, (view, lod, lod), self.settings, self._wait)
+            pager.show(self.parts.page_sources, self._facing(view, lod, lod), self.settings, self._wait)
 
     def select(self, lod: View) -> Drawing:
         """Only chooses the mesh, of the scene as the GPU last had it."""
         with self._changing(), Commands(self.gpu.device) as commands:
+            lod, _, _ = self._facing(lod, lod, lod)
             self._select(commands, lod.tile((0, 0), (1, 1)), lod, lod)
             return self._reading(commands, lod, None, [])
 
@@ -96,13 +99,16 @@ class Driver:
             lod, parts, settings = lod or view, self.parts, self.settings
             if parts.cutouts and parts.cutouts.stands_on_mesh(settings):
                 part = None  # a plant may reach into this tile from the mesh of another
-            map_bias = self._select(commands, view, lod, part or lod)
+            view, lod, part = self._facing(view, lod, part or lod)
+            map_bias = self._select(commands, view, lod, part)
             passes = self._passes(view, lod)
             self.gpu.write(
                 self._eye.view, view.pack(parts.store.field, lod, map_bias, parts.sky.horizon_dip(view.eye))
             )
             parts.material.follow(view.eye, self.scene.water)
-            is_exact = not (settings.budget or self.is_loading) and lod.eye == view.eye
+            is_exact = (
+                not (settings.budget or self.is_loading) and lod.eye == view.eye and not view.is_orthographic
+            )
             tops_only = is_exact and not parts.holes.holes and parts.store.is_closed_under(view.eye)
             now = Moment(
                 view, lod, self.scene, settings, tops_only, read == "gbuffer" or settings.view != "textured"
@@ -155,6 +161,14 @@ class Driver:
 
     def _update(self) -> None:
         self.parts = bring_up_to_date(self.gpu, self._keep, self.scene, self.settings)
+
+    def _facing(self, view: View, lod: View, part: View) -> tuple[View, View, View]:
+        """Sets the projection that programs are made for. A mesh that is frozen for another is let go."""
+        if view.is_orthographic != lod.is_orthographic:
+            lod = part = view
+        self._eye = self._eye._replace(orthographic=view.is_orthographic or None)
+        around = self.parts.store.field, self.scene.water.level if self.scene.water else None, lod
+        return view.facing(*around), lod.facing(*around), part.facing(*around)
 
     def _select(self, commands: Commands, view: View, lod: View, part: View) -> float:
         """Returns the levels by which the maps of `view` are coarser than its pixels, to fit the pool."""

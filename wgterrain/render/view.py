@@ -1,4 +1,4 @@
-"""A camera and a picture size. Only this and wgsl/lib/projection.wgsl know that it is a perspective."""
+"""A camera and a picture size. Only this and wgsl/lib/projection.wgsl know how it projects."""
 
 import math
 from dataclasses import dataclass, replace
@@ -30,9 +30,13 @@ VIEW = Struct(
     datum_m="f32",  # a true height near the eye, over which the mesh keeps its heights
     datum_from_eye_m="f32",  # the same as drawn
     map_bias="f32",  # levels by which the ground's maps are coarser than the pixels
+    range_m="f32",  # these two are an OrthographicView's
+    far_m="f32",
 )
 
 _NEAREST_M = 1e-6
+_HEADROOM_M = 100.0, 1000.0  # over the ground, for what stands on it: on a tiny terrain, and on any other
+_USUAL_HEIGHTS = 0.5 / math.tan(math.radians(25))  # the focal length of a lens of 50 degrees
 
 
 @dataclass(frozen=True)
@@ -51,7 +55,34 @@ class View:
     def of(cls, camera: Camera, size: tuple[int, int], time_s: float = 0.0) -> "View":
         lens, axes, _ = camera.to_opencv(size)
         (fx, _, cx), (_, fy, cy), _ = lens.tolist()
-        return cls(camera.eye, axes, (fx, fy), (cx + 0.5, cy + 0.5), size, time_s)
+        centre = cx + 0.5, cy + 0.5
+        if camera.width is None:
+            return cls(camera.eye, axes, (fx, fy), centre, size, time_s)
+        range_m = _USUAL_HEIGHTS * size[1] / fy
+        focal = fx * range_m, fy * range_m
+        return OrthographicView(camera.eye, axes, focal, centre, size, time_s, range_m=range_m)
+
+    @property
+    def is_orthographic(self) -> bool:
+        return bool(self.projection)
+
+    @property
+    def projection(self) -> dict[str, float]:
+        """What the uniform holds for other projections than a perspective."""
+        return {}
+
+    def facing(self, field: HeightField, water_m: float | None, whole: "View") -> "View":
+        """The same picture, from an eye that has all of the scene ahead, if the projection lets it move."""
+        return self
+
+    def camera_depths(self, depth: NDArray[np.float32]) -> NDArray[np.float32]:
+        """From the camera's own eye, where `facing` has moved this one."""
+        return depth
+
+    def sides_in_view(self, field: HeightField) -> tuple[bool, ...]:
+        """Whether the block's south, east, north and west sides face the camera."""
+        x, y, _ = self.eye
+        return y < 0, x > field.extent_m[0], y > field.extent_m[1], x < 0
 
     def magnified(self, factor: int) -> "View":
         (fx, fy), (cx, cy), (width, height) = self.focal_px, self.centre_px, self.size
@@ -113,10 +144,15 @@ class View:
         (left, top), (right, bottom) = pixels.min(axis=0).tolist(), pixels.max(axis=0).tolist()
         return left, top, right, bottom
 
+    @property
+    def pixel_tangents(self) -> list[Floats]:
+        """Of each column's centre, and of each row's."""
+        sides = zip(self.size, self.centre_px, self.focal_px, strict=True)
+        return [(np.arange(count) + 0.5 - centre) / focal for count, centre, focal in sides]
+
     def positions(self, depth: NDArray[np.float32]) -> NDArray[np.float32]:
         """The world position of every pixel's centre, at its depth."""
-        sides = zip(self.size, self.centre_px, self.focal_px, strict=True)
-        across, down = ((np.arange(count) + 0.5 - centre) / focal for count, centre, focal in sides)
+        across, down = self.pixel_tangents
         position = np.empty((*depth.shape, 3), np.float32)
         for axis, (right, below, forward) in enumerate(self.axes.T):
             position[..., axis] = (
@@ -186,4 +222,76 @@ class View:
             datum_m=datum_m,
             datum_from_eye_m=datum_m * field.exaggeration - z,
             map_bias=map_bias,
+            **self.projection,
         )
+
+
+@dataclass(frozen=True, kw_only=True)
+class OrthographicView(View):
+    """Everything looks as it would from `range_m` away: its size, its detail and its haze."""
+
+    range_m: float
+    far_m: float = 1.0  # the depth at which the z-buffer ends
+    camera_depth_m: float = 0.0  # of this eye, for the camera
+
+    def facing(self, field: HeightField, water_m: float | None, whole: View) -> View:
+        low, high = field.drawn_range
+        across_m = math.hypot(*field.extent_m)
+        room_m = min(_HEADROOM_M[0] + across_m, _HEADROOM_M[1])
+        top = max(high, high if water_m is None else water_m * field.exaggeration) + room_m
+        sides = [(-room_m, side + room_m) for side in field.extent_m]
+        corners = np.array(list(product(*sides, (low - room_m - 0.02 * across_m, top))))
+        depths, forward = (corners - self.eye) @ self.axes[2], self.axes[2]
+        near, far = depths.min(), depths.max()
+        if forward[2] < -1e-6:
+            whole = whole if whole.eye == self.eye else self  # tiles share an eye
+            lowest = min(whole.ray(at)[0][2] for at in product((0, whole.size[0]), (0, whole.size[1])))
+            near = np.clip((top - lowest) / forward[2], near, far)
+        return replace(
+            self,
+            eye=tuple((self.eye + near * forward).tolist()),
+            far_m=float(far - near + 0.1 * self.range_m),
+            camera_depth_m=self.camera_depth_m + float(near),
+        )
+
+    def camera_depths(self, depth: NDArray[np.float32]) -> NDArray[np.float32]:
+        return depth + np.float32(self.camera_depth_m)
+
+    def sides_in_view(self, field: HeightField) -> tuple[bool, ...]:
+        east, north, _ = self.axes[2].tolist()
+        return north > 1e-9, east < -1e-9, north < -1e-9, east > 1e-9
+
+    @property
+    def planes(self) -> Floats:
+        left, right, top, bottom = np.multiply(self.tangents, self.range_m)
+        across, down, _ = self.axes
+        return np.array([(*across, -left), (*-across, right), (*down, -top), (*-down, bottom)])
+
+    def ray(self, pixel: tuple[float, float]) -> tuple[Floats, Floats]:
+        aside = np.subtract(pixel, self.centre_px) / self.focal_px * self.range_m
+        return self.eye + aside @ self.axes[:2], self.axes[2]
+
+    def project(self, points: Floats) -> tuple[Floats, Floats]:
+        seen = (points - self.eye) @ self.axes.T
+        return seen[..., :2] / self.range_m * self.focal_px + self.centre_px, seen[..., 2]
+
+    def positions(self, depth: NDArray[np.float32]) -> NDArray[np.float32]:
+        across, down = (tangents * self.range_m for tangents in self.pixel_tangents)
+        position = np.empty((*depth.shape, 3), np.float32)
+        for axis, (right, below, forward) in enumerate(self.axes.T):
+            position[..., axis] = (
+                np.add.outer(down * below + self.eye[axis], across * right) + forward * depth
+            )
+        return position
+
+    def shrinking(self, depth_m: Floats) -> Floats:
+        return np.full_like(depth_m, self.range_m, np.float64)
+
+    @property
+    def pixels_per_slope(self) -> float:
+        """Looking down it would be none, and the floor keeps the heights about as true as the places."""
+        return max(math.hypot(*self.axes[:2, 2] * self.focal_px), 0.7 * min(self.focal_px))
+
+    @property
+    def projection(self) -> dict[str, float]:
+        return {"range_m": self.range_m, "far_m": self.far_m}

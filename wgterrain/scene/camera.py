@@ -1,7 +1,7 @@
-"""A pinhole camera, and its conversion to and from OpenCV's matrices."""
+"""A camera, and its conversion to and from OpenCV's matrices."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,6 +12,7 @@ Vector = tuple[float, float, float]
 Matrix = NDArray[np.float64]
 
 FARTHEST_M = 1e9
+_STANDOFF_M = 10_000.0  # of an orthographic eye, so that the depths of mountains are positive
 
 
 def _numbers(name: str, value: ArrayLike, shape: tuple[int, ...]) -> Matrix:
@@ -25,12 +26,29 @@ def _numbers(name: str, value: ArrayLike, shape: tuple[int, ...]) -> Matrix:
     return array
 
 
+def _length(name: str, value: float) -> float:
+    if (metres := float(_numbers(name, value, ()))) < 1e-6:
+        raise InputError(f"camera {name}: {metres:g} must be above 0, in metres")
+    return metres
+
+
+def _bearing(heading: float, tilt: float) -> tuple[Matrix, Vector]:
+    """The way that a camera looks, and an `up` for it."""
+    turn, lean = (math.radians(_numbers(*named, ())) for named in (("heading", heading), ("tilt", tilt)))
+    if not 0 <= lean <= math.pi:
+        raise InputError(f"camera tilt: {tilt} must be from 0, which is straight down, to 180 degrees")
+    east, north, level, fall = (round(f(angle), 15) for angle in (turn, lean) for f in (math.sin, math.cos))
+    up = (0.0, 0.0, 1.0) if level > 1e-6 else (east * fall, north * fall, 0.0)
+    return np.array([east * level, north * level, -fall]), up
+
+
 @dataclass(frozen=True)
 class Camera:
     """Looks from `eye` at `target`, in world metres, with a vertical field of view in degrees.
 
     `pixel_aspect` is the horizontal focal length over the vertical one. `shift` moves the principal
     point right and down from the picture's centre, in shares of the picture's width and height.
+    With a `width`, in metres across the picture, it is orthographic, and sees what is behind the eye too.
     """
 
     eye: Vector
@@ -39,6 +57,7 @@ class Camera:
     up: Vector = (0.0, 0.0, 1.0)
     pixel_aspect: float = field(default=1.0, kw_only=True)
     shift: tuple[float, float] = field(default=(0.0, 0.0), kw_only=True)
+    width: float | None = field(default=None, kw_only=True)
 
     def __post_init__(self) -> None:
         for name, count in ("eye", 3), ("target", 3), ("up", 3), ("shift", 2):
@@ -53,6 +72,23 @@ class Camera:
             raise InputError("camera up: (0, 0, 0) is no direction; the usual one is (0, 0, 1)")
         if self.pixel_aspect <= 0:
             raise InputError(f"camera pixel_aspect: {self.pixel_aspect:g} must be above 0")
+        if self.width is not None:
+            object.__setattr__(self, "width", _length("width", self.width))
+
+    @classmethod
+    def around(
+        cls, target: ArrayLike, distance: float, heading: float = 0, tilt: float = 60, fov: float = 50
+    ) -> "Camera":
+        """`heading` is the way it looks, clockwise from north, and `tilt` is from straight down."""
+        point, distance = _numbers("target", target, (3,)), _length("distance", distance)
+        forward, up = _bearing(heading, tilt)
+        return cls(tuple(point - distance * forward), tuple(point), fov, up)
+
+    @classmethod
+    def orthographic(cls, target: ArrayLike, width: float, heading: float = 0, tilt: float = 0) -> "Camera":
+        """With parallel rays, and `width` metres across the picture. The rest is as for `around`."""
+        width = _length("width", width)
+        return replace(cls.around(target, _STANDOFF_M + width, heading, tilt), width=width)
 
     @classmethod
     def from_opencv(cls, K: ArrayLike, R: ArrayLike, t: ArrayLike, size: tuple[int, int]) -> "Camera":
@@ -77,7 +113,10 @@ class Camera:
         )
 
     def to_opencv(self, size: tuple[int, int]) -> tuple[Matrix, Matrix, Matrix]:
-        """`(K, R, t)` for a picture of `(width, height)`. The top-left pixel's centre is (0, 0)."""
+        """`(K, R, t)` for a picture of `(width, height)`. The top-left pixel's centre is (0, 0).
+
+        An orthographic `K` is in pixels a metre, and takes `(x, y, 1)` in the camera's axes.
+        """
         rotation = np.array(axes(self.eye, self.target, self.up))
         return np.array(lens(self, size)), rotation, -rotation @ self.eye
 
@@ -86,6 +125,8 @@ def lens(camera: Camera, size: tuple[int, int], fov: float | None = None) -> lis
     """OpenCV's `K`, for the camera's own field of view or for `fov`."""
     width, height = size
     fy = height / 2 / math.tan(math.radians(fov or camera.fov) / 2)
+    if camera.width is not None:
+        fy = width / camera.width / camera.pixel_aspect
     cx, cy = width * (0.5 + camera.shift[0]) - 0.5, height * (0.5 + camera.shift[1]) - 0.5
     return [[fy * camera.pixel_aspect, 0.0, cx], [0.0, fy, cy], [0.0, 0.0, 1.0]]
 

@@ -17,6 +17,7 @@ from wgterrain.scene.terrain import Terrain
 FORMAT = 1
 
 _TERRAIN_KEYS = ("heights", *(field.name for field in dataclasses.fields(HeightKeys)), *TERRAIN_KEYS)
+_AIM_KEYS = ("target", "fov", "heading", "tilt", "distance", "ortho", "width")
 
 
 @contextmanager
@@ -50,13 +51,35 @@ def read_scene(
             if "opacity" in keys and "opacity" not in overrides:
                 keys["opacity"] = find_file(fields.text(keys["opacity"]), folder)
         scene: dict[str, Any] = {}
+        aim = tables.pop("camera") if _is_aimed(tables.get("camera")) else None
         for name, table in tables.items():
             if name in lists:
                 scene[name] = _build_each(parts[name], table, name, folder)
             else:
                 with _within(f"[{name}]"):
                     scene[name] = _build(parts[name], table, folder)
-        return scene | {"terrain": Terrain.open(heights, **keys | overrides)}
+        scene["terrain"] = Terrain.open(heights, **keys | overrides)
+        if aim is not None:
+            with _within("[camera]"):
+                scene["camera"] = _aim(scene["terrain"], _known(aim, _AIM_KEYS))
+        return scene
+
+
+def _is_aimed(table: Any) -> bool:
+    """Whether it is a [camera] with no eye, but a heading, a tilt or the like."""
+    keys = {key.lower() for key in table} if isinstance(table, dict) else set()
+    return "eye" not in keys and bool(keys & set(_AIM_KEYS[2:]))
+
+
+def _aim(terrain: Terrain, keys: dict[str, Any]) -> Any:
+    from wgterrain.scene.fitting import aimed
+
+    if not isinstance(keys.get("ortho", False), bool):
+        raise InputError(f"ortho: {keys['ortho']!r} must be true or false, without quotes")
+    try:
+        return aimed(terrain, (16, 9), **keys)
+    except InputError as error:  # the caller names the table
+        raise InputError(str(error).removeprefix("camera").lstrip(": ")) from None
 
 
 def _keys_of(kind: type) -> Collection[str]:

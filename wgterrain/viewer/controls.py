@@ -200,7 +200,7 @@ class Controls:
         if kind == "brush":
             self._brush(seconds)
         elif (right or down) and kind == "pan" and anchor is not None:
-            editor.navigator.pan(anchor, editor.view.ray(self.pointer)[1])
+            editor.navigator.pan(anchor, *editor.view.ray(self.pointer)[::-1])
         elif right or down:
             angle = _ORBIT_A_HEIGHT if kind == "orbit" else 2 * math.radians(editor.navigator.camera.fov)
             editor.navigator.turn(right * angle / editor.size[1], -down * angle / editor.size[1], anchor)

@@ -32,6 +32,10 @@ def _axes(heading: float, pitch: float) -> Point:
     )
 
 
+def _across(offset: Point, direction: Point) -> Point:
+    return np.asarray(offset - direction * (offset @ direction))
+
+
 class Navigator:
     """`camera` is the one that was given, roll included, until it is first moved."""
 
@@ -46,7 +50,7 @@ class Navigator:
         self._heading = math.atan2(*forward[:2]) if is_level else math.atan2(-right[1], right[0])
         self._pitch = float(np.clip(math.asin(np.clip(forward[2], -1, 1)), -_STEEPEST, _STEEPEST))
         self._eye, self._reach_m = np.array(camera.eye), math.dist(camera.eye, camera.target)
-        self._speed, self._pace_left_s = 0.0, 0.0
+        self._speed, self._pace_left_s, self._width_m = 0.0, 0.0, camera.width
         self._zoom_left, self._zoom_to = 0.0, self._eye
         self.camera = camera
         self.settle()
@@ -69,7 +73,7 @@ class Navigator:
         """A walk from outside the terrain starts at its nearest edge."""
         if mode == "walk" and self.mode != "walk":
             self.mode, self._stature_m, self._zoom_left = mode, EYE_HEIGHT_M, 0.0
-            self._eye = self._allowed(self._eye)
+            self._eye, self._width_m = self._allowed(self._eye), None
             ahead = self._eye + _LOOK_AHEAD_M * _axes(self._heading, 0)[1]
             self._pitch = math.atan2(max(self._floor(ahead) - self._eye[2], 0), _LOOK_AHEAD_M)
             self._aim()
@@ -77,7 +81,7 @@ class Navigator:
 
     def settle(self) -> None:
         """Follows ground that has changed."""
-        if not np.array_equal(self._allowed(self._eye), self._eye):
+        if not self._width_m and not np.array_equal(self._allowed(self._eye), self._eye):
             self._place(self._eye)
 
     def lift(self, metres: float) -> None:
@@ -96,8 +100,11 @@ class Navigator:
         self._pitch = pitch
         self._place(eye)
 
-    def pan(self, grabbed: Point, ray: Point) -> None:
+    def pan(self, grabbed: Point, ray: Point, origin: Point | None = None) -> None:
         """Moves the eye so that `grabbed` lies along `ray`: level, unless the point is near the horizon."""
+        if self._width_m and origin is not None:
+            self._place(self._eye + _across(grabbed - origin, ray))
+            return
         offset = grabbed - self._eye
         distance = float(np.linalg.norm(offset))
         if max(offset[2] / distance, ray[2]) < -0.1:
@@ -123,7 +130,7 @@ class Navigator:
         while seconds > 1e-9:
             if self._pace_left_s <= 1e-9:
                 self._speed = HEIGHTS_PER_S * max(self.height_m, _SLOWEST_CLEARANCES * self.clearance_m)
-                self._pace_left_s = _PACE_S
+                self._speed, self._pace_left_s = 0.5 * (self._width_m or 0) or self._speed, _PACE_S
             part = min(seconds, self._pace_left_s)
             seconds, self._pace_left_s = seconds - part, self._pace_left_s - part
             step = direction * (self._speed * part)
@@ -138,6 +145,12 @@ class Navigator:
         left = left if abs(left) > 0.004 else 0.0
         share, self._zoom_left = math.exp(min(left - self._zoom_left, 20)), left
         offset = self._eye - self._zoom_to
+        if self._width_m:
+            width_m = min(max(self._width_m * share, 3 * self.clearance_m), max(self._range_m, self._width_m))
+            aside = _across(offset, _axes(self._heading, self._pitch)[1]) * (width_m / self._width_m - 1)
+            self._width_m = width_m
+            self._place(self._eye + aside)
+            return
         distance = max(float(np.linalg.norm(offset)), 1e-9)
         share = min(max(share, min(3 * self.clearance_m / distance, 1)), max(self._range_m / distance, 1))
         self._reach_m = max(self._reach_m * share, self.clearance_m)
@@ -166,6 +179,8 @@ class Navigator:
             eye = np.array([*np.clip(eye[:2], 0, field_of(self.terrain).extent_m), eye[2]])
             z, _ = self._ground(eye)
             return eye if math.isnan(z) else np.array([*eye[:2], z + self._stature_m])
+        if self._width_m:
+            return eye
         limit = np.maximum(self._range_m, np.abs(self._eye))
         eye = np.clip(eye, -limit, limit)
         eye[2] = max(eye[2], self._floor(eye) + self.clearance_m)
@@ -177,4 +192,6 @@ class Navigator:
 
     def _aim(self) -> None:
         target = self._eye + _axes(self._heading, self._pitch)[1] * min(self._reach_m, self._range_m)
-        self.camera = replace(self.camera, eye=tuple(self._eye), target=tuple(target), up=(0, 0, 1))
+        self.camera = replace(
+            self.camera, eye=tuple(self._eye), target=tuple(target), up=(0, 0, 1), width=self._width_m
+        )

@@ -45,7 +45,7 @@ class Outcome(NamedTuple):
 class MeshPool:
     """Has room for `size` triangles, or for as many as the terrain and the adapter allow."""
 
-    def __init__(self, gpu: Gpu, store: GroundStore, size: int) -> None:
+    def __init__(self, gpu: Gpu, store: GroundStore, size: int, orthographic: bool | None = None) -> None:
         self._gpu, self._grid = gpu, store.ground.heights.placing
         levels, (last_x, last_y) = store.layout.subcell_levels, store.layout.last
         self.step_m = np.divide(store.field.cell_size, 1 << levels)
@@ -59,7 +59,9 @@ class MeshPool:
         nodes, selection = (
             gpu.buffer(size, "STORAGE") for size in (4 * self._node_words * node_room, SELECTION.size)
         )
-        self.mesh = Mesh(levels, nodes, selection, gpu.uniform(VIEW.size), gpu.uniform(LOD.size))
+        self.mesh = Mesh(
+            levels, nodes, selection, gpu.uniform(VIEW.size), gpu.uniform(LOD.size), orthographic
+        )
         self.triangles = Triangles(
             gpu.buffer(np.array([0, 1, 1], np.uint32).tobytes(), "STORAGE|INDIRECT"),
             gpu.buffer(12 * self.size, "STORAGE|INDEX"),

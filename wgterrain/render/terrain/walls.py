@@ -30,8 +30,8 @@ class WallsPass:
         )
 
     def encode(self, commands: Commands, now: Moment) -> None:
-        (x, y, _), field = now.view.eye, field_of(now.scene.terrain)
-        facing = y < 0, x > field.extent_m[0], y > field.extent_m[1], x < 0
+        field = field_of(now.scene.terrain)
+        facing = now.view.sides_in_view(field)
         if any(facing):
             corners = [2 * min(cells, _SEGMENTS) + 2 for cells in field.cells]
             commands.stage("lighting")

@@ -13,6 +13,7 @@ from wgterrain.gpu import textures
 from wgterrain.gpu.commands import Target
 from wgterrain.gpu.device import Gpu
 from wgterrain.gpu.structs import Struct
+from wgterrain.heightfield.field import Floats
 from wgterrain.render.view import View
 
 # These follow wgsl/vegetation/cast_shadows.wgsl.
@@ -32,6 +33,7 @@ _CASCADES = Struct(
     woods_height_m="f32",
     woods_side_share="f32",  # a tree's outline from the side, over that from above
 )
+_TALLEST_M = 30.0  # of what takes shadows, over the ground
 
 
 def count_for(reach_m: float) -> int:
@@ -53,7 +55,10 @@ class Cascades:
         self.comparing = gpu.sampler("clamp-to-edge", mipmap_filter="nearest", compare="greater-equal")
         self.target = Target(z=self.maps, clear_z=True)  # greater is nearer the sun
 
-    def aim(self, view: View, to_sun: NDArray[np.float64], count: int, **woods: float) -> None:
+    def aim(
+        self, view: View, to_sun: NDArray[np.float64], count: int, ground: Floats | None, **woods: float
+    ) -> None:
+        """`ground` is the box round what parallel rays see, which each map then covers."""
         level = math.hypot(to_sun[0], to_sun[1])
         across = np.array([to_sun[1], -to_sun[0], 0]) / level if level > 1e-9 else np.array([1.0, 0, 0])
         axes = np.array([across, np.cross(to_sun, across)])
@@ -62,9 +67,16 @@ class Cascades:
         cosine = view.corner_cosine
         ahead, radius = (0.5 / cosine,) * 2 if cosine**2 > 0.5 else (cosine, math.sqrt(1 - cosine**2))
         reaches = np.array(REACHES_M)[:, None]
-        per_m = (self.side - 8) / (2 * radius * reaches)
+        radii_m, middles = radius * reaches, view.axes[2] * ahead * reaches
+        if ground is not None:
+            radius_m = (abs(axes) @ (ground[1] - ground[0])).max() / 2 + _TALLEST_M
+            radii_m, middles = (
+                np.full_like(reaches, 2 ** (math.ceil(4 * math.log2(radius_m)) / 4)),
+                ground.mean(0),
+            )
+        per_m = (self.side - 8) / (2 * radii_m)
         eye = axes @ view.eye * per_m
-        corner = np.floor(eye + axes @ view.axes[2] * ahead * reaches * per_m - self.side / 2)
+        corner = np.floor(eye + middles @ axes.T * per_m - self.side / 2)
         contents = _CASCADES.pack(
             windows=np.hstack([eye - corner, per_m, reaches]),
             sun_across=axes[0],

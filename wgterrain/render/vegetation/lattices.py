@@ -66,11 +66,11 @@ class GroundRange:
     """The lowest and highest of the drawn ground round the eye, for a terrain that is not being changed."""
 
     def __init__(self, field: HeightField) -> None:
-        self._field, self._rect, self._range = field, Rect(0, 0, 0, 0), (0.0, 0.0)
+        self.field, self._rect, self._range = field, Rect(0, 0, 0, 0), (0.0, 0.0)
 
     def within(self, eye: Array, reach_m: float) -> tuple[float, float]:
         """NaN where there is no ground."""
-        field = self._field
+        field = self.field
         reach, at = reach_m / np.array(field.cell_size), eye[:2] / field.cell_size
         low, high = field.store.range
         if reach.max() < _MOST_SAMPLES and abs(at).max() < 1e6:

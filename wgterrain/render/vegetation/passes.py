@@ -14,7 +14,9 @@ from wgterrain.render.vegetation.cutouts import Cutouts
 from wgterrain.render.vegetation.instance_batch import Culling, InstanceBatch, Sight, Surroundings
 from wgterrain.render.vegetation.lattices import Cone
 from wgterrain.render.vegetation.plants import detail_px
+from wgterrain.render.vegetation.prism import ground_box
 from wgterrain.scene.scene import sun_of
+from wgterrain.scene.terrain import field_of
 
 _CULLING = Struct(
     "Culling",
@@ -78,5 +80,6 @@ class CutoutPasses:
         reach_m = max((batch.cast_reach_m(sight.focal_px) for batch in batches), default=0) * casts
         count = cascades.count_for(reach_m) if reach_m else 0
         woods = cutouts.canopy.woods(sight.focal_px, casts)
-        cutouts.cascades.aim(lod, sight.to_sun, count, **woods)
+        ground = ground_box(lod, field_of(now.scene.terrain), 0.0) if count and lod.is_orthographic else None
+        cutouts.cascades.aim(lod, sight.to_sun, count, ground, **woods)
         return batches, count > 0

@@ -23,6 +23,7 @@ from wgterrain.render.vegetation.impostors import ROWS_PX, Impostor
 from wgterrain.render.vegetation.instance_batch import MOST_COPIES, InstanceBatch, Lists, Sight, Surroundings
 from wgterrain.render.vegetation.lattices import LATTICES, PLOT, WORKGROUP
 from wgterrain.render.vegetation.library import ModelLibrary
+from wgterrain.render.vegetation.prism import ground_box
 from wgterrain.render.view import View
 from wgterrain.scene import fields
 from wgterrain.scene.cutouts import Vegetation, source_of
@@ -161,12 +162,20 @@ class Species(InstanceBatch):
         cast_length = min(1.5 / max(sight.to_sun[2], 1e-3), 16.0)
         sides_m = lattices.cell_sides_m(self.table.per_m2)
         low, high = (z - eye[2] for z in self._ground.within(eye, distance_m))
-        if not max(low, -high, 0) < distance_m:
+        if sight.lod.is_orthographic:  # every plant is as far away as any other
+            range_m = sight.lod.projection["range_m"]
+            room_m = self._room_m + (range_m < cast_reach_m) * cast_length * self.height_m
+            if range_m >= distance_m or (ground := ground_box(sight.lod, self._ground.field, room_m)) is None:
+                return False
+            (low, high), in_view = ground[:, 2], (ground[:, :2] * [[-1], [1]]).ravel()
+        elif not max(low, -high, 0) < distance_m:
             return False
         while True:
-            box = self._box(
-                sight, lattices.reaches_m(dense_m, distance_m), (low, high), cast_reach_m, cast_length
-            )
+            reaches_m = lattices.reaches_m(dense_m, distance_m)
+            if sight.lod.is_orthographic:
+                box = np.where(reaches_m > range_m, in_view, np.nan)
+            else:
+                box = self._box(sight, reaches_m, (low, high), cast_reach_m, cast_length)
             first, shape = lattices.cells_in(box, eye[:2], sides_m, self._extent_m)
             shape = -(-shape // PLOT)
             if shape.prod(1, float).sum() * PLOT**2 <= MOST_COPIES:

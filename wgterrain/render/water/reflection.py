@@ -10,7 +10,7 @@ from wgterrain.gpu import textures
 from wgterrain.gpu.commands import Commands, Draw, Program, Target
 from wgterrain.gpu.device import Buffer, Gpu, Texture
 from wgterrain.heightfield.field import HeightField
-from wgterrain.render.bindings import Eye, World
+from wgterrain.render.bindings import World
 from wgterrain.render.frame_pass import Moment, Pass
 from wgterrain.render.gbuffer import SCENE_FORMAT, GBuffer, Mask
 from wgterrain.render.view import VIEW, View
@@ -42,7 +42,7 @@ class Reflection:
         width, height = (side // REFLECTION_SCALE + 2 * REFLECTION_MARGIN + 4 for side in gbuffer.size)
         self.size = width, height
         self._small = small = GBuffer.create(gpu, self.size, gbuffer.g_color.format)
-        self._eye = Eye(gpu.uniform(VIEW.size))
+        self._eye = world.eye._replace(view=gpu.uniform(VIEW.size))
         self.record = Reflected(water, textures.create(gpu, self.size, SCENE_FORMAT, textures.TARGET))
         self._depths = Target(small.g_depth, z=small.z, clear=True, clear_z=True)
         self._mask, self._picture = Target(z=small.z), Target(self.record.reflection_picture, clear=True)
