@@ -25,7 +25,7 @@ fn mip_level(footprint: Footprint, size: vec2f) -> f32 {
 /// Software then reads one level for most pixels, which takes half the time.
 fn brilinear(level: f32) -> f32 {
 #if SOFTWARE
-    return floor(level) + saturate(4.0 * fract(level) - 1.5);
+    return floor(level) + saturate(6.0 * fract(level) - 2.5);
 #else
     return level;
 #endif

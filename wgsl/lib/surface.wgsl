@@ -1,7 +1,6 @@
 // The G-buffer's surface target: a normal in one word; a label, the light that arrives and a kind in the other.
 
 const KIND_SOLID = 0u;
-const KIND_UNLIT_GROUND = 1u;  // whose lightmap the lighting pass has yet to read
 const KIND_FOLIAGE = 2u;  // thin: light shines through
 
 /// The scene's alpha is the visible share of the sun, out of 254. This marks the sky and decoration.
@@ -14,6 +13,19 @@ struct Surface {
     sun: f32,
     sky: f32,
     kind: u32,
+}
+
+/// A cut-out's colour is kept as its square root, which software handles in half the time of sRGB.
+const ROOT_STEPS = vec3f(2047.0, 2047.0, 1023.0);
+
+fn pack_root_color(root: vec3f) -> u32 {
+    let steps = vec3i(saturate(root) * ROOT_STEPS + 0.5);
+    return u32(steps.x | (steps.y << 11u) | (steps.z << 22u));
+}
+
+fn unpack_root_color(word: u32) -> vec3f {
+    let root = vec3f(vec3i((vec3u(word) >> vec3u(0u, 11u, 22u)) & vec3u(2047u))) / ROOT_STEPS;
+    return root * root;
 }
 
 /// The octahedral encoding (Cigolle et al. 2014) mirrors the lower half of an octahedron into the corners of a square.

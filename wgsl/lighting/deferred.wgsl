@@ -6,24 +6,36 @@
 #import lighting/surfaces
 #import terrain/maps
 
+var cutout_colors: texture_2d<u32>;
+
+const CUTOUT_SPECULAR = 0.03;
+
 @fragment
-fn surfaces(at: Fullscreen) -> @location(0) vec4f {
+fn ground(at: Fullscreen) -> @location(0) vec4f {
     let pixel = vec2i(at.pixel.xy);
-    let depth_m = depth_at_m(pixel);
-    let point = unproject(view, at.pixel.xy, depth_m);
+    let point = unproject(view, at.pixel.xy, depth_at_m(pixel));
     var surface = surface_at(pixel);
 #if READS_LIGHTMAP
-    let ground = light_at(place_of(point));
-    surface.sun = select(surface.sun, ground.sun, surface.kind == KIND_UNLIT_GROUND);
-    surface.sky = select(surface.sky, ground.sky, surface.kind == KIND_UNLIT_GROUND);
+    let reaching = light_at(place_of(point));
+    surface.sun = reaching.sun;
+    surface.sky = reaching.sky;
 #endif
-    return lit_surface(textureLoad(g_color, pixel, 0), surface, point, is_cutout_depth(depth_m));
+    return lit_surface(textureLoad(g_color, pixel, 0), surface, point, false);
+}
+
+fn cutout_color_at(pixel: vec2i) -> vec4f {
+    return vec4f(unpack_root_color(textureLoad(cutout_colors, pixel, 0).x), CUTOUT_SPECULAR);
 }
 
 @fragment
 fn cutouts(at: Fullscreen) -> @location(0) vec4f {
     let pixel = vec2i(at.pixel.xy);
-    return lit_surface(textureLoad(g_color, pixel, 0), surface_at(pixel), unproject(view, at.pixel.xy, depth_at_m(pixel)), true);
+    return lit_surface(cutout_color_at(pixel), surface_at(pixel), unproject(view, at.pixel.xy, depth_at_m(pixel)), true);
+}
+
+@fragment
+fn cutout_color(at: Fullscreen) -> @location(0) vec4f {
+    return cutout_color_at(vec2i(at.pixel.xy));
 }
 
 @fragment

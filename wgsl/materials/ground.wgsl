@@ -25,7 +25,7 @@ fn main(at: Fullscreen) -> Textured {
     let point = surface_point(at.pixel.xy, depth_m, place);
     let material = sample_material(point);
 
-    var surface = Surface(material.normal, material.label, 1.0, 1.0, KIND_UNLIT_GROUND);
+    var surface = Surface(material.normal, material.label, 1.0, 1.0, KIND_SOLID);
 #if READS_LIGHTMAP
     let ground = light_at(place);
     surface = Surface(material.normal, material.label, ground.sun, ground.sky, KIND_SOLID);

@@ -79,16 +79,18 @@ fn retry() {
     even_dispatches[0] = 1u;
 }
 
-/// The last distance bin of the nearest `share` of the nodes.
-fn distance_quantile(share: f32, total: u32) -> u32 {
-    var bin = 0u;
-    for (var sum = 0u; bin < DISTANCE_BINS - 1u; bin++) {
-        sum += atomicLoad(&tally.distances[bin]);
-        if f32(sum) >= share * f32(total) {
-            break;
-        }
+/// The last distance bins of the nearest two `shares` of the nodes.
+fn distance_quantiles(shares: vec2f) -> vec2u {
+    var total = 0u;
+    for (var bin = 0u; bin < DISTANCE_BINS; bin++) {
+        total += atomicLoad(&tally.distances[bin]);
     }
-    return bin;
+    var ends = vec2u(0u);
+    for (var sum = 0u; f32(sum) < shares.y * f32(total); ends.y++) {
+        ends.x = select(ends.x, ends.y, f32(sum) < shares.x * f32(total));
+        sum += atomicLoad(&tally.distances[ends.y]);
+    }
+    return vec2u(ends.x, max(ends.y, 1u) - 1u);
 }
 
 @compute @workgroup_size(THREADS)
@@ -104,7 +106,7 @@ fn settle(@builtin(local_invocation_index) thread: u32) {
         let lacked_nodes = atomicLoad(&tally.out_of_nodes) != 0u || (tally.search.retries > 0u && cut.bin == tally.search.tried_bin);
         selection.out_of_nodes = u32(lacked_nodes) + u32(atomicLoad(&tally.floor_bin) == FORCED_BIN);
         // A valley's sides, which end the first band, hide most of a view; from the air only far ground is hidden.
-        selection.band_ends = vec2u(distance_quantile(0.12, count), distance_quantile(0.66, count));
+        selection.band_ends = distance_quantiles(vec2f(0.12, 0.66));
         node_dispatch[0] = select(0u, (count + 63u) / 64u, cut.triangles <= lod.triangle_room);
         // Ready for the draws and for the next walk. A write from the CPU would cost more than all of this.
         for (var at = 0u; at < arrayLength(&draws); at += 5u) {

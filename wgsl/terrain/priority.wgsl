@@ -16,13 +16,13 @@ struct Diamond {
     box: Box,  // round its own two triangles and the ground under them
 }
 
+fn depth_inside(plane: vec4f, box: Box) -> f32 {
+    return dot(plane.xyz, box.centre_from_eye) + dot(abs(plane.xyz), box.extent_m) + plane.w;
+}
+
 fn in_view(box: Box) -> bool {
-    var nearest = 1e30;
-    for (var i = 0; i < 4; i++) {
-        let plane = lod.planes[i];
-        nearest = min(nearest, dot(plane.xyz, box.centre_from_eye) + dot(abs(plane.xyz), box.extent_m) + plane.w);
-    }
-    return nearest >= 0.0;
+    let sides = min(depth_inside(lod.planes[0], box), depth_inside(lod.planes[1], box));
+    return min(sides, min(depth_inside(lod.planes[2], box), depth_inside(lod.planes[3], box))) >= 0.0;
 }
 
 /// A lower bound on the depth of any point in `box` that is in view, or `error_m` above or below one that is.

@@ -167,9 +167,18 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
 
     let unfinished = select(vec4f(0.0), side_ratios, (seen | seen.yzwx) & (side_ranks <= vec4u(lod.morphed_rank)));
     note_error(max(worst, max(max(unfinished.x, unfinished.y), max(unfinished.z, unfinished.w))));
-    note_distance(step_from_eye(lod_view, centre, 0.0).xy);
-    count_split(start.rank, i32(countOneBits(open & 15u)) - start.replaced);
-    for (var i = 0u; i < 4u; i++) {
-        count_split(side_ranks[i], i32(countOneBits((open >> (4u + 2u * i)) & 3u)) - i32((open >> i) & 1u));
+    if rising && (centre.x & (2 * s)) == 0 {  // one node in four
+        note_distance(step_from_eye(lod_view, centre, 0.0).xy);
     }
+    let own_gain = i32(countOneBits(open & 15u)) - start.replaced;
+    let side_gains = vec4i(countOneBits((vec4u(open) >> vec4u(4u, 6u, 8u, 10u)) & vec4u(3u))) - vec4i((vec4u(open) >> vec4u(0u, 1u, 2u, 3u)) & vec4u(1u));
+#if MAY_CUT
+    count_split(start.rank, own_gain);
+    count_split(side_ranks.x, side_gains.x);
+    count_split(side_ranks.y, side_gains.y);
+    count_split(side_ranks.z, side_gains.z);
+    count_split(side_ranks.w, side_gains.w);
+#else
+    count_split(RANK_FORCED, own_gain + dot(select(vec4i(0), side_gains, side_ranks > vec4u(0u)), vec4i(1)));
+#endif
 }

@@ -1,7 +1,8 @@
 // Writes the indices of one band's triangles, less the nodes that cannot show. An index is 16 node + vertex.
 #import terrain/bands
 #import terrain/mesh
-#import terrain/occlusion
+#import lib/gbuffer
+#import lib/occlusion
 
 var<uniform> band: Band;
 var<storage, read_write> indices: array<u32>;
@@ -76,6 +77,6 @@ fn later_band(@builtin(global_invocation_id) id: vec3u) {
     if id.x < selection.nodes && in_band(footprint) != 0u {
         let words = vec2u(footprint.first, footprint.last);
         let pixels = vec4i((words.xxyy >> vec4u(0u, 16u, 0u, 16u)) & vec4u(0xffffu));
-        write_indices(id.x, select(in_band(footprint), 0u, is_occluded(pixels.xy, pixels.zw, footprint.nearest_m)));
+        write_indices(id.x, select(in_band(footprint), 0u, is_occluded(g_depth, pixels.xy, pixels.zw, footprint.nearest_m)));
     }
 }

@@ -41,7 +41,8 @@ fn main(at: Cast) {
 struct Corner {
     @builtin(position) clip: vec4f,
     @location(0) uv_depth: vec3f,
-    @location(1) @interpolate(flat) packed: vec4u,  // the surface and the tint
+    @location(1) @interpolate(flat) surface: vec2u,
+    @location(2) @interpolate(flat) root_tint: vec3f,
 }
 
 @vertex
@@ -54,7 +55,7 @@ fn corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) group: u3
     let words = pack_surface(Surface(normal, instances[copy.index].label, reaching.x, reaching.y, KIND_FOLIAGE));
     let uv = card_uv(copy, vertex);
     let point = card_point(copy, uv);
-    return Corner(clip_position(view, point), vec3f(uv, depth_of(view, point)), vec4u(words, instances[copy.index].looks, 0u));
+    return Corner(clip_position(view, point), vec3f(uv, depth_of(view, point)), words, sqrt(copy.tint));
 }
 
 @fragment
@@ -63,6 +64,6 @@ fn main(at: Corner) -> Covered {
     if texel.a < 0.5 || is_outside(at.uv_depth.xy) {
         discard;
     }
-    return covered(at.uv_depth.z, texel.rgb * 2.0 * unpack4x8unorm(at.packed.z).rgb, at.packed.xy, 0.0);
+    return covered(at.uv_depth.z, texel.rgb * at.root_tint, at.surface, 0.0);
 }
 #endif

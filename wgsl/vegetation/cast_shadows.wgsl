@@ -14,6 +14,15 @@ fn cascade_at(distance_m: f32) -> u32 {
     return dot(vec4u(vec4f(distance_m) > CASCADE_REACHES_M), vec4u(1u));
 }
 
+/// Software takes longer to index a uniform by a variable.
+fn cascade_window(cascade: u32) -> vec4f {
+    let near = select(cascades.windows[0].xy, cascades.windows[1].xy, cascade == 1u);
+    let far = select(cascades.windows[2].xy, cascades.windows[3].xy, cascade == 3u);
+    let scale = select(select(1.0, 3.0, (cascade & 1u) != 0u) * select(1.0, 9.0, cascade >= 2u), 81.0, cascade > 3u);
+    let eye = select(select(near, far, cascade >= 2u), cascades.windows[4].xy, cascade > 3u);
+    return vec4f(eye, cascades.windows[0].z / scale, CASCADE_REACHES_M.x * scale);
+}
+
 /// The texel within the cascade's cell, and a depth from 0 to 1 that grows towards the sun.
 fn in_cascade(window: vec4f, point_from_eye: vec3f) -> vec3f {
     let across = vec2f(dot(point_from_eye, cascades.sun_across), dot(point_from_eye, cascades.sun_down));
@@ -28,7 +37,7 @@ fn in_cascade(window: vec4f, point_from_eye: vec3f) -> vec3f {
 /// The share of the sun that cut-outs leave. The point is first moved `lift` texels clear of its own surface.
 fn sun_past_cutouts(point_from_eye: vec3f, lift: vec3f) -> f32 {
     let cascade = cascade_at(distance_of(view, point_from_eye));
-    let window = cascades.windows[cascade];
+    let window = cascade_window(cascade);
     let at = in_cascade(window, point_from_eye + lift / window.z);
     let uv = vec2f((at.x / cascades.side_px + f32(cascade)) / cascades.cells, at.y / cascades.side_px);
     let clear = textureSampleCompareLevel(cascade_maps, comparing, uv, at.z);

@@ -8,12 +8,10 @@ var<storage> instances: array<Instance>;
 var<storage> lists: array<u32>;
 var<storage> list_counts: array<u32>;
 var<uniform> finish: Finish;
-var cutout_image: texture_2d<f32>;
+var cutout_image: texture_2d<f32>;  // a card's has the square root of its colour
 var cutout_clamping: sampler;
 var cutout_wrapping: sampler;
 var cutout_nearest: sampler;  // for shadows, which are filtered when they are read
-
-const SPECULAR = 0.03;
 
 /// Most cards are seen at a slant, and the level that suits their short side would turn blades into blots.
 const SHARPER = -1.0;
@@ -125,7 +123,7 @@ fn casts_nothing(at: Cast, image: texture_2d<f32>, uv: vec2f, cutoff: f32) -> bo
 #endif
 
 struct Covered {
-    @location(0) color: vec4f,
+    @location(0) root_color: u32,
     @location(1) surface: vec2u,
     @location(2) view_depth: u32,
 #if LOG_DEPTH
@@ -135,9 +133,9 @@ struct Covered {
 
 /// The surface is `relief_m` nearer than the triangle. The depth must come from a varying: on DX12, the
 /// fourth component of a fragment's position is not its reciprocal.
-fn covered(depth_m: f32, color: vec3f, words: vec2u, relief_m: f32) -> Covered {
+fn covered(depth_m: f32, root_color: vec3f, words: vec2u, relief_m: f32) -> Covered {
     var out: Covered;
-    out.color = vec4f(color, SPECULAR);
+    out.root_color = pack_root_color(root_color);
     out.surface = words;
     out.view_depth = bitcast<u32>(max(depth_m - relief_m, NEAR_M)) | 1u;
 #if LOG_DEPTH

@@ -2,8 +2,9 @@
 #import lib/projection
 #import vegetation/instance
 #import lighting/cast_shadows
-#import terrain/occlusion
+#import lib/occlusion
 
+var hi_z: texture_2d<u32>;
 var<uniform> culling: Culling;
 var<storage, read_write> instances: array<Instance>;
 var<storage, read_write> lists: array<u32>;
@@ -35,7 +36,7 @@ fn is_hidden(body: Capsule) -> bool {
     let first = vec2i(clamp(min(ends.xy, ends.zw) - margin, vec2f(0.0), view.size_px - 1.0));
     let last = vec2i(clamp(max(ends.xy, ends.zw) + margin, vec2f(0.0), view.size_px - 1.0));
     let is_ahead = nearest > NEAR_M && culling.occludes != 0u;
-    return is_ahead && is_occluded(select(vec2i(0), first, is_ahead), select(vec2i(0), last, is_ahead), nearest);
+    return is_ahead && is_occluded(hi_z, select(vec2i(0), first >> vec2u(2u), is_ahead), select(vec2i(0), last >> vec2u(2u), is_ahead), nearest);
 }
 
 /// One bit for each cascade in which the capsule's shadow may fall on something in view.

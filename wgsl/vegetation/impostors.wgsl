@@ -2,7 +2,7 @@
 #import vegetation/drawn
 #import vegetation/views
 
-var impostor_colors: texture_2d<f32>;
+var impostor_colors: texture_2d<f32>;  // their square roots
 var impostor_forms: texture_2d<f32>;
 
 struct Pictured {
@@ -67,7 +67,7 @@ fn corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) group: u3
     let point = placed_point(copy, quad.point);
     out.clip = clip_position(view, point);
     out.uv_sun_sky = vec4f(quad.uv, exposure_at(copy, quad.point.z * copy.scales.z));
-    out.tint_relief = vec4f(copy.tint, -quad.metres_per_relief * dot(eyeward, view.forward));
+    out.tint_relief = vec4f(sqrt(copy.tint), -quad.metres_per_relief * dot(eyeward, view.forward));
     out.turn_cell = vec4f(copy.turn, quad.cell);
     out.depth_m = depth_of(view, point);
     out.label_kind = vec2u(instances[copy.index].label, batch.surface_kind);

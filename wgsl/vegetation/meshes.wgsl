@@ -69,6 +69,6 @@ fn main(at: Corner, @builtin(front_facing) is_front: bool) -> Covered {
     let reaching = at.uv_sun_sky.zw;
 #endif
     let normal = at.normal_depth.xyz * select(finish.back_sign, 1.0, is_front) + vec3f(0.0, 0.0, 1e-9);
-    return covered(at.normal_depth.w, color.rgb, pack_surface(Surface(normal, at.label, reaching.x, reaching.y, kind)), 0.0);
+    return covered(at.normal_depth.w, sqrt(max(color.rgb, vec3f(0.0))), pack_surface(Surface(normal, at.label, reaching.x, reaching.y, kind)), 0.0);
 }
 #endif

@@ -8,7 +8,7 @@ from functools import cache
 import wgpu
 
 from wgterrain.errors import DeviceError, InputError
-from wgterrain.gpu.compat import look_up_simple_types
+from wgterrain.gpu import compat
 
 BACKENDS = {"vulkan": "Vulkan", "metal": "Metal", "dx12": "D3D12", "opengl": "OpenGL"}
 _KINDS = ["DiscreteGPU", "IntegratedGPU", "VirtualGPU", "Unknown", "CPU"]
@@ -42,7 +42,8 @@ def all_adapters() -> tuple[wgpu.GPUAdapter, ...]:
     """The best first: hardware before software, and OpenGL last of each."""
     if sys.platform == "linux":  # or the drivers' search for Wayland prints errors
         os.environ.setdefault("XDG_RUNTIME_DIR", tempfile.gettempdir())
-    look_up_simple_types()
+    compat.look_up_simple_types()
+    compat.skip_indirect_validation()
 
     def rank(adapter: wgpu.GPUAdapter) -> tuple[bool, bool, int]:
         kind = adapter.info["adapter_type"]

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Self
 
 import wgpu
 
+from wgterrain.gpu import compat
 from wgterrain.gpu.shaders import Shader
 
 # Passes and copies that the device may not have finished. Metal loses the device at about 2,047.
@@ -65,6 +66,7 @@ class Target:
             "color_attachments": [{"view": view, **color} for view in views],
             "depth_stencil_attachment": z and {"view": z.create_view(), "depth_clear_value": 0.0, **depth},
         }
+        self.begin = compat.render_pass_beginner(self.descriptor)
 
 
 class Progress:
@@ -128,9 +130,10 @@ class Commands:
         self._flush()
 
     def compute(self, dispatches: Iterable[Dispatch]) -> None:
-        work = self.encoder().begin_compute_pass()
+        work, pipeline = compat.begin_compute_pass(self.encoder()), None
         for program, columns, rows, indirect, offset in dispatches:
-            work.set_pipeline(program.pipeline)
+            if program.pipeline is not pipeline:
+                work.set_pipeline(pipeline := program.pipeline)
             work.set_bind_group(0, program.group)
             if indirect:
                 work.dispatch_workgroups_indirect(indirect, offset)
@@ -139,7 +142,7 @@ class Commands:
         work.end()
 
     def render(self, target: Target, draws: Iterable[Draw] = ()) -> None:
-        work = self.encoder().begin_render_pass(**target.descriptor)
+        work = target.begin(self.encoder())
         for draw in draws:
             encode_draw(work, draw)
         work.end()

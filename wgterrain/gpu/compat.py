@@ -3,10 +3,12 @@
 import logging
 import re
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any, Literal
 
 from cffi import model
 
@@ -14,6 +16,12 @@ if TYPE_CHECKING:
     import wgpu
 
 _CHANGED = ImportError, AttributeError, TypeError, KeyError  # what internals that have moved raise
+_WHOLE_SIZE = 2**64 - 1
+_PASS_CALLS = {
+    "Compute": "SetPipeline SetBindGroup End Release DispatchWorkgroups DispatchWorkgroupsIndirect",
+    "Render": "SetPipeline SetBindGroup End Release SetScissorRect SetVertexBuffer SetIndexBuffer Draw DrawIndexed "
+    "DrawIndexedIndirect",
+}
 _SIMPLE = re.compile(r"(\w+) ?(\*|\[(\d*)\])?")
 
 
@@ -56,6 +64,98 @@ def look_up_simple_types() -> None:
         parser.parse_type = lambda text: simple_type(parser, text) or parse(text)
 
 
+def skip_indirect_validation() -> None:
+    """wgpu checks each indirect call in a dispatch of its own, which doubles the walk's; our shaders keep them in
+    range. This holds for the process, so it is left alone if a program has asked for an adapter already.
+    """
+    with suppress(RuntimeError, *_CHANGED):
+        import_module("wgpu.backends.wgpu_native.extras").set_instance_extras(flags=["Empty"])
+
+
+def begin_compute_pass(encoder: "wgpu.GPUCommandEncoder") -> Any:
+    try:
+        return _DirectPass("Compute", encoder)
+    except _CHANGED:
+        return encoder.begin_compute_pass()
+
+
+def render_pass_beginner(descriptor: dict[str, Any]) -> Callable[["wgpu.GPUCommandEncoder"], Any]:
+    """For `begin_render_pass(**descriptor)`, whose C structs are then made only once."""
+    try:
+        structs = _c_structs(**descriptor)
+        _pass_calls("Render")
+        return lambda encoder: _DirectPass("Render", encoder, structs[0])
+    except _CHANGED:
+        return lambda encoder: encoder.begin_render_pass(**descriptor)
+
+
+def _c_structs(color_attachments: list[dict[str, Any]], depth_stencil_attachment: Any) -> tuple[Any, ...]:
+    """The first points to the others, and they to the views."""
+    ffi, lib, z = _native().ffi, _native().lib, depth_stencil_attachment
+    loads, store = {"clear": lib.WGPULoadOp_Clear, "load": lib.WGPULoadOp_Load}, lib.WGPUStoreOp_Store
+    common = {"storeOp": store, "depthSlice": lib.WGPU_DEPTH_SLICE_UNDEFINED}
+    colors = [{"view": a["view"]._internal, "loadOp": loads[a["load_op"]], **common} for a in color_attachments]
+    parts = {"colorAttachments": ffi.new("WGPURenderPassColorAttachment[]", colors)}
+    if z:
+        depth = {"view": z["view"]._internal, "depthLoadOp": loads[z["depth_load_op"]], "depthStoreOp": store}
+        parts["depthStencilAttachment"] = ffi.new("WGPURenderPassDepthStencilAttachment *", depth)
+    whole = ffi.new("WGPURenderPassDescriptor *", {"colorAttachmentCount": len(colors), **parts})
+    return whole, parts, color_attachments, z
+
+
+@cache
+def _pass_calls(kind: str) -> SimpleNamespace:
+    lib = _native().lib
+    calls = {name: getattr(lib, f"wgpu{kind}PassEncoder{name}") for name in _PASS_CALLS[kind].split()}
+    begin = getattr(lib, f"wgpuCommandEncoderBegin{kind}Pass")
+    return SimpleNamespace(Begin=begin, uint32=lib.WGPUIndexFormat_Uint32, **calls)
+
+
+class _DirectPass:
+    """The calls of wgpu's pass encoders that a frame makes, straight to the C library, in a fifth of the time.
+
+    wgpu still validates them all, when their encoder is finished.
+    """
+
+    def __init__(self, kind: str, encoder: Any, descriptor: Any = None) -> None:
+        self._calls, self._null = _pass_calls(kind), _native().ffi.NULL
+        self._pass = self._calls.Begin(encoder._internal, descriptor or self._null)
+
+    def set_pipeline(self, pipeline: Any) -> None:
+        self._calls.SetPipeline(self._pass, pipeline._internal)
+
+    def set_bind_group(self, index: int, group: Any) -> None:
+        self._calls.SetBindGroup(self._pass, index, group._internal, 0, self._null)
+
+    def dispatch_workgroups(self, columns: int, rows: int) -> None:
+        self._calls.DispatchWorkgroups(self._pass, columns, rows, 1)
+
+    def dispatch_workgroups_indirect(self, buffer: Any, offset: int) -> None:
+        self._calls.DispatchWorkgroupsIndirect(self._pass, buffer._internal, offset)
+
+    def set_scissor_rect(self, *rect: int) -> None:
+        self._calls.SetScissorRect(self._pass, *rect)
+
+    def set_vertex_buffer(self, slot: int, buffer: Any) -> None:
+        self._calls.SetVertexBuffer(self._pass, slot, buffer._internal, 0, _WHOLE_SIZE)
+
+    def set_index_buffer(self, buffer: Any, _: Literal["uint32"]) -> None:
+        self._calls.SetIndexBuffer(self._pass, buffer._internal, self._calls.uint32, 0, _WHOLE_SIZE)
+
+    def draw(self, *counts: int) -> None:
+        self._calls.Draw(self._pass, *counts)
+
+    def draw_indexed(self, corners: int, instances: int) -> None:
+        self._calls.DrawIndexed(self._pass, corners, instances, 0, 0, 0)
+
+    def draw_indexed_indirect(self, buffer: Any, offset: int) -> None:
+        self._calls.DrawIndexedIndirect(self._pass, buffer._internal, offset)
+
+    def end(self) -> None:
+        self._calls.End(self._pass)
+        self._calls.Release(self._pass)
+
+
 def timestamp_period_ns(device: "wgpu.GPUDevice") -> float:
     """Failing that, the usual one; timing.py holds timestamps against the clock before it trusts them."""
     try:
@@ -90,5 +190,6 @@ def release(thing: Any) -> None:
         thing._release()
 
 
+@cache
 def _native() -> Any:
     return import_module("wgpu.backends.wgpu_native._ffi")

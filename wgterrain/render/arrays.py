@@ -14,11 +14,12 @@ _NO_SURFACE = 255  # in the scene's alpha; see wgsl/lib/surface.wgsl
 
 
 def _rgb(texels: NDArray[Any]) -> NDArray[Any]:
-    """Channel by channel, which NumPy does several times faster than all three at once."""
-    pixels = np.empty((*texels.shape[:2], 3), texels.dtype)
-    for channel in range(3):
-        pixels[..., channel] = texels[..., channel]
-    return pixels
+    """Whole texels are written three channels apart, each over the last one's alpha, in a third of the time."""
+    (height, width, _), size = texels.shape, texels.itemsize
+    room = np.empty(3 * height * width + 1, texels.dtype)
+    words = np.ndarray((height, width), f"u{4 * size}", room, strides=(3 * size * width, 3 * size))
+    words[:] = texels.view(words.dtype)[..., 0]
+    return room[:-1].reshape(height, width, 3)
 
 
 def _normals(words: NDArray[np.uint32]) -> NDArray[np.float32]:

@@ -17,14 +17,12 @@ class GBuffer(NamedTuple):
     g_depth: Texture  # metres along the view axis as float bits, which with the pixel is the position
     lit: Texture  # sRGB values; alpha holds the visible share of the sun
     z: Texture  # in which 0 is the sky, and greater is nearer
-    hi_z: Texture  # the farthest depth in each 4 x 4 pixels, before the ground's last band
 
     @classmethod
     def create(cls, gpu: Gpu, size: tuple[int, int], color_format: str) -> "GBuffer":
         formats = color_format, "rg32uint", "r32uint", SCENE_FORMAT
         color, surface, depth, lit = (textures.create(gpu, size, kind, textures.TARGET) for kind in formats)
-        hi_z = textures.create(gpu, [-(-side // 4) for side in size], "r32uint", textures.STORAGE)
-        return cls(color, surface, depth, lit, textures.z_buffer(gpu, size), hi_z)
+        return cls(color, surface, depth, lit, textures.z_buffer(gpu, size))
 
     @property
     def size(self) -> tuple[int, int]:
@@ -38,9 +36,9 @@ class Mask(NamedTuple):
     """
 
     z: Texture
-    has_cutouts: bool = False
+    cutout_colors: Texture | None = None  # which the lighting copies to `g_color`, if that is kept
 
     @property
     def ground_above(self) -> int:
         """In quarters, as lib/fullscreen.wgsl takes them."""
-        return CUTOUTS * self.has_cutouts
+        return CUTOUTS * bool(self.cutout_colors)

@@ -19,6 +19,29 @@ fn projections(normal: vec3f) -> vec3f {
     return weights / dot(weights, vec3f(1.0));
 }
 
+#if OVER_4_LAYERS
+fn placement_of(layer: u32) -> vec4f {
+    return layers.placement[layer];
+}
+
+fn specular_of(layer: u32) -> f32 {
+    return layers.specular[layer].x;
+}
+#else
+/// Software takes longer to index a uniform by a variable.
+fn one_of_four(layer: u32, a: vec4f, b: vec4f, c: vec4f, d: vec4f) -> vec4f {
+    return select(select(a, b, layer == 1u), select(c, d, layer == 3u), layer > 1u);
+}
+
+fn placement_of(layer: u32) -> vec4f {
+    return one_of_four(layer, layers.placement[0], layers.placement[1], layers.placement[2], layers.placement[3]);
+}
+
+fn specular_of(layer: u32) -> f32 {
+    return one_of_four(layer, layers.specular[0], layers.specular[1], layers.specular[2], layers.specular[3]).x;
+}
+#endif
+
 /// A small image lies several times over in its layer of an array.
 fn in_array(at: Footprint, scale: vec2f) -> Footprint {
 #if MIXED_SIZES
@@ -54,7 +77,7 @@ fn add_unrepeated(sum: Blend, layer: u32, at: Footprint, right: vec3f, up: vec3f
 }
 
 fn sample_whole_layer(layer: u32, point: SurfacePoint) -> Blend {
-    let placement = layers.placement[layer];
+    let placement = placement_of(layer);
     let repeats = placement.xyz + point.from_eye * placement.w;
     let dx = point.dx * placement.w;
     let dy = point.dy * placement.w;
@@ -132,7 +155,7 @@ fn sample_material(given: SurfacePoint) -> MaterialSample {
         // The higher layer shows first; layers of equal height keep their shares.
         weight *= exp2(HEIGHT_CONTRAST * blend.color.a);
 #endif
-        sum.color += vec4f(blend.color.rgb * tint_of(layer), layers.specular[layer].x) * weight;
+        sum.color += vec4f(blend.color.rgb * tint_of(layer), specular_of(layer)) * weight;
         sum.tilt += blend.tilt * weight;
         total += weight;
     }

@@ -1,17 +1,17 @@
 """Lights the G-buffer into `lit`, and draws the sky behind it."""
 
-from functools import partial
 from typing import NamedTuple
 
 from wgterrain.gpu.commands import Commands, Draw, Target
-from wgterrain.gpu.device import Gpu
+from wgterrain.gpu.device import Gpu, Texture
 from wgterrain.render.bindings import World
 from wgterrain.render.frame_pass import Moment
 from wgterrain.render.gbuffer import CUTOUTS, GBuffer, Mask
 
 
-class _Variant(NamedTuple):
+class _Inputs(NamedTuple):
     reads_lightmap: bool
+    cutout_colors: Texture | None
 
 
 class LightingPass:
@@ -20,15 +20,32 @@ class LightingPass:
     def __init__(
         self, gpu: Gpu, world: World, gbuffer: GBuffer, mask: Mask, lights_ground: bool, reads_lightmap: bool
     ) -> None:
-        self._target = Target(gbuffer.lit, z=mask.z)
-        reads = world.eye, world.ground, world.atmosphere, world.shadows, gbuffer, _Variant(reads_lightmap)
-        program = partial(gpu.render, "lighting/deferred", *reads, target=self._target)
-        self._draws = [Draw(program(fragment="sky", depth="greater-equal"))]
-        if lights_ground:
-            self._draws.append(Draw(program(fragment="surfaces", depth="less")))
-        elif mask.has_cutouts:
-            self._draws.append(Draw(program(fragment="cutouts", depth="equal"), first_instance=CUTOUTS))
+        self._gpu, self._gbuffer, self._mask, self._lights_ground = gpu, gbuffer, mask, lights_ground
+        own = _Inputs(reads_lightmap, mask.cutout_colors)
+        self._reads = world.eye, world.ground, world.atmosphere, world.shadows, gbuffer, own
+        self._drawing: dict[bool, list[tuple[Target, list[Draw]]]] = {}
 
     def encode(self, commands: Commands, now: Moment) -> None:
+        if (copies := now.keeps_gbuffer and bool(self._mask.cutout_colors)) not in self._drawing:
+            self._drawing[copies] = self._draws(copies)
         commands.stage("lighting")
-        commands.render(self._target, self._draws)
+        for target, draws in self._drawing[copies]:
+            commands.render(target, draws)
+
+    def _draws(self, copies_colors: bool) -> list[tuple[Target, list[Draw]]]:
+        def draw(target: Target, entry: str, depth: str, quarters: int) -> Draw:
+            program = self._gpu.render(
+                "lighting/deferred", *self._reads, target=target, fragment=entry, depth=depth
+            )
+            return Draw(program, first_instance=quarters)
+
+        mask, lit = self._mask, Target(self._gbuffer.lit, z=self._mask.z)
+        passes = [(lit, draws := [draw(lit, "sky", "greater-equal", 0)])]
+        if self._lights_ground:
+            draws.append(draw(lit, "ground", "less", mask.ground_above))
+        if mask.cutout_colors:
+            draws.append(draw(lit, "cutouts", "equal", CUTOUTS))
+        if copies_colors:
+            colors = Target(self._gbuffer.g_color, z=mask.z)
+            passes.append((colors, [draw(colors, "cutout_color", "equal", CUTOUTS)]))
+        return passes

@@ -32,18 +32,16 @@ def list_triangles(
 
 
 class DepthPass:
-    """Starts a frame's G-buffer. The Hi-Z map is left as it was before the last band."""
+    """Starts a frame's G-buffer."""
 
     def __init__(
         self, gpu: Gpu, world: World, gbuffer: GBuffer, triangles: Triangles, occlusion: bool
     ) -> None:
-        grid, (width, height) = world.ground.heights.placing, gbuffer.size
+        grid = world.ground.heights.placing
         self._gpu, self._triangles, self._reads = gpu, triangles, (world.eye, grid, world.mesh, world.holes)
-        hi_z = Dispatch(gpu.compute("terrain/hi_z", world.eye, gbuffer), -(-width // 128), -(-height // 16))
         self._bands = [
             (
-                [hi_z] * bool(band)
-                + [list_triangles(gpu, grid, world.mesh, triangles, world.eye, gbuffer, band=band)],
+                [list_triangles(gpu, grid, world.mesh, triangles, world.eye, gbuffer, band=band)],
                 Target(gbuffer.g_depth, z=gbuffer.z, clear=not band, clear_z=not band),
             )
             for band in (range(BANDS) if occlusion else [None])

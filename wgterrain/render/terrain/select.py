@@ -51,6 +51,10 @@ class _Walk(NamedTuple):
     next_dispatch: Buffer
 
 
+class _Counting(NamedTuple):
+    may_cut: bool  # else the splits are only summed, and a pool that overflows is replaced
+
+
 class _Budget(NamedTuple):
     tally: Buffer
     even_dispatches: Buffer
@@ -76,11 +80,10 @@ class Select:
         depths = store.layout.root_side.bit_length() + mesh.subcell_levels
         no_work = np.array([(1, 1, 1)] + [(0, 1, 1)] * depths, np.uint32).tobytes()
         sizes = [gpu.buffer(no_work, "STORAGE|INDIRECT") for _ in range(2)]
-        self._walk = []
-        for depth in range(depths):
-            step = _Walk(self._tally, gpu.uniform(_WALK.pack(depth=depth)), sizes[1 - depth % 2])
-            program = gpu.compute("terrain/select", store.ground.heights, mesh, step)
-            self._walk.append(Dispatch(program, indirect=sizes[depth % 2], offset=12 * depth))
+        self._steps = [
+            _Walk(self._tally, gpu.uniform(_WALK.pack(depth=depth)), sizes[1 - depth % 2]) for depth in range(depths)
+        ]
+        self._sizes, self._heights = sizes, store.ground.heights
         self._budgeting = mesh, triangles, _Budget(self._tally, *sizes)
         self._dispatches: dict[bool, list[Dispatch]] = {}
 
@@ -113,7 +116,12 @@ class Select:
         def budget(entry: str) -> Dispatch:
             return Dispatch(self._gpu.compute("terrain/budget", *self._budgeting, entry=entry))
 
+        reads = self._heights, self._mesh, _Counting(may_cut=prunes or self._may_fill)
+        walks = [
+            Dispatch(self._gpu.compute("terrain/select", *reads, step), indirect=self._sizes[n % 2], offset=12 * n)
+            for n, step in enumerate(self._steps)
+        ]
         between = [budget("prune")] if prunes else []
-        first = [*self._walk[:6], *(step for walk in self._walk[6:] for step in (*between, walk))]
-        retries = [budget("retry"), *self._walk] * _RETRIES if self._may_fill else []
+        first = [*walks[:6], *(step for walk in walks[6:] for step in (*between, walk))]
+        retries = [budget("retry"), *walks] * _RETRIES if self._may_fill else []
         return [*first, *retries, budget("settle")]

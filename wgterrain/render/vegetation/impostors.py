@@ -25,6 +25,7 @@ from wgterrain.render.vegetation.models import (
     GpuModel,
     samplers,
     upload_levels,
+    upload_roots,
 )
 from wgterrain.render.vegetation.outlines import triangle
 
@@ -73,7 +74,7 @@ class Impostor:
         gpu.write(views, pack(triangles=[triangle(row) for row in solid]))
         self.baked = Baked(
             views,
-            upload_levels(gpu, levels, COLOR_FORMAT),
+            upload_roots(gpu, levels),
             upload_levels(gpu, _form_levels(forms, covered), "rgba8unorm"),
             *samplers(gpu, ("repeat", "repeat"))[1:],
         )

@@ -11,7 +11,7 @@ import wgpu
 from numpy.typing import NDArray
 
 from wgterrain.gpu.commands import Dispatch, Draw, Target
-from wgterrain.gpu.device import Buffer, Gpu, Record
+from wgterrain.gpu.device import Buffer, Gpu, Record, Texture
 from wgterrain.gpu.structs import Struct
 from wgterrain.render.bindings import World
 from wgterrain.render.gbuffer import GBuffer
@@ -78,6 +78,7 @@ class Surroundings(NamedTuple):
 
 class Culling(NamedTuple):
     culling: Buffer
+    hi_z: Texture  # the ground's farthest depth in each 4 x 4 pixels
 
 
 class _Drawing(NamedTuple):

@@ -7,6 +7,7 @@ import numpy as np
 import wgpu
 from numpy.typing import NDArray
 
+from wgterrain.formats.images.srgb import to_linear
 from wgterrain.formats.meshes.model import Part
 from wgterrain.gpu import textures
 from wgterrain.gpu.device import Buffer, Gpu, Texture
@@ -56,6 +57,12 @@ def samplers(gpu: Gpu, wrap: tuple[str, str]) -> tuple[wgpu.GPUSampler, wgpu.GPU
     )
 
 
+def upload_roots(gpu: Gpu, levels: Sequence[NDArray[np.uint8]]) -> wgpu.GPUTexture:
+    """Of sRGB levels. See `pack_root_color` in wgsl/lib/surface.wgsl."""
+    roots = np.round(255 * np.sqrt(to_linear(np.arange(256, dtype=np.uint8)))).astype(np.uint8)
+    return upload_levels(gpu, [np.dstack([roots[one[..., :3]], one[..., 3]]) for one in levels], "rgba8unorm")
+
+
 def upload_levels(gpu: Gpu, levels: Sequence[NDArray[np.uint8]], format: str) -> wgpu.GPUTexture:
     texture = textures.create(gpu, levels[0].shape[1::-1], format, levels=len(levels))
     for level, texels in enumerate(levels):
@@ -88,9 +95,10 @@ class GpuModel:
         outline = trapezium(solid) | {"triangle": triangle(solid)} if self.shape.is_card else {}
         finish = _FINISH.pack(cutoff=part.cutoff, back_sign=1 if self.shape.is_built_in else -1, **outline)
         vertices = np.hstack([part.positions, part.normals, part.uvs, part.colors], dtype=np.float32)
+        image = upload_roots(gpu, levels) if self.shape.is_card else upload_levels(gpu, levels, COLOR_FORMAT)
         return GpuPart(
             gpu.buffer(vertices.tobytes(), "VERTEX"),
             gpu.buffer(part.faces.tobytes(), "INDEX"),
-            Finish(gpu.uniform(finish), upload_levels(gpu, levels, COLOR_FORMAT), *samplers(gpu, part.wrap)),
+            Finish(gpu.uniform(finish), image, *samplers(gpu, part.wrap)),
             is_masked=part.cutoff > 0,
         )

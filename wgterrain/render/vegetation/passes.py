@@ -3,7 +3,7 @@
 import numpy as np
 
 from wgterrain.gpu import textures
-from wgterrain.gpu.commands import Commands, Draw, Target
+from wgterrain.gpu.commands import Commands, Dispatch, Draw, Target
 from wgterrain.gpu.structs import Struct
 from wgterrain.render.bindings import World
 from wgterrain.render.frame_pass import Moment
@@ -34,12 +34,17 @@ class CutoutPasses:
 
     def __init__(self, cutouts: Cutouts, world: World, unpaged: World, gbuffer: GBuffer) -> None:
         gpu, self._cutouts, self._unpaged = cutouts.gpu, cutouts, unpaged
-        self._culling = Culling(gpu.uniform(_CULLING.size))
+        width, height = (-(-side // 4) for side in gbuffer.size)
+        hi_z = textures.create(gpu, (width, height), "r32uint", textures.STORAGE)
+        self._culling = Culling(gpu.uniform(_CULLING.size), hi_z)
+        program = gpu.compute("vegetation/hi_z", world.eye, gbuffer, self._culling)
+        self._hi_z = Dispatch(program, -(-width // 32), -(-height // 4))
         self._around = {
             on_mesh: Surroundings(world, gbuffer, self._culling, on_mesh) for on_mesh in (False, True)
         }
-        self.mask = Mask(textures.z_buffer(gpu, gbuffer.size), has_cutouts=True)
-        self._seen = Target(gbuffer.g_color, gbuffer.g_surface, gbuffer.g_depth, z=gbuffer.z)
+        colors = textures.create(gpu, gbuffer.size, "r32uint", textures.TARGET)
+        self.mask = Mask(textures.z_buffer(gpu, gbuffer.size), colors)
+        self._seen = Target(colors, gbuffer.g_surface, gbuffer.g_depth, z=gbuffer.z)
         self._sorted = Target(z=self.mask.z)
         self._sort = gpu.render(
             "vegetation/mask",
@@ -55,7 +60,8 @@ class CutoutPasses:
         cutouts.encode_canopy(commands, self._unpaged)
         batches, casts = self._prepare(now)
         commands.stage("scatter")
-        commands.compute([dispatch for batch in batches for dispatch in batch.dispatches(around)])
+        hi_z = [self._hi_z] * bool(batches and now.settings.occlusion)
+        commands.compute(hi_z + [dispatch for batch in batches for dispatch in batch.dispatches(around)])
         if casts:
             maps = cutouts.cascades.target
             commands.stage("cast shadows")

@@ -1,4 +1,4 @@
-// Builds the Hi-Z map: the farthest depth drawn so far in each 4 x 4 pixels.
+// Builds the Hi-Z map: the ground's farthest depth in each 4 x 4 pixels.
 #import lib/gbuffer
 #import lib/projection
 
@@ -19,5 +19,5 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     for (var row = 0; row < 4 && farthest != 0xffffffffu; row++) {
         farthest = max(farthest, farthest_of_four(4 * vec2i(id.xy) + vec2i(0, row)));
     }
-    textureStore(hi_z, id.xy, vec4u(farthest));
+    textureStore(hi_z, id.xy, vec4u(farthest + 1u));
 }
