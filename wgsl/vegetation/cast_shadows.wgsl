@@ -16,11 +16,11 @@ fn cascade_at(distance_m: f32) -> u32 {
 
 /// Software takes longer to index a uniform by a variable.
 fn cascade_window(cascade: u32) -> vec4f {
-    let near = select(cascades.windows[0].xy, cascades.windows[1].xy, cascade == 1u);
-    let far = select(cascades.windows[2].xy, cascades.windows[3].xy, cascade == 3u);
+    let near = select(cascades.windows[0].xyz, cascades.windows[1].xyz, cascade == 1u);
+    let far = select(cascades.windows[2].xyz, cascades.windows[3].xyz, cascade == 3u);
     let scale = select(select(1.0, 3.0, (cascade & 1u) != 0u) * select(1.0, 9.0, cascade >= 2u), 81.0, cascade > 3u);
-    let eye = select(select(near, far, cascade >= 2u), cascades.windows[4].xy, cascade > 3u);
-    return vec4f(eye, cascades.windows[0].z / scale, CASCADE_REACHES_M.x * scale);
+    let window = select(select(near, far, cascade >= 2u), cascades.windows[4].xyz, cascade > 3u);
+    return vec4f(window, CASCADE_REACHES_M.x * scale);
 }
 
 /// The texel within the cascade's cell, and a depth from 0 to 1 that grows towards the sun.

@@ -19,8 +19,8 @@ _CHANGED = ImportError, AttributeError, TypeError, KeyError  # what internals th
 _WHOLE_SIZE = 2**64 - 1
 _PASS_CALLS = {
     "Compute": "SetPipeline SetBindGroup End Release DispatchWorkgroups DispatchWorkgroupsIndirect",
-    "Render": "SetPipeline SetBindGroup End Release SetScissorRect SetVertexBuffer SetIndexBuffer Draw DrawIndexed "
-    "DrawIndexedIndirect",
+    "Render": "SetPipeline SetBindGroup End Release SetScissorRect SetVertexBuffer SetIndexBuffer "
+    "Draw DrawIndexed DrawIndexedIndirect",
 }
 _SIMPLE = re.compile(r"(\w+) ?(\*|\[(\d*)\])?")
 
@@ -65,8 +65,10 @@ def look_up_simple_types() -> None:
 
 
 def skip_indirect_validation() -> None:
-    """wgpu checks each indirect call in a dispatch of its own, which doubles the walk's; our shaders keep them in
-    range. This holds for the process, so it is left alone if a program has asked for an adapter already.
+    """wgpu checks each indirect call in a dispatch of its own, which doubles the walk's.
+
+    Our shaders keep them in range. This holds for the process, so it is left alone if a program has asked for
+    an adapter already.
     """
     with suppress(RuntimeError, *_CHANGED):
         import_module("wgpu.backends.wgpu_native.extras").set_instance_extras(flags=["Empty"])
@@ -94,7 +96,9 @@ def _c_structs(color_attachments: list[dict[str, Any]], depth_stencil_attachment
     ffi, lib, z = _native().ffi, _native().lib, depth_stencil_attachment
     loads, store = {"clear": lib.WGPULoadOp_Clear, "load": lib.WGPULoadOp_Load}, lib.WGPUStoreOp_Store
     common = {"storeOp": store, "depthSlice": lib.WGPU_DEPTH_SLICE_UNDEFINED}
-    colors = [{"view": a["view"]._internal, "loadOp": loads[a["load_op"]], **common} for a in color_attachments]
+    colors = [
+        {"view": a["view"]._internal, "loadOp": loads[a["load_op"]], **common} for a in color_attachments
+    ]
     parts = {"colorAttachments": ffi.new("WGPURenderPassColorAttachment[]", colors)}
     if z:
         depth = {"view": z["view"]._internal, "depthLoadOp": loads[z["depth_load_op"]], "depthStoreOp": store}
@@ -112,7 +116,7 @@ def _pass_calls(kind: str) -> SimpleNamespace:
 
 
 class _DirectPass:
-    """The calls of wgpu's pass encoders that a frame makes, straight to the C library, in a fifth of the time.
+    """The calls of wgpu's pass encoders that a frame makes, straight to C, in a fifth of the time.
 
     wgpu still validates them all, when their encoder is finished.
     """

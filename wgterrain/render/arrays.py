@@ -14,7 +14,7 @@ _NO_SURFACE = 255  # in the scene's alpha; see wgsl/lib/surface.wgsl
 
 
 def _rgb(texels: NDArray[Any]) -> NDArray[Any]:
-    """Whole texels are written three channels apart, each over the last one's alpha, in a third of the time."""
+    """Whole texels go three channels apart, each over the last one's alpha, in a third of the time."""
     (height, width, _), size = texels.shape, texels.itemsize
     room = np.empty(3 * height * width + 1, texels.dtype)
     words = np.ndarray((height, width), f"u{4 * size}", room, strides=(3 * size * width, 3 * size))

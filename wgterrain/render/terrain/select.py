@@ -81,7 +81,8 @@ class Select:
         no_work = np.array([(1, 1, 1)] + [(0, 1, 1)] * depths, np.uint32).tobytes()
         sizes = [gpu.buffer(no_work, "STORAGE|INDIRECT") for _ in range(2)]
         self._steps = [
-            _Walk(self._tally, gpu.uniform(_WALK.pack(depth=depth)), sizes[1 - depth % 2]) for depth in range(depths)
+            _Walk(self._tally, gpu.uniform(_WALK.pack(depth=depth)), sizes[1 - depth % 2])
+            for depth in range(depths)
         ]
         self._sizes, self._heights = sizes, store.ground.heights
         self._budgeting = mesh, triangles, _Budget(self._tally, *sizes)
@@ -118,7 +119,9 @@ class Select:
 
         reads = self._heights, self._mesh, _Counting(may_cut=prunes or self._may_fill)
         walks = [
-            Dispatch(self._gpu.compute("terrain/select", *reads, step), indirect=self._sizes[n % 2], offset=12 * n)
+            Dispatch(
+                self._gpu.compute("terrain/select", *reads, step), indirect=self._sizes[n % 2], offset=12 * n
+            )
             for n, step in enumerate(self._steps)
         ]
         between = [budget("prune")] if prunes else []
