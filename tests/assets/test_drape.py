@@ -132,3 +132,13 @@ def test_longitudes_from_0_to_360_meet_those_from_minus_180(ground, image, tmp_p
     terrain = Terrain(np.zeros((11, 11)), transform=from_origin(ground - 0.05, 46.05, 0.1, 0.1), crs=4326)
     path = write_tiff(tmp_path / "a.tif", NOISE[:8, :8], from_origin(image, 46, 1 / 8, 1 / 8), "EPSG:4326")
     assert np.abs(drape(path, terrain).read(WHOLE, (8, 8)).astype(int) - NOISE[:8, :8]).max() <= 1
+
+
+@pytest.mark.parametrize(("ground", "image"), [(0, -180), (-180, 0)])
+@pytest.mark.parametrize("crs", [4326, 4269])
+def test_a_global_image_wraps_round_a_globe_that_starts_elsewhere(ground, image, crs, tmp_path, caplog):
+    terrain = Terrain(np.zeros((13, 37)), transform=from_origin(ground - 5, 65, 10, 10), crs=crs)
+    path = write_tiff(tmp_path / "a.tif", NOISE[:24, :72], from_origin(image, 60, 5, 5), "EPSG:4326")
+    expected = np.roll(NOISE[:24, :72], 36, axis=1)
+    assert np.abs(drape(path, terrain).read(WHOLE, (24, 72)).astype(int) - expected).max() <= 1
+    assert "covers only" not in caplog.text

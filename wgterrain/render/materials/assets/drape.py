@@ -25,6 +25,7 @@ log = logging.getLogger(__name__)
 Floats = NDArray[np.float64]
 Bounds = tuple[float, float, float, float]
 # From shares of the terrain's sides, down and across, to the image's rows and columns at their grid.
+# There is a grid for each turn of the globe that may meet the image.
 Placement = Callable[[Floats, Floats], Floats]
 
 _MOST_PIXELS_A_SIDE = 1 << 20
@@ -86,11 +87,17 @@ def _placement(imagery: Imagery, terrain: Terrain, name: str) -> Placement | Non
         return np.nan_to_num(np.array(_applied(~imagery.transform, x, y))[::-1], nan=-1e9).clip(-1e9, 1e9)
 
     if not ((crs := imagery.crs or georeference.crs) and crs.is_geographic and imagery.transform.a):
-        return place
-    # Either may count its longitudes from 0 to 360.
-    turn = math.tau / crs.units_factor[1] / imagery.transform.a
-    turns = round((place(np.array([0.5]), np.array([0.5]))[1].item() - imagery.shape[1] / 2) / turn)
-    return lambda down, across: place(down, across) - np.reshape([0, turns * turn], (2, 1, 1))
+        return lambda down, across: place(down, across)[None]
+    turn = math.tau / crs.units_factor[1] / abs(imagery.transform.a)
+    return lambda down, across: _turned(place(down, across), turn, imagery.shape[1])
+
+
+def _turned(at: Floats, turn: float, width: int) -> Floats:
+    """The terrain and the image may each count longitudes from 0 to 360, or lie across the date line."""
+    for axis in 0, 1:
+        at[1] = np.unwrap(at[1], axis=axis, period=turn)
+    turns = np.unique(np.round((at[1] - width / 2) / turn))
+    return np.asarray(at - np.multiply.outer(turns, [0, turn])[..., None, None])
 
 
 def _applied(affine: Any, x: Floats, y: Floats) -> tuple[Floats, Floats]:
@@ -102,18 +109,18 @@ def _footprint(place: Placement, imagery: Imagery, name: str) -> tuple[int, int]
     shares = np.linspace(0, 1, 65)
     at = place(shares, shares)
     size = np.reshape(imagery.shape, (2, 1, 1))
-    if (at.max((1, 2)) < 0).any() or (at.min((1, 2)) > imagery.shape).any():
+    if ((at.max((2, 3)) < 0) | (at.min((2, 3)) > imagery.shape)).any(1).all():
         raise InputError(
             f"{name}: by its georeference, the image is not on the terrain; check both files' CRS"
         )
-    if (covered := _is_on_image(at, size).mean()) < 0.95:
+    if (covered := _is_on_image(at, size).any(0).mean()) < 0.95:
         log.warning("%s: covers only %.0f%% of the terrain; the rest is grey", name, covered * 100)
-    rows, cols = (math.ceil(64 * np.median(np.hypot(*np.diff(at, axis=axis))) - 1e-6) for axis in (1, 2))
+    rows, cols = (math.ceil(64 * np.median(np.hypot(*np.diff(at[0], axis=axis))) - 1e-6) for axis in (1, 2))
     return max(rows, 2), max(cols, 2)
 
 
 def _is_on_image(at: NDArray[Any], size: NDArray[Any]) -> NDArray[np.bool_]:
-    inside: NDArray[np.bool_] = ((at >= -0.5) & (at <= size + 0.5)).all(0)
+    inside: NDArray[np.bool_] = ((at >= -0.5) & (at <= size + 0.5)).all(-3)
     return inside
 
 
@@ -167,13 +174,17 @@ def _warped(
         np.column_stack([np.interp(shares, at, unit) for unit in np.eye(_KNOTS)])
         for shares, at in zip((down, across), knots, strict=True)
     )
-    at = to_rows @ place(*knots) @ to_cols.T
-    inside = _is_on_image(at, np.reshape(pyramid.shape(0), (2, 1, 1)))
-    if not inside.any():
-        return np.full((*inside.shape, 3), NO_IMAGE, np.uint8)
-    pixel = place(*(shares[len(shares) // 2] + np.array([0, 1e-6]) for shares in (down, across)))
+    pixel = place(*(shares[len(shares) // 2] + np.array([0, 1e-6]) for shares in (down, across)))[0]
     spans = [math.dist(pixel[:, 0, 0], end) * 1e6 for end in (pixel[:, 1, 0], pixel[:, 0, 1])]
     level = round(math.log2(max(spans[0] * steps[0], spans[1] * steps[1], 1)))
+    picture = np.full((len(down), len(across), 3), NO_IMAGE, np.uint8)
+    for at in to_rows @ place(*knots) @ to_cols.T:
+        if (inside := _is_on_image(at, np.reshape(pyramid.shape(0), (2, 1, 1)))).any():
+            np.copyto(picture, _bilinear(pyramid, level, at), where=inside[..., None])
+    return picture
+
+
+def _bilinear(pyramid: Pyramid, level: int, at: Floats) -> Pixels:
     at = at / 2**level - 0.5
     corner = np.floor(at)
     lower, right = (at - corner).astype(np.float32)[..., None]
@@ -182,6 +193,4 @@ def _warped(
     (a, b), (c, d) = ([to_linear(texels.take(row + col, 0)) for col in cols] for row in rows)
     a += (b - a) * right
     c += (d - c) * right
-    picture = to_srgb(a + (c - a) * lower)
-    picture[~inside] = NO_IMAGE
-    return picture
+    return to_srgb(a + (c - a) * lower)
