@@ -10,6 +10,7 @@ import numpy as np
 from wgterrain.errors import InputError
 from wgterrain.formats.heights.names import HEIGHT, pick
 from wgterrain.formats.heights.raster import Raster, decoding
+from wgterrain.formats.images.exr import exr_headers, exr_planes, exr_shape
 from wgterrain.formats.images.pixels import ORIENTATION_TAG, check_not_hollow, open_uncapped
 from wgterrain.heightfield.samples import check_shape
 
@@ -17,7 +18,6 @@ PICTURES = (".png", ".jpg", ".jpeg", ".bmp", ".tga", ".webp", ".gif")
 WHOLE_SAMPLES = 4200 * 4200  # Pillow decodes a picture in one piece
 MAX_WHOLE_SAMPLES = 16_385 * 16_385  # for EXR and TGA, which have no other reader to turn to
 PICTURE_FORMATS = ("PNG", "JPEG", "BMP", "WEBP", "GIF", "TGA")
-EXR_SAMPLES_A_BYTE = 20_000  # more than any of its compressions packs
 
 
 def open_picture(path: Path) -> Raster | None:
@@ -90,35 +90,23 @@ def _check_whole(path: Path, samples: int, kind: str) -> None:
 
 
 def open_exr(path: Path, variable: str | None) -> Raster:
-    try:
-        import OpenEXR
-    except ImportError:
-        raise InputError(f"{path}: reading EXR needs an extra; pip install 'wgterrain[exr]'") from None
-
     with decoding(path, "an EXR picture"):
-        parts = OpenEXR.File(str(path), header_only=True).parts
-        windows = [np.array(part.header["dataWindow"], np.int64) for part in parts]
-        shapes = [check_shape(tuple((last - first + 1)[::-1].tolist()), path) for first, last in windows]
+        headers = exr_headers(path, lambda *shape: check_shape(shape, path))
+        shapes = [exr_shape(header) for header in headers]
         # Each channel's part and its name there, by its full name.
         channels = {
-            _full_name(part.header.get("name", "") if len(parts) > 1 else "", channel.name): (
-                at,
-                channel.name,
-            )
-            for at, part in enumerate(parts)
-            for channel in part.header["channels"]
+            _full_name(header.get("name", "") if len(headers) > 1 else "", channel.name): (at, channel.name)
+            for at, header in enumerate(headers)
+            for channel in header["channels"]
         }
-    samples = sum(map(math.prod, shapes))
-    _check_whole(path, samples, "EXR")
-    if samples > EXR_SAMPLES_A_BYTE * path.stat().st_size:
-        raise InputError(f"{path}: is too short for its {samples:,} samples; download or export it again")
+    _check_whole(path, sum(map(math.prod, shapes)), "EXR")
     chosen = _exr_channels(path, list(channels), variable)
     part = channels[chosen[0]][0]
 
     @cache
     def whole() -> np.ndarray:
         with decoding(path, "an EXR picture"):
-            stored = OpenEXR.File(str(path), separate_channels=True).parts[part].channels
+            stored = exr_planes(path, part)
             planes = [stored[channels[name][1]].pixels.reshape(shapes[part]) for name in chosen]
         if all(not plane.any() or np.array_equal(plane, planes[0], equal_nan=True) for plane in planes[1:]):
             return np.asarray(planes[0])  # grey, or red alone as game engines write it

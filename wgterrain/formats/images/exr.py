@@ -1,6 +1,9 @@
 """OpenEXR images, whose channels may be grouped in named layers and parts."""
 
+import math
 from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,30 +19,49 @@ _FINISHED = ("", "combined", "rgba", "rgb", "beauty")  # what renderers call the
 _LONG_NAMES = {"RED": "R", "GREEN": "G", "BLUE": "B", "ALPHA": "A"}
 
 
-def read_exr(path: Path) -> Picture:
-    """The only layer, or the finished picture among several, over its display window."""
+def exr_headers(path: Path, check: Callable[[int, int], object]) -> list[dict[str, Any]]:
+    """Each part's, if the file could hold what they claim. `check` sees each part's rows and columns."""
     try:
         import OpenEXR
     except ImportError:
         raise InputError(f"{path}: reading EXR needs an extra; pip install 'wgterrain[exr]'") from None
 
     headers = [part.header for part in OpenEXR.File(str(path), header_only=True).parts]
-    samples = 0
     for header in headers:
-        for window in "displayWindow", "dataWindow":
-            rows, cols = _corner_and_shape(header[window])[1].tolist()
-            check_size(str(path), rows, cols)
-        samples += rows * cols * len(header["channels"])
-    check_unpacked(str(path), 4 * samples)
-    if samples > _SAMPLES_A_BYTE * path.stat().st_size:
+        check(*exr_shape(header))
+    if (samples := _samples(headers)) > _SAMPLES_A_BYTE * path.stat().st_size:
         raise InputError(f"{path}: is too short for its {samples:,} samples; download or export it again")
+    return headers
 
+
+def exr_shape(header: dict[str, Any], window: str = "dataWindow") -> tuple[int, int]:
+    rows, cols = _corner_and_shape(header[window])[1].tolist()
+    return rows, cols
+
+
+def exr_planes(path: Path, part: int) -> Any:
+    """By channel. `exr_headers` comes first."""
+    import OpenEXR
+
+    return OpenEXR.File(str(path), separate_channels=True).parts[part].channels
+
+
+def _samples(headers: list[dict[str, Any]]) -> int:
+    return sum(math.prod(exr_shape(header)) * len(header["channels"]) for header in headers)
+
+
+def read_exr(path: Path) -> Picture:
+    """The only layer, or the finished picture among several, over its display window."""
+    headers = exr_headers(path, partial(check_size, str(path)))
+    for header in headers:
+        check_size(str(path), *exr_shape(header, "displayWindow"))
+    check_unpacked(str(path), 4 * _samples(headers))
     number, names = _chosen_layer(path, headers)
     (top_left, shape), (data_top_left, _) = (
         _corner_and_shape(headers[number][window]) for window in ("displayWindow", "dataWindow")
     )
     check_unpacked(str(path), 4 * len(names) * int(shape.prod()))
-    planes = OpenEXR.File(str(path), separate_channels=True).parts[number].channels
+    planes = exr_planes(path, number)
     stored = [planes[name].pixels for name in names if name]
     if "" in names:
         stored.insert(names.index(""), np.zeros_like(stored[0]))
