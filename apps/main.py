@@ -1,6 +1,8 @@
 """The `wgterrain` command: its subcommands, its notices and its exit status."""
 
+import atexit
 import errno
+import gc
 import logging
 import os
 import re
@@ -55,6 +57,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     log.addHandler(notices)
     log.setLevel(logging.INFO)
     on_term = signal.signal(signal.SIGTERM, signal.default_int_handler)  # ends as cleanly as Ctrl-C
+    if arguments is None:  # the process is ours: searching the imports for garbage takes a tenth of a start
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
     typed = list(sys.argv[1:] if arguments is None else arguments)
     try:
         typer.main.get_command(app).main(join_cell_sizes(typed), "wgterrain")

@@ -15,9 +15,17 @@ def data():
     return SHARED_DATA
 
 
-@pytest.fixture(autouse=True)
-def cache_folder(tmp_path_factory, monkeypatch):
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
     """Keeps every test out of the user's own cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("WGTERRAIN_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture
+def cache_folder(tmp_path_factory, monkeypatch):
+    """An empty one."""
     folder = tmp_path_factory.mktemp("cache")
     monkeypatch.setenv("WGTERRAIN_CACHE", str(folder))
     return folder

@@ -42,7 +42,7 @@ def all_adapters() -> tuple[wgpu.GPUAdapter, ...]:
     """The best first: hardware before software, and OpenGL last of each."""
     if sys.platform == "linux":  # or the drivers' search for Wayland prints errors
         os.environ.setdefault("XDG_RUNTIME_DIR", tempfile.gettempdir())
-    compat.look_up_simple_types()
+    compat.load_parsed_header()
     compat.skip_indirect_validation()
 
     def rank(adapter: wgpu.GPUAdapter) -> tuple[bool, bool, int]:

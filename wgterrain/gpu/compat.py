@@ -1,7 +1,8 @@
 """All that touches wgpu's internals. Where those have changed, each function falls back on the public API."""
 
+import io
 import logging
-import re
+import marshal
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,7 +11,9 @@ from importlib import import_module
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, Literal
 
-from cffi import model
+import cffi
+
+from wgterrain.formats.derived import derived
 
 if TYPE_CHECKING:
     import wgpu
@@ -22,7 +25,6 @@ _PASS_CALLS = {
     "Render": "SetPipeline SetBindGroup End Release SetScissorRect SetVertexBuffer SetIndexBuffer "
     "Draw DrawIndexed DrawIndexedIndirect",
 }
-_SIMPLE = re.compile(r"(\w+) ?(\*|\[(\d*)\])?")
 
 
 def import_wgpu() -> None:
@@ -35,33 +37,39 @@ def import_wgpu() -> None:
         own.setLevel(earlier.level or own.level)
 
 
-def simple_type(parser: Any, text: str) -> Any:
-    """What `parser.parse_type` gives, or None if that takes parsing."""
-    if not (found := _SIMPLE.fullmatch(text)):
-        return None
-    name, derived, length = found.groups()
-    base, _ = parser._declarations.get(f"typedef {name}", (None, 0))
-    if name in model.PrimitiveType.ALL_PRIMITIVE_TYPES:
-        base = model.PrimitiveType(name)
-    if base is None or not derived:
-        return base
-    return (
-        model.PointerType(base) if derived == "*" else model.ArrayType(base, int(length) if length else None)
-    )
+def load_parsed_header() -> None:
+    """Spares wgpu over a second of parsing C, if it has yet to load its library.
 
-
-@cache
-def look_up_simple_types() -> None:
-    """Spares wgpu's first calls a second of parsing C.
-
-    wgpu names each C type by a string. For every new one, cffi parses a declaration of all of the header's
-    typedefs again, about 70 times before the first frame. Nearly all are a known name, a pointer or an array.
+    It has cffi parse the header at every start, and then all of its typedefs again for each type that it names.
+    It is given cffi's out-of-line form instead, which is kept on disk, and looks types up in C.
     """
-    with suppress(*_CHANGED):
-        parser = _native().ffi._parser
-        parse = parser.parse_type
-        simple_type(parser, "WGPUDevice *")
-        parser.parse_type = lambda text: simple_type(parser, text) or parse(text)
+    usual, vars(cffi)["FFI"] = cffi.FFI, _OutOfLineFfi
+    try:
+        with suppress(*_CHANGED):
+            _native()
+    finally:
+        vars(cffi)["FFI"] = usual
+
+
+class _OutOfLineFfi:
+    def cdef(self, header: str) -> None:
+        def module() -> bytes:
+            builder = cffi.api.FFI()
+            builder.cdef(header)
+            import_module("cffi.recompiler").make_py_source(builder, "wgpu_header", text := io.StringIO())
+            return marshal.dumps(compile(text.getvalue(), "wgpu.h", "exec"))
+
+        names: dict[str, Any] = {}
+        sources = f"{sys.version}{cffi.__version__}{header}".encode()
+        exec(marshal.loads(derived("wgpu-header", sources, module)), names)
+        self._ffi = names["ffi"]
+
+    def set_source(self, *_: object) -> None:
+        """Is for compiling, which wgpu never does."""
+
+    def __getattr__(self, name: str) -> Any:
+        setattr(self, name, found := getattr(self._ffi, name))
+        return found
 
 
 def skip_indirect_validation() -> None:

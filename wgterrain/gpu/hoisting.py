@@ -18,20 +18,23 @@ def hoisted(items: dict[str, str], entry: str, varyings: int) -> dict[str, str]:
     Each uniform becomes a private variable of the same name, which the entry fills first.
     """
     items, code = dict(items), "\n".join(items.values())
+    uses = set(re.findall(r"\b(?=(\w+)\.(\w+)(\[\d+\])?)", code))
+    read, parameters = {use[:2] for use in uses}, set(re.findall(r"\b(\w+): (\w+)[,)]", code))
     sent: list[str] = []
     fills = []
     for name, struct in [found.groups() for text in items.values() if (found := _UNIFORM.fullmatch(text))]:
         items[name] = f"var<private> {name}: {struct};"
         items[f"{name}_buffer"] = f"var<uniform> {name}_buffer: {struct};"
-        aliases = "|".join({name, *re.findall(rf"(\w+): {struct}[,)]", code)})
+        named = {name, *(alias for alias, kind in parameters if kind == struct)}
         for field, kind in STRUCTS[struct].fields.items():
             if kind.startswith("array"):
-                kind, members = kind[6:11], set(re.findall(rf"\b{name}\.({field}\[\d+\])", code))
-                # Only the buffer has the elements that a variable picks.
-                picked = re.compile(rf"\b{name}(\.{field}\b(?!\[\d+\]))")
-                items = {key: picked.sub(rf"{name}_buffer\1", text) for key, text in items.items()}
+                indices = {index for owner, member, index in uses if (owner, member) == (name, field)}
+                kind, members = kind[6:11], {field + index for index in indices if index}
+                if "" in indices:  # only the buffer has the elements that a variable picks
+                    picked = re.compile(rf"\b{name}(\.{field}\b(?!\[\d+\]))")
+                    items = {key: picked.sub(rf"{name}_buffer\1", text) for key, text in items.items()}
             else:
-                members = {field} if re.search(rf"\b({aliases})\.{field}\b", code) else set()
+                members = {field for owner in named if (owner, field) in read}
             for member in sorted(members):
                 fills.append(
                     f"    {name}.{member} = {_received(f'{name}_buffer.{member}', kind, sent, varyings)};"

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wgterrain.errors import InputError
+from wgterrain.formats.derived import derived_arrays
 from wgterrain.formats.images.srgb import to_srgb
 from wgterrain.procedural.noise import Field, cells, fractal, mix, smoothstep, to_bytes
 
@@ -37,21 +38,24 @@ def ground_layer(name: str, seed: int = 0) -> GroundLayer:
     """The maps of "grass", "dirt", "sand", "rock" or "snow"."""
     if name not in _RECIPES:
         raise InputError(f"{name!r} is no built-in ground layer; choose from {', '.join(_RECIPES)}")
-    paint, mean_albedo, repeat_m, specular = _RECIPES[name]
+    albedo, normal, height = _maps(name, seed)
+    return GroundLayer(albedo, normal, height, *_RECIPES[name][2:])
+
+
+@derived_arrays
+def _maps(name: str, seed: int) -> tuple[NDArray[np.uint8], ...]:
+    paint, mean_albedo, repeat_m, _ = _RECIPES[name]
     color, relief_m = paint(np.random.default_rng([seed, *name.encode()]))
     color = color * np.array([mean / color[..., i].mean() for i, mean in enumerate(mean_albedo)], np.float32)
     two_texels_m = 2 * repeat_m / SIDE
     x = (np.roll(relief_m, 1, 1) - np.roll(relief_m, -1, 1)) / two_texels_m
     y = (np.roll(relief_m, -1, 0) - np.roll(relief_m, 1, 0)) / two_texels_m
     z = 1 / np.sqrt(1 + x * x + y * y)
-    maps = (
+    return (
         to_srgb(color),
         to_bytes(0.5 + 0.5 * np.dstack([x * z, y * z, z])),
         to_bytes(0.5 + 0.5 * np.tanh(0.45 * (relief_m - relief_m.mean()) / relief_m.std())),
     )
-    for image in maps:
-        image.flags.writeable = False
-    return GroundLayer(*maps, repeat_m, specular)
 
 
 @cache
