@@ -7,6 +7,7 @@ from wgterrain.render.frame import Frame
 from wgterrain.scene.camera import Camera
 from wgterrain.scene.cutouts import Prop, Vegetation
 from wgterrain.scene.material import Layer, Material
+from wgterrain.scene.overlays import Contours, Figure, Overlay
 from wgterrain.scene.scene import Scene, Water
 from wgterrain.scene.sky import Sky, Sun
 from wgterrain.scene.terrain import Terrain
@@ -17,11 +18,14 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Camera",
+    "Contours",
     "DeviceError",
+    "Figure",
     "Frame",
     "InputError",
     "Layer",
     "Material",
+    "Overlay",
     "Prop",
     "Renderer",
     "Scene",

@@ -64,6 +64,9 @@ def with_companions(path: Path) -> list[Path]:
     files = [path]
     with suppress(OSError):
         files += sidecars(path)
+        if path.suffix.lower() == ".shp":
+            parts = {path.stem.lower() + ending for ending in (".shx", ".dbf", ".cpg")}
+            files += sorted(entry for entry in path.parent.glob("*") if entry.name.lower() in parts)
     known = set(files)
     for file in files:
         with suppress(OSError, ValueError):  # whatever loads the file reports it

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from wgterrain.formats.embedded import Embedded
 from wgterrain.formats.meshes.reading import read_model
 from wgterrain.scene.files import with_companions
 
@@ -30,6 +31,8 @@ def fingerprint(parts: Any) -> str:
             return value.name, file_digest(value)
         if isinstance(value, np.ndarray):
             return value.dtype.str, value.shape, _digest(np.ascontiguousarray(value))
+        if isinstance(value, Embedded):
+            return _digest(value.content)
         if isinstance(value, datetime):
             return value.isoformat()
         if isinstance(value, str | int | float | None):

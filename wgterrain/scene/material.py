@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from wgterrain import limits
 from wgterrain.errors import InputError
-from wgterrain.scene import fields
+from wgterrain.scene import colormaps, fields
 from wgterrain.scene.climate import EARTHLY
 
 # A file's name or an array. Once in a table, a file is an absolute Path and a str is a built-in name.
@@ -27,7 +27,8 @@ _KEYS = {
     "rules": ("layers", "blend", "parallax"),
     "splat": ("layers", "blend", "parallax", "weights"),
     "tiles": ("map", "atlas", "grid", "margin", "spacing"),
-    "drape": ("image", "detail", "detail_repeat"),
+    "drape": ("image", "detail", "detail_repeat", "stretch"),
+    "tint": ("colormap", "range", "values"),
 }
 
 
@@ -47,6 +48,40 @@ def _color(value: Any) -> str:
     except (TypeError, ValueError):
         raise fields.refuse(value, wanted) from None
     return f"#{red:02x}{green:02x}{blue:02x}"
+
+
+def colormap(value: Any) -> Any:
+    """A name, evenly spaced colours, or stops of a value and a colour."""
+    if isinstance(value, str):
+        return colormaps.known_name(value)
+    if not isinstance(value, list | tuple) or len(value) < 2:
+        raise fields.refuse(
+            value, 'a name such as "viridis", or stops such as [[0, "green"], [900, "white"]]'
+        )
+    if not all(isinstance(stop, list | tuple) and len(stop) == 2 for stop in value):
+        return tuple(map(_color, value))
+    stops = [(fields.number(-1e30, 1e30)(at), _color(color)) for at, color in value]
+    stops = sorted(stops[:: 1 if stops[0][0] <= stops[-1][0] else -1], key=lambda stop: stop[0])
+    if stops[0][0] == stops[-1][0]:
+        raise fields.refuse(value, "stops at two values or more")
+    return tuple(stops)
+
+
+def _stretch(value: Any) -> Any:
+    return fields.choice("auto")(value) if isinstance(value, str) else fields.span(-1e30, 1e30)(value)
+
+
+@dataclass(frozen=True)
+class _Bands(fields.File):
+    """One image, or a red, a green and a blue one."""
+
+    many: bool = True
+
+    def __call__(self, value: Any) -> Any:
+        bands = super().__call__(value)
+        if len(bands) not in (1, 3):
+            raise InputError(f"has {len(bands)} files; give one image, or its red, green and blue bands")
+        return bands[0] if len(bands) == 1 else bands
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +133,7 @@ class Layer(fields.Table):
 
 @dataclass(frozen=True, eq=False)
 class Material(fields.Table):
-    """The ground's covering. `kind` is "rules", "splat", "tiles" or "drape", and each has its own keys."""
+    """The ground's covering. `kind` is "rules", "splat", "tiles", "drape" or "tint", each with its keys."""
 
     kind: str = "rules"
     layers: Sequence[Layer] = ()
@@ -111,12 +146,16 @@ class Material(fields.Table):
     margin: int = 0
     spacing: int = 0
     map: Image | None = None
-    image: Image | None = None
+    image: Image | Sequence[Image] | None = None
     detail: Image | None = None
     detail_repeat: float = 4.0
     biome: str = "auto"
     cover: Image | None = None
     cover_legend: str | None = None
+    stretch: tuple[float, float] | str | None = None
+    colormap: Any = None
+    range: tuple[float, float] | None = None
+    values: Image | None = None
 
     _CHECKS: ClassVar = {
         "kind": fields.choice(*_KEYS),
@@ -130,9 +169,13 @@ class Material(fields.Table):
         "margin": fields.number(0, limits.MAX_TEXTURE_SIDE, whole=True),
         "spacing": fields.number(0, limits.MAX_TEXTURE_SIDE, whole=True),
         "map": fields.File(),
-        "image": fields.File(),
+        "image": _Bands(),
         "detail": fields.File(),
         "detail_repeat": fields.positive,
+        "stretch": _stretch,
+        "colormap": colormap,
+        "range": fields.span(-1e30, 1e30),
+        "values": fields.File(),
         "biome": fields.choice("auto", *BIOMES),
         "cover": fields.File(),
         "cover_legend": fields.choice(*COVER_LEGENDS),
@@ -147,7 +190,7 @@ class Material(fields.Table):
                 raise InputError(
                     f'material {key}: is not used by kind = "{self.kind}"; set kind = {owners}, or remove it'
                 )
-        needed = {"rules": [], "splat": ["weights"], "tiles": ["map", "atlas"], "drape": ["image"]}[self.kind]
+        needed = {"splat": ["weights"], "tiles": ["map", "atlas"], "drape": ["image"]}.get(self.kind, [])
         if is_tiled_map(self.map):
             needed = []
             if extra := [key for key in keys if key != "map"]:
@@ -161,6 +204,12 @@ class Material(fields.Table):
             raise InputError(
                 f"material layers: {len(self.layers)} are over the limit of {limits.MAX_LAYERS}; remove some"
             )
+
+
+def recovered(material: Material, kind: str, **keys: Any) -> Material:
+    """With these keys, and those of its own that the `kind` has a use for."""
+    kept = {key: v for key, v in fields.given(material).items() if key in (*_SHARED_KEYS, *_KEYS[kind])}
+    return Material(**kept | keys | {"kind": kind})
 
 
 def layer_name(layer: Layer, number: int) -> str:

@@ -17,12 +17,14 @@ import tomli_w
 
 from wgterrain.errors import InputError
 from wgterrain.formats.atomic import replacing
+from wgterrain.formats.embedded import Embedded
 from wgterrain.formats.heights.units import DEEP_VOID
 from wgterrain.formats.images.pixels import read_mask
 from wgterrain.heightfield.pyramid import tiles
 from wgterrain.scene import cutouts, fields
 from wgterrain.scene.file import FORMAT
 from wgterrain.scene.material import BUILT_IN_LAYERS, Material, layer_name
+from wgterrain.scene.overlays import overlay_name
 from wgterrain.scene.terrain import Terrain, field_of, source_of
 
 
@@ -33,7 +35,9 @@ def write_scene(path: Path, terrain: Terrain, parts: dict[str, Any]) -> None:
         with replacing(path) as temporary:
             document = {"format": FORMAT, "terrain": writer.terrain(terrain)}
             tables = {name: writer.plain(part, name) for name, part in parts.items() if part}
-            text = tomli_w.dumps(document | {name: table for name, table in tables.items() if table})
+            text = tomli_w.dumps(
+                document | {name: t for name, t in tables.items() if t or name == "contours"}
+            )
             try:
                 temporary.write_bytes(text.encode())
             except UnicodeEncodeError:
@@ -51,7 +55,8 @@ def _spelled_out(terrain: Terrain, material: Material, **parts: Any) -> dict[str
     # The look follows the relief as it was before any edit, which the saved heights do not tell.
     relief = material.relief or (field_of(terrain).relief if field_of(terrain).revision else None)
     legend = iter(cutouts.legend_names(parts["vegetation"], parts["props"], names or BUILT_IN_LAYERS))
-    return {"material": dataclasses.replace(material, layers=layers, relief=relief)} | {
+    overlays = [_named(it, it.source, overlay_name(it, n)) for n, it in enumerate(parts["overlays"], 1)]
+    return {"material": dataclasses.replace(material, layers=layers, relief=relief), "overlays": overlays} | {
         key: [_named(table, cutouts.source_of(table), next(legend)) for table in parts[key]]
         for key in ("vegetation", "props")
     }
@@ -150,6 +155,8 @@ def _encoded(data: Any, key: str) -> tuple[bytes, str]:
     """An array or a trimesh object as the content and the suffix of a file that reads back the same."""
     from PIL import Image
 
+    if isinstance(data, Embedded):
+        return data.content, data.suffix
     if not isinstance(data, np.ndarray):
         from wgterrain.formats.meshes.glb_writer import as_glb
         from wgterrain.formats.meshes.reading import read_model

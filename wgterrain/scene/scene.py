@@ -13,6 +13,7 @@ from wgterrain.scene.camera import Camera
 from wgterrain.scene.cutouts import Prop, Vegetation
 from wgterrain.scene.file import read_scene
 from wgterrain.scene.material import Material
+from wgterrain.scene.overlays import Contours, Figure, Overlay
 from wgterrain.scene.sky import Sky, true_sun
 from wgterrain.scene.sky import Sun as Sun
 from wgterrain.scene.terrain import Terrain, field_of, source_of
@@ -51,8 +52,12 @@ _PARTS: dict[str, type] = {
     "props": Prop,
     "camera": Camera,
     "sky": Sky,
+    "overlays": Overlay,
+    "contours": Contours,
+    "figure": Figure,
 }
-_LISTS = ("vegetation", "props")
+_LISTS = ("vegetation", "props", "overlays")
+_OPTIONAL = ("water", "camera", "contours", "figure")
 
 
 @dataclass(eq=False)
@@ -67,6 +72,9 @@ class Scene:
     props: Sequence[Prop] = ()
     camera: Camera | None = None
     sky: Sky = Sky()  # noqa: RUF009
+    overlays: Sequence[Overlay] = ()
+    contours: Contours | None = None
+    figure: Figure | None = None
 
     def __post_init__(self) -> None:
         self._path: Path | None = None
@@ -77,7 +85,7 @@ class Scene:
             try:
                 if name in _LISTS:
                     value = fields.tables(kind)(value)
-                elif not isinstance(value, kind) and not (value is None and name in ("water", "camera")):
+                elif not isinstance(value, kind) and not (value is None and name in _OPTIONAL):
                     raise fields.refuse(value, f"a {kind.__name__} object")
             except InputError as error:
                 raise InputError(f"scene {name}: {error}") from None
@@ -130,7 +138,8 @@ def inputs_of(scene: Scene) -> list[Path]:
     """Every file that the scene was read from, or reads when it is drawn."""
     from wgterrain.scene.files import files_of
 
-    files: list[object] = [path_of(scene), *files_of([scene.material, *scene.vegetation, *scene.props])]
+    tables = scene.material, *scene.vegetation, *scene.props, *scene.overlays
+    files: list[object] = [path_of(scene), *files_of(tables)]
     if source := source_of(scene.terrain):
         files += [*source.files, source.keys.get("opacity")]
     return [file for file in files if isinstance(file, Path)]

@@ -4,6 +4,7 @@ import logging
 import math
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -35,7 +36,7 @@ _KNOTS = 17  # a block's pixels are placed by interpolating between this many pr
 
 
 def load_drape(material: Material, terrain: Terrain) -> DrapedCovering:
-    assert material.image is not None
+    assert isinstance(material.image, Path | np.ndarray)
     name = images.describe(material.image)
     imagery = open_imagery(material.image)
     place = _placement(imagery, terrain, name)
