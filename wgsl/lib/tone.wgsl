@@ -1,4 +1,5 @@
-// From radiance to the picture and back.
+// From radiance to the picture and back. Part of lighting/atmosphere, whose `light` has the exposure.
+#import lib/srgb
 
 /// Narkowicz's fit of the ACES film curve.
 fn film(radiance: vec3f) -> vec3f {
@@ -10,8 +11,21 @@ fn film(radiance: vec3f) -> vec3f {
 const TOE = 0.012;
 
 /// Display values. A square root stands for the sRGB curve, which the film curve is tuned to suit.
-fn to_display(radiance: vec3f) -> vec3f {
+fn on_film(radiance: vec3f) -> vec3f {
     return sqrt(film(radiance + TOE * radiance / (radiance + TOE)));
+}
+
+#if MAP_LOOK
+fn to_display(radiance: vec3f) -> vec3f {
+    return srgb_of_linear(saturate(radiance * light.exposure));
+}
+
+fn from_display(display: vec3f) -> vec3f {
+    return linear_of_srgb(display) / light.exposure;
+}
+#else
+fn to_display(radiance: vec3f) -> vec3f {
+    return on_film(radiance * light.exposure);
 }
 
 fn from_display(display: vec3f) -> vec3f {
@@ -19,5 +33,6 @@ fn from_display(display: vec3f) -> vec3f {
     let a = 2.51 - 2.43 * y;
     let b = 0.03 - 0.59 * y;
     let lifted = (sqrt(b * b + 0.56 * a * y) - b) / (2.0 * a);
-    return 0.5 * (lifted - 2.0 * TOE + sqrt(lifted * lifted + 4.0 * TOE * TOE));
+    return 0.5 / light.exposure * (lifted - 2.0 * TOE + sqrt(lifted * lifted + 4.0 * TOE * TOE));
 }
+#endif

@@ -4,6 +4,12 @@
 #import lib/tone
 #import terrain/grid
 #import lib/samplers
+#if CLOUDS
+#import lighting/clouds
+#endif
+#if FOG
+#import lighting/fog
+#endif
 
 var<uniform> light: Light;
 var sky_map: texture_2d<f32>;  // across: from the sun's bearing round to its opposite; down: horizon to zenith
@@ -20,8 +26,14 @@ fn sky_radiance(direction: vec3f) -> vec3f {
     return textureSampleLevel(sky_map, clamping, sqrt(max(vec2f(away, rise_of(direction)), vec2f(0.0))), 0.0).rgb;
 }
 
-/// The sky with its high clouds and the sun's glow, but not its disc.
-fn cloudy_sky(direction: vec3f) -> vec3f {
+/// Under the horizon lies a far plain, which shows through the haze as the eye looks further down.
+fn over_plain(sky: vec3f, rise: f32) -> vec3f {
+    let down = max(-rise, 0.0);
+    return mix(sky, light.plain, down / (down + 0.07));
+}
+
+/// The sky with its clouds and the sun's glow. `beyond` is the light of the sun's disc and the stars.
+fn cloudy_sky(direction: vec3f, beyond: vec3f) -> vec3f {
     let rise = max(rise_of(direction), 0.0);
     let on_ceiling = direction.xy / (rise + 0.12);
     let uv = vec2f(dot(on_ceiling, vec2f(0.05, 0.028)), dot(on_ceiling, vec2f(-0.05, 0.09))) + view.time_s * 3e-4;
@@ -33,11 +45,38 @@ fn cloudy_sky(direction: vec3f) -> vec3f {
     let clear = sky_radiance(direction);
     let cloud = light.cloud_sun * (0.55 + 0.25 * fine.z + 0.05 / (0.05 + off_sun)) + 0.55 * light.sky + 0.25 * clear;
     let glow = light.sun * (2e-4 / (2e-4 + off_sun) + 6e-4 / (8e-3 + off_sun)) * smoothstep(-0.03, 0.01, rise_of(direction));
-    return mix(clear, cloud, 0.8 * density) + glow;
+    // From the edge of space, the air is a bright band along the horizon.
+    let space = smoothstep(25e3, 120e3, view.eye_z_m / grid.exaggeration);
+    let thinning = 1.0 + 20.0 * space * rise;
+    let air = mix(clear, cloud, light.high_clouds * density * (1.0 - space)) + glow * f32(any(clear > vec3f(0.0)));
+    var sky = air * pow(vec3f(1.0 / thinning), vec3f(5.0, 4.2, 3.2)) + beyond;
+#if CLOUDS
+    sky = mix(under_cumulus(sky, direction, rise), sky, space);
+#endif
+    return sky;
+}
+
+/// The share of the sun that the weather leaves.
+fn sun_past_weather(point_from_eye: vec3f) -> f32 {
+#if CLOUDS
+    return sun_past_clouds(point_from_eye);
+#else
+    return 1.0;
+#endif
+}
+
+/// How far ground has melted into the plain: where the sight line is low, has come far, and is about to leave
+/// the terrain. A skyline stays, as does all that is seen from above.
+fn edge_haze(point_from_eye: vec3f, direction: vec3f, distance: f32) -> f32 {
+    let at = in_samples(point_from_eye);
+    let ahead_m = select(at, vec2f(grid.last) - at, direction.xy > vec2f(0.0)) * grid.cell_m / (abs(direction.xy) + 1e-6);
+    let near = saturate(1.0 - 2.5 * min(ahead_m.x, ahead_m.y) / distance);
+    let far = saturate(4.0 * distance * light.edge_haze_per_m - 0.4);
+    return near * near * far * saturate(-40.0 * rise_of(direction)) * saturate(4.5 + 9.0 * direction.z);
 }
 
 /// What reaches the eye of `radiance`, through air that thins with height and scatters blue the most.
-fn hazed(radiance: vec3f, point_from_eye: vec3f) -> vec3f {
+fn through_haze(radiance: vec3f, point_from_eye: vec3f, is_ground: f32) -> vec3f {
     let line = sight_line(view, point_from_eye);
     let distance = length(line);
 #if ORTHOGRAPHIC
@@ -50,9 +89,32 @@ fn hazed(radiance: vec3f, point_from_eye: vec3f) -> vec3f {
     let density = 1.0 / (low * (1.0 + max(heights.x, heights.y)));
     let depth = distance * density * light.haze_per_m * vec3f(0.55, 0.9, 1.6);
     let clear = 1.0 / (1.0 + depth * (1.0 + 0.5 * depth));
-    return mix(sky_radiance(-to_eye(view, point_from_eye)), radiance, clear);
+    let direction = -to_eye(view, point_from_eye);
+    let sky = sky_radiance(direction);
+    return mix(mix(sky, radiance, clear), over_plain(sky, rise_of(direction)), is_ground * edge_haze(point_from_eye, direction, distance));
 }
 
+/// The same through the fog too. It is linear in `radiance`.
+fn hazed(radiance: vec3f, point_from_eye: vec3f) -> vec3f {
+#if FOG
+    return fogged(through_haze(radiance, point_from_eye, 1.0), point_from_eye);
+#else
+    return through_haze(radiance, point_from_eye, 1.0);
+#endif
+}
+
+#if MAP_LOOK
+/// A hillshade, under which lit level ground keeps its colour. As in a GIS, display values follow the cosine
+/// of the sun. The sky models what is in shadow, and slopes that face the sun pale and never clip.
+fn shade(color: vec4f, surface: Surface, eyeward: vec3f) -> vec3f {
+    let n = surface.normal;
+    let facing = select(max(dot(n, light.to_sun), 0.0), light.to_sun.z, surface.kind == KIND_FOLIAGE);
+    let direct = surface.sun * facing / max(light.to_sun.z, 1e-3);
+    let shadow = (0.2 + 0.2 * n.z + 0.13 * dot(n.xy, light.sun_heading)) * (0.35 + 0.65 * surface.sky);
+    let gain = pow(max(mix(shadow, 1.0, direct), 0.02), 2.2);
+    return color.rgb * gain / (1.0 + color.rgb * max(gain - 1.0, 0.0));
+}
+#else
 /// The light that a surface sends towards the eye. `color.a` is its specular strength.
 fn shade(color: vec4f, surface: Surface, eyeward: vec3f) -> vec3f {
     let n = surface.normal;
@@ -62,7 +124,7 @@ fn shade(color: vec4f, surface: Surface, eyeward: vec3f) -> vec3f {
     let direct = select(max(facing, 0.0), through, surface.kind == KIND_FOLIAGE);
 
     let from_sky = light.sky * (0.55 + 0.45 * n.z) + light.sunward_sky * dot(n.xy, light.sun_heading);
-    let around = max(from_sky, vec3f(0.0)) * surface.sky * surface.sky + light.bounce * (1.15 - 0.5 * n.z - 0.5 * surface.sky);
+    let around = max(from_sky, vec3f(0.0)) * surface.sky * (0.35 + 0.65 * surface.sky) + light.bounce * (1.15 - 0.5 * n.z - 0.5 * surface.sky);
 
     // A lobe with the long tail of GGX.
     let off_mirror = 1.0 - dot(n, normalize(light.to_sun + eyeward));
@@ -70,3 +132,4 @@ fn shade(color: vec4f, surface: Surface, eyeward: vec3f) -> vec3f {
     let glint = color.a * 1.6 * lobe * lobe * max(facing, 0.0);
     return color.rgb * around + (color.rgb * direct + glint) * light.sun * surface.sun;
 }
+#endif

@@ -4,6 +4,7 @@
 #import lib/noise
 #import lib/projection
 #import lighting/surfaces
+#import lighting/block
 #import terrain/maps
 
 var cutout_colors: texture_2d<u32>;
@@ -38,14 +39,46 @@ fn cutout_color(at: Fullscreen) -> @location(0) vec4f {
     return cutout_color_at(vec2i(at.pixel.xy));
 }
 
+/// One star in each cell of a lattice round the sky, a few of them bright.
+fn starlight(direction: vec3f) -> f32 {
+    let cell = floor(direction * 60.0);
+    let key = vec3u(vec3i(cell) + 64);
+    let random = unpack4x8unorm(hash(hash(key.x + (key.y << 8u) + (key.z << 16u))));
+    let off = direction - normalize(cell + 0.25 + 0.5 * random.xyz);
+    let width = clamp(0.6 * view.metres_per_pixel, 3e-4, 2e-3);
+    return exp(-dot(off, off) / (width * width)) * (0.015 + 0.7 * pow(random.w, 14.0)) * min(8e-4 / width, 1.0);
+}
+
+/// The shade of the terrain's block on the plain that it stands on.
+fn block_shade(ray: Ray) -> f32 {
+    let half_m = 0.5 * vec2f(grid.last) * grid.cell_m;
+    let depth_m = (view.eye_z_m + ray.origin.z - block_base_z()) / max(-ray.direction.z, 1e-6);
+    let outside_m = abs(from_centre_m(in_samples(point_on(ray, depth_m)))) - half_m;
+    let away = length(max(outside_m, vec2f(0.0))) / (0.05 * length(half_m));
+    return light.block_shade * f32(depth_m > 0.0 && away > 0.0) / (1.0 + away * (1.0 + away));
+}
+
 @fragment
 fn sky(at: Fullscreen) -> @location(0) vec4f {
-    let direction = normalize(pixel_ray(view, at.pixel.xy).direction);
-    let disc = smoothstep(-5e-5, -3e-5, dot(direction, light.to_sun) - 1.0) * smoothstep(-0.004, 0.002, rise_of(direction));
-    // Under the horizon the haze deepens, as over a far plain.
-    let below = smoothstep(0.0, 0.45, -rise_of(direction));
-    let radiance = mix(cloudy_sky(direction), 0.5 * light.sky + 0.035 * light.sun, 0.85 * below) + 30.0 * disc * light.sun;
+#if BACKGROUND
+    return vec4f(light.background, NO_SURFACE);
+#else
+    let ray = pixel_ray(view, at.pixel.xy);
+    let direction = normalize(ray.direction);
+    let rise = rise_of(direction);
+    var beyond = 30.0 * light.sun * smoothstep(-5e-5, -3e-5, dot(direction, light.to_sun) - 1.0) * smoothstep(-0.004, 0.002, rise);
+#if STARS
+    beyond += light.stars * starlight(direction) * smoothstep(0.0, 0.15, rise);
+#endif
+    var radiance = over_plain(cloudy_sky(direction, beyond), rise) * (1.0 - block_shade(ray));
+#if FOG
+    radiance = fogged(radiance, ray.origin + direction * (30.0 * block_size_m() + 1e5));
+#endif
+#if MAP_LOOK
+    radiance = linear_of_srgb(on_film(radiance));
+#endif
     let pixel = vec2u(at.pixel.xy + view.origin_px);
     let dither = (f32(hash(pixel.x + (pixel.y << 16u)) >> 24u) / 255.0 - 0.5) / 400.0;
     return vec4f(to_display(radiance) + dither, NO_SURFACE);
+#endif
 }

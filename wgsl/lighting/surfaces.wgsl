@@ -4,7 +4,9 @@
 
 /// A texel of the scene. `color.a` is the specular strength.
 fn lit_surface(color: vec4f, surface: Surface, point_from_eye: vec3f, is_cutout: bool) -> vec4f {
-    let under = overhung(color, surface, point_from_eye, is_cutout);
+    var clouded = surface;
+    clouded.sun *= sun_past_weather(point_from_eye);
+    let under = overhung(color, clouded, point_from_eye, is_cutout);
     let radiance = shade(under.color, under.surface, to_eye(view, point_from_eye));
     return vec4f(to_display(hazed(radiance, point_from_eye)), saturate(under.visible_sun) * SUN_IN_ALPHA);
 }

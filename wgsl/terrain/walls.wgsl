@@ -1,7 +1,7 @@
 // Seen from outside, the terrain is a block cut from the earth. Its walls are decoration: they go straight
 // into the scene, and mark their pixels as having no surface.
 #import water/plane
-#import lighting/atmosphere
+#import lighting/block
 #import terrain/heights
 #import terrain/holes
 #import terrain/mesh
@@ -25,10 +25,6 @@ struct Lit {
 #endif
 }
 
-fn block_size_m() -> f32 {
-    return length(vec2f(grid.last) * grid.cell_m);
-}
-
 /// A strip along one of the sides: south, east, north or west.
 @vertex
 fn corner(@builtin(vertex_index) index: u32, @builtin(instance_index) side: u32) -> Corner {
@@ -41,7 +37,7 @@ fn corner(@builtin(vertex_index) index: u32, @builtin(instance_index) side: u32)
     let true_z = ground_z(cell, vec2f(sample - cell));
     let meshed_z = mesh_z(cell, vec2f(sample - cell));
     let edge_z = select(meshed_z, true_z, is_void(meshed_z));
-    let base_z = min(grid.z_range_m.x, light.haze_floor_m) - 0.015 * block_size_m();
+    let base_z = block_base_z();
     let rim_z = select(edge_z, base_z, is_void(edge_z));
     var top_z = rim_z;
 #if HAS_WATER
@@ -62,9 +58,14 @@ fn main(at: Corner) -> Lit {
     let size_m = block_size_m();
     let along = dot(at.at * grid.cell_m, vec2f(1.0)) / size_m;
     let z = (view.eye_z_m + at.from_eye.z + curvature_drop_m(at.at) - 0.35 * at.under_m.x) / size_m;
-    let beds = textureSampleLevel(variation_map, repeating, vec2f(0.9 * along, 5.0 * z), 0.0);
-    let stone = mix(vec3f(0.06, 0.052, 0.046), vec3f(0.105, 0.088, 0.07), beds.x) * (0.8 + 0.4 * beds.y);
-    let color = mix(vec3f(0.03, 0.024, 0.017), stone, smoothstep(0.0005, 0.003, at.under_m.x / size_m));
+    // Beds of rock with sharp joints, under a band of soil.
+    let sway = textureSampleLevel(variation_map, repeating, vec2f(0.4 * along, 0.3), 3.0).x;
+    let bed = 260.0 * z + 1.2 * sway + 0.35 * sin(610.0 * z);
+    let blur = pixel_size_m(view, abs(depth_of(view, at.from_eye))) * 400.0 / size_m;
+    let tones = fract(sin(floor(bed) + vec2f(-1.0, 0.0)) * 7.3);
+    let tone = mix(mix(tones.x, tones.y, saturate(fract(bed) / blur)), 0.5, saturate(blur - 0.6));
+    let stone = mix(vec3f(0.095, 0.078, 0.062), vec3f(0.17, 0.135, 0.1), tone);
+    let color = mix(vec3f(0.04, 0.03, 0.021), stone, smoothstep(0.0012, 0.0018, at.under_m.x / size_m));
     let sun = f32(light.to_sun.z > 0.0);
     var radiance = shade(vec4f(color, 0.0), Surface(at.normal, 0u, sun, 1.0, KIND_SOLID), to_eye(view, at.from_eye));
 #if HAS_WATER

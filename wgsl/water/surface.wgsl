@@ -37,7 +37,7 @@ fn mark(at: Fullscreen) -> @builtin(frag_depth) f32 {
 
 /// The visible share of the sun on the surface, `over_m` above the bed.
 fn sun_on_water(point_from_eye: vec3f, over_m: f32) -> f32 {
-    return sun_above(light_at(place_of(point_from_eye)), over_m) * sun_past_cutouts(point_from_eye, vec3f(0.0));
+    return sun_above(light_at(place_of(point_from_eye)), over_m) * sun_past_weather(point_from_eye) * sun_past_cutouts(point_from_eye, vec3f(0.0));
 }
 
 /// Schlick's, for water.
@@ -159,7 +159,7 @@ fn from_below(at: Fullscreen) -> Wet {
     let normal = normalize(vec3f(water_slopes(point) + 3.0 * ripples.slopes, -1.0));
     let sun = sun_on_water(point, over_m);
     let leaving = refract(direction, normal, 1.33);
-    let outside = cloudy_sky(normalize(leaving + vec3f(0.0, 0.0, 1e-3)));
+    let outside = cloudy_sky(normalize(leaving + vec3f(0.0, 0.0, 1e-3)), vec3f(0.0));
     let deep = murky(vec3f(0.0), reflect(direction, normal), 1e3) * (1.6 + ripples.focus);
     let radiance = mix(outside, deep, fresnel(-dot(leaving, normal)));
     return Wet(

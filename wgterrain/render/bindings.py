@@ -110,6 +110,11 @@ class Atmosphere(NamedTuple):
     light: Buffer
     sky_map: Texture
     variation: Variation
+    map_look: bool = False
+    clouds: bool = False
+    fog: bool = False
+    stars: bool = False
+    background: bool = False
 
 
 class CastShadows(NamedTuple):

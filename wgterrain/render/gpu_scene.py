@@ -71,7 +71,7 @@ def bring_up_to_date(gpu: Gpu, keep: Kept, scene: Scene, settings: Settings) -> 
         cutouts = keep(vegetation.watched, library, field, scene.vegetation, scene.props, *names).current()
         cutouts.update(scene.water, material.revision)
     material.update()
-    sky.update(sun_of(scene), field, scene.material.relief)
+    sky.update(scene)
     store.update(sun_of(scene), holes)
     return GpuScene(
         covering, store, holes, material, sky, cutouts, keep(_lake, gpu, field, bool(scene.water))

@@ -8,51 +8,72 @@ from wgterrain.gpu import textures
 from wgterrain.gpu.device import Gpu
 from wgterrain.gpu.mipmaps import mipmapped
 from wgterrain.gpu.structs import Struct
-from wgterrain.heightfield.field import HeightField
-from wgterrain.procedural.sky import daylight
+from wgterrain.procedural.sky import SKY_MAP_SIZE, Daylight, daylight
 from wgterrain.procedural.textures import variation
 from wgterrain.render.bindings import Atmosphere, Variation
+from wgterrain.render.lighting.weather import cloud_threshold, overcast
 from wgterrain.render.sun import towards_sun
+from wgterrain.scene.biome import Biome, biome_of
 from wgterrain.scene.camera import Vector
-from wgterrain.scene.scene import Sun
+from wgterrain.scene.scene import Scene, sun_of
+from wgterrain.scene.terrain import field_of
 
 LIGHT = Struct(
     "Light",
     to_sun="vec3f",
     haze_per_m="f32",
-    sun="vec3f",  # all radiances are exposed already
+    sun="vec3f",  # all radiances are as the eye has adapted to them
     haze_height_m="f32",
     sky="vec3f",  # what white level ground returns of the sky's light
     haze_floor_m="f32",
     sunward_sky="vec3f",  # what a wall that faces the sun gets more than one that faces away
+    exposure="f32",  # a factor
     bounce="vec3f",
+    edge_haze_per_m="f32",  # how soon the terrain's far edge melts into the plain
+    plain="vec3f",  # the radiance of what lies under the horizon, round the terrain
+    high_clouds="f32",
     cloud_sun="vec3f",
+    stars="f32",
+    background="vec3f",  # display values
+    block_shade="f32",  # of the plain, at the foot of the walls
     sun_heading="vec2f",
+    clouds_per_m="f32",  # repeats of their pattern
+    cloud_threshold="f32",
+    cloud_shadows="f32",
+    fog_top_m="f32",  # true
+    fog_soft_m="f32",  # the depth at which it is at its thickest
 )
 
-_GROUND_ALBEDO = np.array([0.16, 0.16, 0.11])
+_MAP_SKY_ELEVATION = 45.0  # a map's sky is always that of the day
+_GROUND_ALBEDOS = {"earth": (0.16, 0.16, 0.11), "moon": (0.2, 0.2, 0.2), "mars": (0.3, 0.17, 0.09)}
+_DRY_PLAIN, _WET_PLAIN = np.array([0.15, 0.12, 0.085]), np.array([0.04, 0.06, 0.04])
 
 
 class GpuSky:
     def __init__(self, gpu: Gpu) -> None:
-        sky_map = textures.create(gpu, daylight(90).sky_map.shape[1::-1], "rgba16float")
+        sky_map = textures.create(gpu, SKY_MAP_SIZE, "rgba16float")
         noise = Variation(mipmapped(gpu, variation(0), "rgba8unorm"))
         self._gpu, self.atmosphere = gpu, Atmosphere(gpu.uniform(LIGHT.size), sky_map, noise)
         self._set_for: object = None
 
-    def update(self, sun: Sun, field: HeightField, relief: tuple[float, float] | None) -> None:
-        low, high = (m * field.exaggeration for m in relief or field.relief)
-        if self._set_for == (state := (sun, low, high, field.extent_m)):
+    def update(self, scene: Scene) -> None:
+        sun, sky, field, biome = sun_of(scene), scene.sky, field_of(scene.terrain), biome_of(scene)
+        low, high = (m * field.exaggeration for m in scene.material.relief or field.relief)
+        self._field, self._middle_z = field, (low + high) / 2
+        self._sea_m = scene.water.level if scene.water and scene.water.sea else None
+        is_block = self._sea_m is None and field.opacity is None and _has_its_corners(scene)
+        if self._set_for == (state := (sun, sky, biome, low, high, field.extent_m, self._sea_m, is_block)):
             return
         self._set_for = state
-        self._middle_z, self._extent_m = (low + high) / 2, field.extent_m
-        day, towards = daylight(sun.elevation), towards_sun(sun)
-        textures.write(
-            self._gpu,
-            self.atmosphere.sky_map,
-            np.pad(day.sky_map, ((0, 0), (0, 0), (0, 1))).astype(np.float16),
-        )
-        size_m = math.hypot(*field.extent_m)
+        is_map, towards, size_m = sky.look == "map", towards_sun(sun), math.hypot(*field.extent_m)
+        elevation = _MAP_SKY_ELEVATION if is_map else sun.elevation
+        day, sun_rise = daylight(elevation, biome.body), max(math.sin(math.radians(elevation)), 0)
+        day = overcast(day, sky.clouds, sun_rise) if sky.clouds else day
+        on_level = day.sun * sun_rise * (1 - sky.clouds) + day.sky
+        haze = 0 if is_map or biome.body == "moon" else sky.haze
+        stars = float(np.interp(elevation, [-14, -5], [1, 0]))
+        texels = np.pad(day.sky_map, ((0, 0), (0, 0), (0, 1))).astype(np.float16)
+        textures.write(self._gpu, self.atmosphere.sky_map, texels)
         light = LIGHT.pack(
             to_sun=towards,
             sun_heading=(math.sin(math.radians(sun.azimuth)), math.cos(math.radians(sun.azimuth))),
@@ -60,15 +81,56 @@ class GpuSky:
             cloud_sun=day.cloud_sun,
             sky=day.sky,
             sunward_sky=day.sunward_sky,
-            bounce=_GROUND_ALBEDO * 0.5 * (day.sun * max(towards[2], 0) + day.sky),
+            bounce=0.5 * on_level * _GROUND_ALBEDOS[biome.body],
+            exposure=2**sky.exposure,
             # Clearer air over a larger terrain, so that its far side shows; thicker at dusk.
-            haze_per_m=(0.5 + 0.12 * float(np.interp(sun.elevation, [2, 20], [1, 0]))) / (size_m + 12e3),
+            haze_per_m=haze * float(np.interp(elevation, [2, 20], [0.62, 0.5])) / (size_m + 12e3),
             haze_floor_m=low,
             haze_height_m=max(1.5 * (high - low), 0.15 * size_m),
+            edge_haze_per_m=min(haze, 1) * (self._sea_m is None) / (size_m + 300),
+            plain=day.sky_map[0].mean(0) if self._sea_m is not None else _plain(day, on_level, biome),
+            block_shade=0.5 * is_block,
+            high_clouds=0.8 * (biome.body == "earth") * (1 - sky.clouds) ** 2,
+            stars=stars,
+            background=[channel / 255 for channel in bytes.fromhex((sky.background or "#000000")[1:])],
+            # Clouds grow with the terrain, so that several of their shadows cross it.
+            clouds_per_m=1 / (0.55 * size_m + 600),
+            cloud_threshold=sky.clouds and cloud_threshold(sky.clouds),
+            cloud_shadows=sun.shadows,
+            fog_top_m=sky.fog or 0,
+            fog_soft_m=min(0.02 * (high - low) + 1e-3 * size_m, 100 * field.exaggeration) + 1,
         )
         self._gpu.write(self.atmosphere.light, light)
+        self.atmosphere = self.atmosphere._replace(
+            map_look=is_map,
+            clouds=sky.clouds > 0,
+            fog=sky.fog is not None,
+            stars=stars > 0,
+            background=sky.background is not None,
+        )
 
     def horizon_dip(self, eye: Vector) -> float:
-        """As from a height on the Earth, the horizon sinks as the eye rises: to the terrain's far side."""
-        (x, y, z), (width, depth) = eye, self._extent_m
+        """As from a height on the Earth, the horizon sinks as the eye rises: to the terrain's far side, or
+        to where the sea ends.
+        """
+        field, (x, y, z) = self._field, eye
+        if self._sea_m is not None:
+            height_m = max(z - field.drawn_z(x, y, self._sea_m), 0)
+            slope = 2 * math.sqrt(field.drop_per_m2 * height_m) + math.hypot(*field.level_slopes(x, y))
+            return slope / math.hypot(1, slope)
+        width, depth = field.extent_m
         return min(max((z - self._middle_z) / math.hypot(max(x, width - x), max(y, depth - y)), 0), 0.25)
+
+
+def _has_its_corners(scene: Scene) -> bool:
+    field = field_of(scene.terrain)
+    x, y = np.array([[0, 0, 1, 1], [0, 1, 0, 1]]) * np.array(field.cells)[:, None]
+    return not np.isnan(field.store.gather(x, y)).any()
+
+
+def _plain(day: Daylight, on_level: np.ndarray, biome: Biome) -> np.ndarray:
+    """Land of the same kind, under much air."""
+    if biome.body != "earth":
+        return np.asarray((biome.body == "mars") * (0.4 * on_level * _GROUND_ALBEDOS["mars"] + 0.3 * day.sky))
+    albedo = _DRY_PLAIN + (_WET_PLAIN - _DRY_PLAIN) * min(1.5 * biome.wetness, 1)
+    return np.asarray(0.65 * albedo * on_level + 0.2 * day.sky)

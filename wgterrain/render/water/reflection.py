@@ -71,12 +71,14 @@ class Reflection:
 
     def _passes(self, world: World, is_paged: bool) -> tuple[Program, list[Pass]]:
         shadows = world.shadows._replace(reflected=True) if world.shadows.cast_shadows else world.shadows
-        mirrored = world._replace(eye=self._eye, shadows=shadows)
+        mirrored = world._replace(
+            eye=self._eye, shadows=shadows, atmosphere=world.atmosphere._replace(background=False, stars=False)
+        )
         march = self._program(world, self._depths, "march", depth="less")
         return march, self._shading(mirrored, self._small, Mask(self._small.z), is_paged)
 
     def _program(self, world: World, target: Target, entry: str, **state: Any) -> Program:
-        reads = world.eye, world.ground.heights, world.holes, self._small, self.record
+        reads = world.eye, world.ground.heights, world.holes, world.atmosphere, self._small, self.record
         return self._gpu.render("water/reflection", *reads, target=target, fragment=entry, **state)
 
     def _mirror_image(self, view: View, eye_z: float) -> View:
