@@ -82,12 +82,16 @@ class Story:
             self.rng.uniform(0, 360), self.rng.uniform(-2, 50), bool(self.rng.random() < 0.8)
         )
 
+    def change_sky(self):
+        look, fog = self.rng.choice(["natural", "natural", "map"]), self.rng.choice([None, None, 15])
+        self.scene.sky = wt.Sky(self.rng.uniform(0, 3), self.rng.choice([0, 0.5]), fog, look=str(look))
+
     def flood(self):
         self.scene.water = wt.Water(self.rng.uniform(5, 25)) if self.rng.random() < 0.8 else None
 
     def advance(self):
         events = "repaint remodel resow cover plant plant clear edit edit edit exaggerate move_sun flood"
-        for name in self.rng.choice(events.split(), self.rng.integers(1, 4)):
+        for name in self.rng.choice([*events.split(), "change_sky"], self.rng.integers(1, 4)):
             getattr(self, name)()
         return random_camera(self.scene.terrain, int(self.rng.integers(1000)), SIZE)
 

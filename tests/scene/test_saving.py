@@ -140,6 +140,9 @@ class Builder:
         terrain.exaggeration *= self.pick(1, 1, 0.5)
         scene = wt.Scene(terrain, self.material(), wt.Sun(self.rng.uniform(0, 360), self.pick(30, 8)))
         scene.water = self.pick(None, None, None, wt.Water(level))
+        if scene.water:
+            scene.water = wt.Water(level, self.pick(False, True, "backdrop"))
+        scene.sky = self.pick(wt.Sky(), wt.Sky(2, 0.3, level, -0.5), wt.Sky(look="map", background=(9, 8, 7)))
         z, meshes = level * terrain.exaggeration, [self.mesh(), self.mesh()]
         for _ in range(self.pick(0, 0, 3)):
             place = (*self.rng.uniform(0, 6, 2), z + 1)

@@ -7,6 +7,9 @@
 #if CLOUDS
 #import lighting/clouds
 #endif
+#if STARS
+#import lighting/stars
+#endif
 #if FOG
 #import lighting/fog
 #endif
@@ -30,6 +33,25 @@ fn sky_radiance(direction: vec3f) -> vec3f {
 fn over_plain(sky: vec3f, rise: f32) -> vec3f {
     let down = max(-rise, 0.0);
     return mix(sky, light.plain, down / (down + 0.07));
+}
+
+/// The sun's disc, and the stars.
+fn beyond_air(direction: vec3f) -> vec3f {
+    let rise = rise_of(direction);
+    var beyond = 30.0 * light.sun * smoothstep(-5e-5, -3e-5, dot(direction, light.to_sun) - 1.0) * smoothstep(-0.004, 0.002, rise);
+#if STARS
+    beyond += light.stars * starlight(direction) * smoothstep(0.0, 0.15, rise);
+#endif
+    return beyond;
+}
+
+/// The plain colour that takes the place of the sky's display values, if there is one.
+fn or_background(sky: vec3f) -> vec3f {
+#if BACKGROUND
+    return light.background;
+#else
+    return sky;
+#endif
 }
 
 /// The sky with its clouds and the sun's glow. `beyond` is the light of the sun's disc and the stars.
@@ -91,7 +113,11 @@ fn through_haze(radiance: vec3f, point_from_eye: vec3f, is_ground: f32) -> vec3f
     let clear = 1.0 / (1.0 + depth * (1.0 + 0.5 * depth));
     let direction = -to_eye(view, point_from_eye);
     let sky = sky_radiance(direction);
+#if EDGE_HAZE
     return mix(mix(sky, radiance, clear), over_plain(sky, rise_of(direction)), is_ground * edge_haze(point_from_eye, direction, distance));
+#else
+    return mix(sky, radiance, clear);
+#endif
 }
 
 /// The same through the fog too. It is linear in `radiance`.
@@ -110,9 +136,12 @@ fn shade(color: vec4f, surface: Surface, eyeward: vec3f) -> vec3f {
     let n = surface.normal;
     let facing = select(max(dot(n, light.to_sun), 0.0), light.to_sun.z, surface.kind == KIND_FOLIAGE);
     let direct = surface.sun * facing / max(light.to_sun.z, 1e-3);
-    let shadow = (0.2 + 0.2 * n.z + 0.13 * dot(n.xy, light.sun_heading)) * (0.35 + 0.65 * surface.sky);
-    let gain = pow(max(mix(shadow, 1.0, direct), 0.02), 2.2);
-    return color.rgb * gain / (1.0 + color.rgb * max(gain - 1.0, 0.0));
+    let shadow = (0.16 + 0.2 * n.z + 0.12 * dot(n.xy, light.sun_heading)) * (0.35 + 0.65 * surface.sky);
+    let unlit = saturate(1.0 - direct);
+    let lit = color.rgb * pow(max(direct + shadow * unlit * unlit, 0.02), 2.2);
+    let over = max(lit - color.rgb, vec3f(0.0));
+    let share = over / max(1.0 - color.rgb, vec3f(1e-4));
+    return min(lit, color.rgb) + over * inverseSqrt(1.0 + share * share);
 }
 #else
 /// The light that a surface sends towards the eye. `color.a` is its specular strength.

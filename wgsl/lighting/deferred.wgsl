@@ -39,16 +39,6 @@ fn cutout_color(at: Fullscreen) -> @location(0) vec4f {
     return cutout_color_at(vec2i(at.pixel.xy));
 }
 
-/// One star in each cell of a lattice round the sky, a few of them bright.
-fn starlight(direction: vec3f) -> f32 {
-    let cell = floor(direction * 60.0);
-    let key = vec3u(vec3i(cell) + 64);
-    let random = unpack4x8unorm(hash(hash(key.x + (key.y << 8u) + (key.z << 16u))));
-    let off = direction - normalize(cell + 0.25 + 0.5 * random.xyz);
-    let width = clamp(0.6 * view.metres_per_pixel, 3e-4, 2e-3);
-    return exp(-dot(off, off) / (width * width)) * (0.015 + 0.7 * pow(random.w, 14.0)) * min(8e-4 / width, 1.0);
-}
-
 /// The shade of the terrain's block on the plain that it stands on.
 fn block_shade(ray: Ray) -> f32 {
     let half_m = 0.5 * vec2f(grid.last) * grid.cell_m;
@@ -60,17 +50,10 @@ fn block_shade(ray: Ray) -> f32 {
 
 @fragment
 fn sky(at: Fullscreen) -> @location(0) vec4f {
-#if BACKGROUND
-    return vec4f(light.background, NO_SURFACE);
-#else
     let ray = pixel_ray(view, at.pixel.xy);
     let direction = normalize(ray.direction);
     let rise = rise_of(direction);
-    var beyond = 30.0 * light.sun * smoothstep(-5e-5, -3e-5, dot(direction, light.to_sun) - 1.0) * smoothstep(-0.004, 0.002, rise);
-#if STARS
-    beyond += light.stars * starlight(direction) * smoothstep(0.0, 0.15, rise);
-#endif
-    var radiance = over_plain(cloudy_sky(direction, beyond), rise) * (1.0 - block_shade(ray));
+    var radiance = over_plain(cloudy_sky(direction, beyond_air(direction)), rise) * (1.0 - block_shade(ray));
 #if FOG
     radiance = fogged(radiance, ray.origin + direction * (30.0 * block_size_m() + 1e5));
 #endif
@@ -79,6 +62,5 @@ fn sky(at: Fullscreen) -> @location(0) vec4f {
 #endif
     let pixel = vec2u(at.pixel.xy + view.origin_px);
     let dither = (f32(hash(pixel.x + (pixel.y << 16u)) >> 24u) / 255.0 - 0.5) / 400.0;
-    return vec4f(to_display(radiance) + dither, NO_SURFACE);
-#endif
+    return vec4f(or_background(to_display(radiance) + dither), NO_SURFACE);
 }

@@ -57,8 +57,8 @@ def daylight(elevation_deg: float, body: str = "earth") -> Daylight:
     glow = (body != "moon") * night * (0.008 + 0.028 / (1 + 9 * _RISE)) * (0.75, 0.85, 1.1)
     return day._replace(
         sky_map=day.sky_map + glow,
-        sky=day.sky + 0.15 * night,
-        sunward_sky=day.sunward_sky - 0.14 * night * np.interp(elevation_deg, [-12, -5], [1, 0]),
+        sky=day.sky + 0.22 * night,
+        sunward_sky=day.sunward_sky - 0.2 * night * np.interp(elevation_deg, [-12, -5], [1, 0]),
         cloud_sun=day.cloud_sun - 0.06 * night * np.interp(elevation_deg, [-12, -5], [1, 0]),
     )
 
@@ -83,7 +83,9 @@ def _on_mars(elevation_deg: float) -> Daylight:
     halo = np.interp(elevation_deg, [-10, 0, 20], [0, 0.9, 0.25]) / (1 + 14 * off_sun) ** 2
     dust = bright * np.array([0.62, 0.36, 0.19]) * (0.32 + 0.68 / (1 + 5 * _RISE)) * (1.15 - 0.15 * off_sun)
     sky_map = dust * (1 - halo) + halo * np.array([0.5, 0.66, 0.9])
-    sun = np.array([2.3, 2.05, 1.75]) * np.interp(elevation_deg, [0, 15], [0.45, 1]) * _set_share(elevation_deg)
+    sun = (
+        np.array([2.3, 2.05, 1.75]) * np.interp(elevation_deg, [0, 15], [0.45, 1]) * _set_share(elevation_deg)
+    )
     sky = bright * np.array([0.5, 0.35, 0.24])
     return Daylight(sky_map, sun, 0.4 * sun, sky, 0.3 * sky)
 

@@ -113,6 +113,7 @@ class Atmosphere(NamedTuple):
     map_look: bool = False
     clouds: bool = False
     fog: bool = False
+    edge_haze: bool = False
     stars: bool = False
     background: bool = False
 

@@ -45,6 +45,7 @@ LIGHT = Struct(
 )
 
 _MAP_SKY_ELEVATION = 45.0  # a map's sky is always that of the day
+_COUNTRY_M = 3000.0  # across; a smaller terrain is a site, which is seen to its edge
 _GROUND_ALBEDOS = {"earth": (0.16, 0.16, 0.11), "moon": (0.2, 0.2, 0.2), "mars": (0.3, 0.17, 0.09)}
 _DRY_PLAIN, _WET_PLAIN = np.array([0.15, 0.12, 0.085]), np.array([0.04, 0.06, 0.04])
 
@@ -62,7 +63,9 @@ class GpuSky:
         self._field, self._middle_z = field, (low + high) / 2
         self._sea_m = scene.water.level if scene.water and scene.water.sea else None
         is_block = self._sea_m is None and field.opacity is None and _has_its_corners(scene)
-        if self._set_for == (state := (sun, sky, biome, low, high, field.extent_m, self._sea_m, is_block)):
+        is_country = scene.material.kind == "rules" and math.hypot(*field.extent_m) > _COUNTRY_M
+        state = sun, sky, biome, low, high, field.extent_m, self._sea_m, is_block, is_country
+        if self._set_for == state:
             return
         self._set_for = state
         is_map, towards, size_m = sky.look == "map", towards_sun(sun), math.hypot(*field.extent_m)
@@ -87,7 +90,7 @@ class GpuSky:
             haze_per_m=haze * float(np.interp(elevation, [2, 20], [0.62, 0.5])) / (size_m + 12e3),
             haze_floor_m=low,
             haze_height_m=max(1.5 * (high - low), 0.15 * size_m),
-            edge_haze_per_m=min(haze, 1) * (self._sea_m is None) / (size_m + 300),
+            edge_haze_per_m=min(haze, 1) / size_m,
             plain=day.sky_map[0].mean(0) if self._sea_m is not None else _plain(day, on_level, biome),
             block_shade=0.5 * is_block,
             high_clouds=0.8 * (biome.body == "earth") * (1 - sky.clouds) ** 2,
@@ -105,6 +108,7 @@ class GpuSky:
             map_look=is_map,
             clouds=sky.clouds > 0,
             fog=sky.fog is not None,
+            edge_haze=is_country and haze > 0 and self._sea_m is None and not sky.background,
             stars=stars > 0,
             background=sky.background is not None,
         )

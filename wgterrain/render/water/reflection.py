@@ -72,7 +72,9 @@ class Reflection:
     def _passes(self, world: World, is_paged: bool) -> tuple[Program, list[Pass]]:
         shadows = world.shadows._replace(reflected=True) if world.shadows.cast_shadows else world.shadows
         mirrored = world._replace(
-            eye=self._eye, shadows=shadows, atmosphere=world.atmosphere._replace(background=False, stars=False)
+            eye=self._eye,
+            shadows=shadows,
+            atmosphere=world.atmosphere._replace(background=False, stars=False),
         )
         march = self._program(world, self._depths, "march", depth="less")
         return march, self._shading(mirrored, self._small, Mask(self._small.z), is_paged)
