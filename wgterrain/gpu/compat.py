@@ -40,7 +40,7 @@ def import_wgpu() -> None:
 def load_parsed_header() -> None:
     """Spares wgpu over a second of parsing C, if it has yet to load its library.
 
-    It has cffi parse the header at every start, and then all of its typedefs again for each type that it names.
+    It has cffi parse the header at every start, and all its typedefs again for each type that it names.
     It is given cffi's out-of-line form instead, which is kept on disk, and looks types up in C.
     """
     usual, vars(cffi)["FFI"] = cffi.FFI, _OutOfLineFfi
