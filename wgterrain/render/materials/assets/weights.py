@@ -105,6 +105,9 @@ def _is_opaque(picture: Picture) -> bool:
     opaque = picture.opaque()
     if picture.samples.shape[2] == 2 and opaque == 1 and not picture.is_linear:
         return False  # no editor saves such a pair: a program stacked two weights
+    alpha, color = picture.alpha[::16, ::16], picture.color[::16, ::16]
+    if picture.valid is None and (color.any(2) & (alpha == 0)).any() and color.min() >= 0:
+        return False  # a few pixels settle it for most maps
     is_solid = picture.alpha >= _NEARLY_OPAQUE * opaque
     if not is_solid.any() or (picture.color > 1.1 * opaque).any():
         return False
