@@ -7,7 +7,7 @@ def test_frames_are_the_same_when_the_internals_are_gone():
 import sys, zlib, numpy as np, wgterrain as wt
 from wgterrain.gpu import compat
 if sys.argv[1] == "gone":
-    compat._native = object
+    compat._native = compat._api = object
 scene = wt.Scene(wt.Terrain(np.eye(9)), wt.Material(layers=[wt.Layer(color="red")]))
 print(zlib.crc32(wt.Renderer(scene, (16, 16), antialias=False).render().scene))
 """

@@ -169,14 +169,14 @@ class Commands:
             self._flush()
             wait_for(self.device)
         self._count += 1
-        self._encoder = self._encoder or self.device.create_command_encoder()
+        self._encoder = self._encoder or compat.create_encoder(self.device)
         return self._encoder
 
     def _flush(self) -> None:
         encoder, self._encoder = self._encoder, None
         if encoder:
             self._progress.submitted, self._count = self._progress.submitted + self._count, 0
-            self.device.queue.submit([encoder.finish()])
+            self.device.queue.submit([compat.finish(encoder)])
 
 
 def encode_draw(work: wgpu.GPURenderPassEncoder, draw: Draw) -> None:

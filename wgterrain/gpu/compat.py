@@ -82,6 +82,59 @@ def skip_indirect_validation() -> None:
         import_module("wgpu.backends.wgpu_native.extras").set_instance_extras(flags=["Empty"])
 
 
+def create_encoder(device: Any) -> Any:
+    """This and the calls below leave out the C structs that wgpu builds anew for every call."""
+    try:
+        made = _native().lib.wgpuDeviceCreateCommandEncoder(device._internal, _native().ffi.NULL)
+        return _api().GPUCommandEncoder("", made, device)
+    except _CHANGED:
+        return device.create_command_encoder()
+
+
+def finish(encoder: Any) -> Any:
+    try:
+        kind, device, null = _api().GPUCommandBuffer, encoder._device, _native().ffi.NULL
+        return kind("", _api().libf.wgpuCommandEncoderFinish(encoder._internal, null), device)
+    except _CHANGED:
+        return encoder.finish()
+
+
+def write_buffer(queue: Any, buffer: Any, contents: bytes) -> None:
+    try:
+        _api().libf.wgpuQueueWriteBuffer(queue._internal, buffer._internal, 0, contents, len(contents))
+    except _CHANGED:
+        queue.write_buffer(buffer, 0, contents)
+
+
+def copier(source: Any, buffer: Any, offset: int, row_bytes: int | None) -> Callable[[Any], None]:
+    """Encodes the copy of a whole buffer or, with `row_bytes`, of a whole texture."""
+    try:
+        ffi, lib = _native().ffi, _native().lib
+        if row_bytes is None:
+            copy, parts = lib.wgpuCommandEncoderCopyBufferToBuffer, [source._internal, 0, buffer._internal]
+            parts += [offset, source.size]
+        else:
+            layout = {"offset": offset, "bytesPerRow": row_bytes, "rowsPerImage": source.height}
+            copy, parts = lib.wgpuCommandEncoderCopyTextureToBuffer, []
+            parts.append(ffi.new("WGPUTexelCopyTextureInfo *", {"texture": source._internal}))
+            parts.append(ffi.new("WGPUTexelCopyBufferInfo *", {"layout": layout, "buffer": buffer._internal}))
+            parts.append(ffi.new("WGPUExtent3D *", source.size))
+        return lambda encoder: copy(encoder._internal, *parts)
+    except _CHANGED:
+        if row_bytes is None:
+            return lambda encoder: encoder.copy_buffer_to_buffer(source, 0, buffer, offset, source.size)
+        rows = {"buffer": buffer, "offset": offset, "bytes_per_row": row_bytes}
+        return lambda encoder: encoder.copy_texture_to_buffer({"texture": source}, rows, source.size)
+
+
+def map_for_reading(buffer: Any) -> None:
+    """Without wgpu's empty submission, which is for writes that no command has followed."""
+    try:
+        buffer.map_sync("READ_NOSYNC")
+    except (ValueError, *_CHANGED):
+        buffer.map_sync("READ")
+
+
 def begin_compute_pass(encoder: "wgpu.GPUCommandEncoder") -> Any:
     try:
         return _DirectPass("Compute", encoder)
@@ -200,6 +253,11 @@ def release(thing: Any) -> None:
     """Frees a wgpu object now, and not when it is collected."""
     with suppress(*_CHANGED):
         thing._release()
+
+
+@cache
+def _api() -> Any:
+    return import_module("wgpu.backends.wgpu_native._api")
 
 
 @cache

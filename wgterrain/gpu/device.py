@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 import wgpu
 from wgpu import ShaderStage
 
-from wgterrain.gpu import shaders
+from wgterrain.gpu import compat, shaders
 from wgterrain.gpu.adapters import device_of
 from wgterrain.gpu.capabilities import Capabilities
 from wgterrain.gpu.commands import Program, Target
@@ -60,7 +60,7 @@ class Gpu:
 
     def write(self, buffer: Buffer, contents: bytes) -> None:
         """Comes before the commands that read it are encoded."""
-        self.queue.write_buffer(buffer, 0, contents)
+        compat.write_buffer(self.queue, buffer, contents)
 
     def compute(self, shader: str, *records: Record, entry: str = "main") -> Program:
         return self._program(shader, records, ((entry, ShaderStage.COMPUTE),), None)

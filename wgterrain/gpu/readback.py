@@ -8,6 +8,7 @@ import numpy as np
 import wgpu
 from numpy.typing import NDArray
 
+from wgterrain.gpu import compat
 from wgterrain.gpu.commands import Commands, progress_of
 from wgterrain.gpu.device import Buffer, Gpu, Texture
 
@@ -31,14 +32,16 @@ class Readback:
             self._starts.append(self._starts[-1] + size + -size % 256)
         self._buffer = gpu.device.create_buffer(size=self._starts[-1], usage="MAP_READ|COPY_DST")
         self._submitted_before = 0
+        self._copies = [
+            compat.copier(
+                one, self._buffer, start, None if isinstance(one, wgpu.GPUBuffer) else _row_bytes(one)
+            )
+            for one, start in zip(sources, self._starts, strict=False)
+        ]
 
     def encode(self, commands: Commands) -> None:
-        for source, start in zip(self.sources, self._starts, strict=False):
-            if isinstance(source, wgpu.GPUBuffer):
-                commands.encoder().copy_buffer_to_buffer(source, 0, self._buffer, start, source.size)
-            else:
-                rows = {"buffer": self._buffer, "offset": start, "bytes_per_row": _row_bytes(source)}
-                commands.encoder().copy_texture_to_buffer({"texture": source}, rows, source.size)
+        for copy in self._copies:
+            copy(commands.encoder())
         self._submitted_before = self._progress.submitted
 
     @contextmanager
@@ -48,7 +51,7 @@ class Readback:
         A texture comes as (height, width, channels), and a buffer as bytes.
         """
         try:
-            self._buffer.map_sync("READ")
+            compat.map_for_reading(self._buffer)
             self._progress.done = max(self._progress.done, self._submitted_before)
             data = np.frombuffer(self._buffer.read_mapped(copy=False), np.uint8)
             yield [_shaped(data[start:], one) for one, start in zip(self.sources, self._starts, strict=False)]

@@ -107,9 +107,14 @@ class View:
         inside. Their normals are not of unit length.
         """
         left, right, top, bottom = self.tangents
-        planes = np.zeros((4, 4))
-        planes[:, :3] = ((1, 0, -left), (-1, 0, right), (0, 1, -top), (0, -1, bottom)) @ self.axes
-        return planes
+        across, down, forward = self.axes.tolist()
+        sides = (across, 1, left), (across, -1, right), (down, 1, top), (down, -1, bottom)
+        return np.array(
+            [
+                [*(sign * (a - edge * f) for a, f in zip(axis, forward, strict=True)), 0]
+                for axis, sign, edge in sides
+            ]
+        )
 
     @property
     def corner_rays(self) -> Floats:
@@ -189,9 +194,9 @@ class View:
     @property
     def leans(self) -> Floats:
         """Two level vectors. Their products with a point, over its depth, are F (up.xy - q up.z) there."""
-        sideways, forward = self.axes[:2], self.axes[2]
-        leans = sideways[:, 2:] * forward[:2] - forward[2] * sideways[:, :2]
-        return np.asarray(leans * np.array(self.focal_px)[:, None])
+        *sideways, (x, y, z) = self.axes.tolist()
+        sides = zip(sideways, self.focal_px, strict=True)
+        return np.array([(focal * (c * x - z * a), focal * (c * y - z * b)) for (a, b, c), focal in sides])
 
     def datum_m(self, field: HeightField) -> float:
         """Heights over it keep their precision near the eye, however high the ground lies."""

@@ -92,10 +92,11 @@ class Select:
         """Chooses the mesh for `lod`, or just so much of that mesh as `part` sees."""
         self.datum_z = lod.datum_m(self._field) * self._field.exaggeration
         self._gpu.write(self._mesh.lod_view, lod.pack(self._field))
+        across, down = lod.leans
         contents = LOD.pack(
             planes=part.planes,
-            lean_across=lod.leans[0],
-            lean_down=lod.leans[1],
+            lean_across=across,
+            lean_down=down,
             pixels_per_slope=lod.pixels_per_slope,
             corner_cosine=lod.corner_cosine,
             per_pixel_error=1 / max(detail.pixel_error, 1e-9),
