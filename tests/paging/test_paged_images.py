@@ -3,6 +3,7 @@ from drawing import SIZE, draw, hills, on_every_backend, parts_of
 from PIL import Image
 
 import wgterrain as wt
+from wgterrain.render import poster
 
 
 def picture(shape):
@@ -25,6 +26,20 @@ def test_a_paged_drape_looks_like_the_whole_image_near_and_far(backend):
         ground = whole.label > 0
         assert whole.color[ground].std() > 10
         assert abs(frame.color.astype(int) - whole.color)[ground].mean() < tolerance
+
+
+def test_a_paged_drape_is_mirrored_alike_wherever_a_poster_has_its_seams(monkeypatch):
+    heights = np.where(np.arange(33)[:, None] < 12, 6.0 * (12 - np.arange(33))[:, None], -40) * np.ones(45)
+    blocks = np.random.default_rng(0).integers(0, 256, (192, 256, 3), np.uint8).repeat(4, 0).repeat(4, 1)
+    scene = wt.Scene(wt.Terrain(heights, 10), wt.Material("drape", image=blocks), water=wt.Water(0))
+    renderer, pictures = wt.Renderer(scene, SIZE, pool_mb=3.9, antialias=False), []
+    monkeypatch.setattr(poster, "WHOLE_SIDE", 32)
+    for side in 48, 100:
+        monkeypatch.setattr(poster, "TILE_SIDE", side)
+        frame = renderer.render(wt.Camera((220, 150, 4), (220, 210, -4), fov=15), gbuffer=True)
+        pictures.append(frame.scene[frame.label == 2].astype(int))
+    assert parts_of(renderer).material.pages.levels >= 2 and pictures[0].std(0).min() > 5
+    assert abs(pictures[0] - pictures[1]).max() <= 2
 
 
 def test_a_drape_wider_than_any_texture_keeps_its_pixels(tmp_path):

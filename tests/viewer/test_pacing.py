@@ -35,6 +35,12 @@ def test_a_fast_device_moves_at_full_detail_even_after_a_slow_spell():
     assert pacer.plan(True, 0, SIZE).coarseness == 1
 
 
+def test_the_mesh_gives_way_before_the_picture_goes_under_240_rows():
+    near, past = (Pacer(0.05, halvings).plan(True, 0, SIZE) for halvings in (3.5, 4.5))
+    assert near.scale == past.scale == pytest.approx(240 / 720)
+    assert past.coarseness == pytest.approx(near.coarseness * 2**0.75)
+
+
 def test_one_sharp_picture_follows_a_movement_and_then_none():
     pacer = Pacer(0.05, halvings=2)
     pacer.note(pacer.plan(True, 0, SIZE), 0.05, 10)

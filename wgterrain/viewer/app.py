@@ -24,7 +24,7 @@ from wgterrain.viewer.window import Event, Window
 log = logging.getLogger(__name__)
 
 _HARDWARE_TARGET_S = 1 / 30
-_SOFTWARE_TARGET_S = 1 / 18
+_SOFTWARE_TARGET_S = 1 / 16
 _SOFTWARE_PIXELS = 80_000  # a first guess at what software draws in that time
 _WATCH_S = 0.25  # how often an idle window looks at the scene file, and lets Ctrl-C through
 _LAYOUTS = 3  # that ImGui may need after a change, to size a window and then to fill it

@@ -8,10 +8,10 @@ import math
 from dataclasses import dataclass
 
 SETTLE_S = 0.2  # stillness before the sharp picture
-_SHORTEST_SIDE_PX = 144  # below this, only the mesh gets coarser
+_SIDES_PX = 240, 144  # the shorter side rests at the first while only the mesh coarsens, and ends at the last
 _GAIN = 0.4
 _STEP = 0.5  # halvings between the drawn sizes, each of which needs a new G-buffer
-_PAST_SMALLEST = 2.0  # halvings
+_REST = 1.5  # halvings
 
 
 @dataclass(frozen=True)
@@ -38,8 +38,9 @@ class Pacer:
         """How to draw a window of that size now, or None if its picture can stay."""
         if not changed:
             return STILL if self.wait_s(now) == 0 else None
-        self._smallest = 2 * math.log2(max(min(size) / _SHORTEST_SIDE_PX, 1))
-        return Quality(2 ** (-min(self._stepped, self._smallest) / 2), 2 ** (0.75 * self.halvings))
+        legible, self._smallest = (2 * math.log2(max(min(size) / side, 1)) for side in _SIDES_PX)
+        shrunk = min(self._stepped, max(legible, self._stepped - _REST), self._smallest)
+        return Quality(2 ** (-shrunk / 2), 2 ** (0.75 * min(self.halvings, shrunk + _REST)))
 
     def wait_s(self, now: float) -> float:
         """Until a picture is due even if nothing changes."""
@@ -53,6 +54,6 @@ class Pacer:
         if quality.is_still or not is_typical:
             return
         miss = min(max(math.log2(max(seconds, 1e-6) / self.target_s), -1), 1.5)
-        self.halvings = min(max(self.halvings + _GAIN * miss, 0), self._smallest + _PAST_SMALLEST)
+        self.halvings = min(max(self.halvings + _GAIN * miss, 0), self._smallest + _REST + _STEP)
         if abs(self.halvings - self._stepped) >= 0.9 * _STEP:
             self._stepped = _STEP * round(self.halvings / _STEP)
