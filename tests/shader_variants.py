@@ -54,13 +54,13 @@ def variants_of(name):
         importlib.import_module(module.name)
     codes = set()
     for kind in sorted(path.stem for path in FOLDER.glob("materials/kinds/*")):
-        stores = [{"KIND": kind, "STORE": store} for store in ("resident", "paged")]
+        stores = [{"KIND": kind, "STORE": store, "BIOME": "temperate"} for store in ("resident", "paged")]
         source = _with_imports(name, stores[1], {})
         if "{KIND}" not in source and codes:
             break
         switches = sorted(set(re.findall(r"#if !?(\w+)", source)) | {"STORE"})
         words = set(re.findall(r"\b[A-Z][A-Z0-9_]+\b", source))
-        numbers = dict.fromkeys(words - set(re.findall(r"const (\w+)", source)) - {*switches, "KIND"}, 4)
+        numbers = dict.fromkeys(words - set(re.findall(r"const (\w+)", source)) - {*switches, "KIND", "BIOME"}, 4)
         entries = {entry: STAGES[stage] for stage, entry in ENTRY.findall(source)}
         for setting in _settings(len(switches)):
             offered = dict(zip(switches, setting, strict=True))

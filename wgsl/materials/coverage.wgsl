@@ -1,6 +1,7 @@
-// How much of a point each layer covers: from painted weights, or from a table over slope and elevation.
+// How much of a point each layer covers: from painted weights, from a table over slope and elevation,
+// or by the built-in rules.
 #import materials/image_pages
-#import terrain/heights
+#import materials/slope
 #if NATURAL
 #import materials/natural
 #endif
@@ -10,21 +11,6 @@ var image_pages: texture_2d_array<f32>;
 
 /// Column i holds layers 4 i to 4 i + 3. They sum to 1.
 alias Coverage = mat4x4f;
-
-/// Where a point is in the table, from 0 to 1 in true slope and in true elevation.
-fn table_place(point: SurfacePoint) -> vec2f {
-    let slope = length(point.slopes + 2.0 * grid.drop_per_m2 * from_centre_m(point.at)) / grid.exaggeration;
-    // The arctangent in right angles, within 0.1 degrees (Rajan et al. 2006).
-    let t = min(slope, 1.0 / max(slope, 1e-9));
-    let angle = t * (0.5 + (1.0 - t) * (0.15578 + 0.04221 * t));
-    // Seen from above, the mesh may be far from the ground in height and still within its pixel error.
-    let inside = clamp(point.at, vec2f(0.0), vec2f(grid.last));
-    let cell = min(vec2i(inside), grid.last - 1);
-    let z = ground_z(cell, inside - vec2f(cell));
-    let height = true_height_m(point.at, select(z, view.eye_z_m + point.from_eye.z, is_void(z)));
-    let range = layers.elevation_m;
-    return vec2f(select(angle, 1.0 - angle, slope > 1.0), (height - range.x) / (range.y - range.x));
-}
 
 fn coverage_map(index: u32, at: Footprint, point: SurfacePoint) -> vec4f {
 #if RULES
@@ -46,32 +32,27 @@ fn coverage_map(index: u32, at: Footprint, point: SurfacePoint) -> vec4f {
 }
 
 fn coverage_at(point: SurfacePoint) -> Coverage {
+#if NATURAL
+    var weights = natural_coverage(point);
+#else
     var at = map_footprint(point);
 #if RULES
-    var place = table_place(point);
-#if NATURAL
-    place = vary_rules(point, place);
-#endif
+    let range = layers.elevation_m;
+    let place = (slope_and_height(point) - vec2f(0.0, range.x)) / vec2f(1.0, range.y - range.x);
     let size = vec2f(textureDimensions(coverage_maps));
     at.uv = (place * (size - 1.0) + 0.5) / size;
 #endif
     var weights: Coverage;
     weights[0] = coverage_map(0u, at, point);
-#if NATURAL
-    // Snow has what the others leave, less the table's rounding. Cubing makes the borders crisp.
-    weights[1].x = max(0.99 - dot(weights[0], vec4f(1.0)), 0.0);
-    weights[0] *= weights[0] * weights[0];
-    weights[1] *= weights[1] * weights[1];
-#else
 #if OVER_4_LAYERS
     weights[1] = coverage_map(1u, at, point);
-#endif
 #endif
 #if OVER_8_LAYERS
     weights[2] = coverage_map(2u, at, point);
 #endif
 #if OVER_12_LAYERS
     weights[3] = coverage_map(3u, at, point);
+#endif
 #endif
     let total = dot(weights[0] + weights[1] + weights[2] + weights[3], vec4f(1.0));
     weights[0].x = select(weights[0].x, 1.0, total < 1e-6);
@@ -107,6 +88,15 @@ fn strongest_layer(coverage: Coverage) -> u32 {
         max((bitcast<vec4u>(coverage[2]) & high) | (order - 8u), (bitcast<vec4u>(coverage[3]) & high) | (order - 12u)),
     );
     return 15u - (max(max(keys.x, keys.y), max(keys.z, keys.w)) & 15u);
+}
+
+/// Of the grass under the last `coverage_at`, over the built-in grass's own colour.
+fn sward_tint() -> vec3f {
+#if NATURAL
+    return natural.sward / vec3f(0.085, 0.125, 0.04);
+#else
+    return vec3f(1.0);
+#endif
 }
 
 fn tint_of(layer: u32) -> vec3f {

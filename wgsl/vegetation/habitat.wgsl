@@ -37,7 +37,7 @@ fn soil_at(at: vec2f, foot_from_eye: vec3f) -> Soil {
     point.normal = normalize(vec3f(-rise, 1.0));
     point.at = at;
     let weight = share_of(coverage_at(point), u32(max(species.layer, 0)));
-    return Soil(select(weight, 1.0, species.layer < 0), tint_of(0u), rise);
+    return Soil(select(weight, 1.0, species.layer < 0), sward_tint(), rise);
 #else
     return Soil(1.0, vec3f(1.0), rise);
 #endif

@@ -1,43 +1,67 @@
-"""The built-in layers as departures from their mean colours; wgsl/materials/built_in.wgsl reads them."""
+"""The built-in ground's grain: seamless images of departures from a mean colour, for wgsl/land/grain.wgsl.
 
+Their channels are the tilt along x and y, brightness and warmth. Each is 0 on average, in steps of 1/64 from 128.
+"""
+
+import hashlib
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wgterrain.formats.images.srgb import to_linear
-from wgterrain.procedural.noise import Field, fractal, smoothstep
-from wgterrain.procedural.textures import SIDE, ground_layer
+from wgterrain.errors import InputError
+from wgterrain.formats.atomic import replacing
+from wgterrain.formats.cache_folder import cache_folder
 
-REPEAT_M = 3.0
-
-
-def _packed(*channels: Field) -> NDArray[np.uint8]:
-    """Tilt along x and y, brightness and warmth, each made 0 on average, in steps of 1/64 from 128."""
-    values = np.dstack(channels).clip(-1.9, 1.9)
-    return np.asarray((values - values.mean((0, 1))) * 64 + 128.5).clip(0, 255).astype(np.uint8)
+SIDE = 512
+_SIDES = [SIDE >> level for level in range(SIDE.bit_length())]
+_BYTES = sum(4 * side * side for side in _SIDES)
 
 
-@cache
-def layer_grain(name: str) -> tuple[NDArray[np.uint8], tuple[float, ...]]:
-    """With the layer's mean linear colour."""
-    layer = ground_layer(name)
-    color, (x, y, z) = to_linear(layer.albedo), np.moveaxis(layer.normal / np.float32(127.5) - 1, -1, 0)
-    mean = color.mean((0, 1), np.float64)
-    red, green, _ = np.moveaxis(color / mean.astype(np.float32), -1, 0)
-    return _packed(x / z, y / z, green - 1, 2 * (red - green)), tuple(mean.tolist())
+def grain_levels(names: Sequence[str]) -> list[NDArray[np.uint8]]:
+    """For each mip level, (images, side, side, 4). A name is that of a painter in grain_images.py."""
+    chains, levels = [_chain(name) for name in names], []
+    for side in _SIDES:
+        size = 4 * side * side
+        levels.append(np.stack([chain[:size].reshape(side, side, 4) for chain in chains]))
+        chains = [chain[size:] for chain in chains]
+    return levels
 
 
 @cache
-def heath_grain() -> NDArray[np.uint8]:
-    """Hummocks, dark scrub and dry patches: what grassland shows from further than its blades do."""
-    rng = np.random.default_rng([0, 2])
-    lumps, specks, dry = (
-        fractal(rng, SIDE, 8, 90, 1.1),
-        fractal(rng, SIDE, 40, 140, 0.5),
-        fractal(rng, SIDE, 6, 70),
-    )
-    scrub = smoothstep(0.5, 1.3, 0.75 * fractal(rng, SIDE, 6, 50) + 0.65 * specks)
-    relief = 0.16 * lumps + 0.3 * scrub
-    x, y = np.roll(relief, 1, 1) - np.roll(relief, -1, 1), np.roll(relief, -1, 0) - np.roll(relief, 1, 0)
-    return _packed(x, y, 0.08 * lumps + 0.07 * specks + 0.06 * dry - 0.45 * scrub, 0.25 * dry - 0.25 * scrub)
+def _version() -> str:
+    sources = (Path(__file__).with_name(f"{name}.py") for name in ("grain", "grain_images", "noise"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:12]
+
+
+@cache
+def _chain(name: str) -> NDArray[np.uint8]:
+    """An image's levels, end to end. They are kept in the cache's folder, if that can be written to."""
+    path = cache_folder() / "grain" / f"{name}-{_version()}.bin"
+    with suppress(OSError):
+        if len(stored := np.fromfile(path, np.uint8)) == _BYTES:
+            return stored
+    chain = _painted(name)
+    with suppress(OSError, InputError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(path) as temporary:
+            temporary.write_bytes(chain.tobytes())
+    return chain
+
+
+def _painted(name: str) -> NDArray[np.uint8]:
+    from wgterrain.procedural.grain_images import PAINTERS
+
+    channels = np.stack(PAINTERS[name](np.random.default_rng([*name.encode()])), dtype=np.float32)
+    channels = channels.clip(-1.9, 1.9)
+    channels = (channels - channels.mean((1, 2), keepdims=True)) * 64 + 128.5
+    levels = []
+    for _ in _SIDES:
+        levels.append(np.moveaxis(channels.clip(0, 255).astype(np.uint8), 0, -1).ravel())
+        if channels.shape[1] > 1:
+            channels = channels[:, ::2] + channels[:, 1::2]
+            channels = (channels[..., ::2] + channels[..., 1::2]) / 4
+    return np.concatenate(levels)

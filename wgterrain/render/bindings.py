@@ -78,17 +78,29 @@ class ImagePaging(NamedTuple):
     image_pages: Texture | None = None
 
 
+class Land(NamedTuple):
+    """For land/growth.wgsl, along with `Eye` and `Ground`. `biome` names a file of land/biomes/."""
+
+    biome: str
+    land: Buffer
+    land_map: Texture
+    grain_images: Texture
+    has_cover: bool
+    cover_maps: Texture | None
+
+
 class Weights(NamedTuple):
     """For materials/coverage.wgsl."""
 
     layers: Buffer
-    coverage_maps: Texture
+    coverage_maps: Texture | None
     rules: bool
     natural: bool
     over_4_layers: bool
     over_8_layers: bool
     over_12_layers: bool
     paging: ImagePaging
+    growing: Land | None = None
 
 
 class Coverage(NamedTuple):
@@ -147,3 +159,4 @@ class World(NamedTuple):
     coverage: Coverage
     atmosphere: Atmosphere
     shadows: CastShadows
+    land: Land | None = None  # under the built-in rules and native plants

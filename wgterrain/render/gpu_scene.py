@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from wgterrain.gpu.device import Gpu
 from wgterrain.heightfield.field import HeightField
-from wgterrain.render.bindings import CastShadows, Eye, Holes, Mesh, World
+from wgterrain.render.bindings import CastShadows, Eye, Holes, Land, Mesh, World
 from wgterrain.render.kept import Kept
+from wgterrain.render.land.opening import land_of
 from wgterrain.render.lighting.sky import GpuSky
 from wgterrain.render.materials.assets.covering import Covering
 from wgterrain.render.materials.assets.loading import load_covering
@@ -34,6 +35,7 @@ class GpuScene(NamedTuple):
     sky: GpuSky
     cutouts: "Cutouts | None"
     lake: "Lake | None"
+    land: Land | None
 
     @property
     def page_sources(self) -> list[PageSource]:
@@ -41,15 +43,15 @@ class GpuScene(NamedTuple):
 
     @property
     def legend(self) -> dict[int, str]:
-        names = [*self.material.names, *(["water"] if self.lake else [])]
-        return {0: "sky", **dict(enumerate(names, 1)), **(self.cutouts.legend if self.cutouts else {})}
+        ground = dict(enumerate(self.material.names, 1)) | ({self.material.water_label: "water"} if self.lake else {})
+        return {0: "sky", **ground, **(self.cutouts.legend if self.cutouts else {})}
 
     def worlds(self, eye: Eye, mesh: Mesh, shadows: CastShadows) -> tuple[World, World]:
         """With the pages in use, and with none."""
         store, material, atmosphere = self.store, self.material, self.sky.atmosphere
         return (
-            World(eye, store.ground, self.holes, mesh, material.coverage(True), atmosphere, shadows),
-            World(eye, store.unpaged, self.holes, mesh, material.coverage(False), atmosphere, shadows),
+            World(eye, store.ground, self.holes, mesh, material.coverage(True), atmosphere, shadows, self.land),
+            World(eye, store.unpaged, self.holes, mesh, material.coverage(False), atmosphere, shadows, self.land),
         )
 
 
@@ -59,7 +61,8 @@ def bring_up_to_date(gpu: Gpu, keep: Kept, scene: Scene, settings: Settings) -> 
     capabilities = keep(gpu.at_tier, settings.tier)
     covering = keep(_covering, scene.material, scene.terrain).current()
     store = keep(open_store, gpu, field, field.subcell, pool_bytes)
-    material = keep(upload_material, gpu, capabilities, covering, field, store.lightmaps, pool_bytes)
+    land = land_of(gpu, keep, scene)
+    material = keep(upload_material, gpu, capabilities, covering, field, store.lightmaps, pool_bytes, land)
     sky, holes = keep(GpuSky, gpu), Holes.of(store.opacity_map, material.hole_tiles)
     cutouts = None
     if scene.vegetation or scene.props:
@@ -74,7 +77,7 @@ def bring_up_to_date(gpu: Gpu, keep: Kept, scene: Scene, settings: Settings) -> 
     sky.update(scene)
     store.update(sun_of(scene), holes)
     return GpuScene(
-        covering, store, holes, material, sky, cutouts, keep(_lake, gpu, field, bool(scene.water))
+        covering, store, holes, material, sky, cutouts, keep(_lake, gpu, field, bool(scene.water)), land
     )
 
 

@@ -64,7 +64,7 @@ class FramePasses:
             mask = drawing.mask
         self.in_order += shading(world, gbuffer, mask)
         if lake:
-            self.in_order.append(lake.passes(world, unpaged, gbuffer, len(material.names) + 1, shading))
+            self.in_order.append(lake.passes(world, unpaged, gbuffer, material.water_label, shading))
         self.in_order.append(WallsPass(gpu, world, gbuffer, lake.plane if lake else WaterPlane()))
         if debug_view != "textured":
             self.in_order.append(DebugViewPass(gpu, world, gbuffer, debug_view, len(material.names)))

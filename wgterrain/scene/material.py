@@ -17,6 +17,7 @@ from wgterrain.scene.climate import EARTHLY
 Image = str | Path | NDArray[Any]
 
 BUILT_IN_LAYERS = ("grass", "dirt", "sand", "rock", "snow")
+COVER_LAYERS = ("forest", "shrub", "crop", "built", "wetland", "water")  # which land cover adds to them
 BIOMES = (*EARTHLY, "moon", "mars")
 COVER_LEGENDS = ("worldcover", "nlcd", "corine")
 
@@ -204,6 +205,11 @@ class Material(fields.Table):
             raise InputError(
                 f"material layers: {len(self.layers)} are over the limit of {limits.MAX_LAYERS}; remove some"
             )
+
+    @property
+    def is_natural(self) -> bool:
+        """Whether the built-in layers lie where the biome and the land cover put them."""
+        return self.kind == "rules" and not self.layers
 
 
 def recovered(material: Material, kind: str, **keys: Any) -> Material:

@@ -1,69 +1,84 @@
-// The built-in layers on the full tier. The colour is the layers' weighted mean, times the grain of the
-// strongest, which is laid at two sizes that follow the distance: there is detail from a boot's length to the
-// horizon, no repeat stays in sight, and the cost is two samples wherever layers meet.
+// The built-in layers: their weighted mean colour, times the grain of the strongest at three sizes.
 #import materials/coverage
 #import materials/natural
 
-var layer_grain: texture_2d_array<f32>;  // tilt along x and y, brightness and warmth
+var<uniform> layer_pass: LayerPass;
 
-const ROCK = 3u;
-const HEATH = 5u;  // stands in for grass and sand at the larger sizes
-const GRAIN_TEXELS = 256.0;
+// A hexadecimal digit for each kind of ground. From the right: grass, dirt, sand, rock, snow, woods, crop, built.
+const BROAD_IMAGES = 0x85643255u;
+const MIDDLE_IMAGES = 0x12643215u;
+const FINE_IMAGES = 0x10043210u;
+const BROAD_GAINS = 0xf2f5b467u;  // in fifteenths
+const MIDDLE_GAINS = 0x35acf6aau;
+const FINE_GAINS = 0x6cfcbfffu;
+const WOODS_KIND = 5u;
 
-/// One projection, on the plane that the ground faces most. Noise hides the border between two.
-struct Plane {
-    right: vec3f,
-    up: vec3f,
+fn digit(digits: u32, kind: u32) -> u32 {
+    return (digits >> (4u * kind)) & 15u;
 }
 
-fn plane_of(normal: vec3f) -> Plane {
-    let facing = abs(normal) * vec3f(1.0 + 0.2 * wander.x, 1.0, 1.25 + 0.25 * wander.y);
-    let level = f32(facing.z >= max(facing.x, facing.y));
-    let along_x = (1.0 - level) * f32(facing.x > facing.y);
-    return Plane(vec3f(1.0 - along_x, along_x, 0.0), vec3f(0.0, level, 1.0 - level));
+fn kind_of(layer: u32) -> u32 {
+    var kind = layer;
+#if HAS_COVER
+    let earth = u32(natural.growth.soil > natural.growth.grass);
+    kind = select(select(digit(0x4076u, (layer - 7u) & 3u), earth, layer < 7u), layer, layer < 5u);
+#endif
+    return select(kind, WOODS_KIND, kind < 2u && natural.crowns > 0.5);
 }
 
-/// Each size is eight times the one before, and 0 is the layer's own. All four channels are 0 on average.
-fn grain(layer: u32, size: u32, point: SurfacePoint, plane: Plane, unit: Footprint) -> vec4f {
-    let scale = 1.0 / f32(1u << (3u * size));
-    // Small sizes need the precision of a position that repeats; large ones need one that does not.
-    let world = vec3f(point.at * grid.cell_m, view.eye_z_m + point.from_eye.z) * layers.placement[0].w;
-    let uv = select(unit.uv, vec2f(dot(world, plane.right), -dot(world, plane.up)), size > 2u);
-    let warp = select(select(warps[0], warps[1], size > 1u), warps[2], size > 2u);
-    let image = select(layer, HEATH, size > 0u && (layer & 5u) == 0u);
-    let texel = sample_layers(layer_grain, image, Footprint(uv * scale + warp, unit.dx * scale, unit.dy * scale));
+/// The passes of a numbered tier add up.
+fn in_pass(coverage: Coverage) -> Coverage {
+#if IN_PARTS
+    let order = vec4u(0u, 1u, 2u, 3u) - layer_pass.first;
+    let count = vec4u(layer_pass.stop - layer_pass.first);
+    return Coverage(coverage[0] * vec4f(order < count), coverage[1] * vec4f(order + 4u < count), coverage[2] * vec4f(order + 8u < count), vec4f(0.0));
+#else
+    return coverage;
+#endif
+}
 
-    // Relief that is wider than a few cells would contradict the heights.
-    let fits = saturate(1.15 - 0.005 / (scale * layers.placement[0].w * max(grid.cell_m.x, grid.cell_m.y)));
-    let rough = select(select(0.75, 0.3, layer == 2u), 1.0, size == 0u || layer == ROCK);
-    return (texel * (255.0 / 64.0) - 2.0) * rough * vec4f(fits, fits, vec2f(0.55 + 0.45 * fits));
+/// Adds the tilts and the warmth, and multiplies the brightness.
+fn with_grain(sum: vec4f, grain: vec4f) -> vec4f {
+    return vec4f(sum.xy + grain.xy, sum.z * max(1.0 + grain.z, 0.15), sum.w + grain.w);
 }
 
 fn sample_material(point: SurfacePoint) -> MaterialSample {
     let coverage = coverage_at(point);
     let strongest = strongest_layer(coverage);
-    let shares = coverage[0];
-    let color = layers.means[0] * vec4f(tints.grass, 1.0) * shares.x
-        + (layers.means[1] * shares.y + layers.means[2] * shares.z) * vec4f(tints.soil, 1.0)
-        + layers.means[3] * vec4f(tints.rock, 1.0) * shares.w
-        + layers.means[4] * coverage[1].x;
+    let color = natural_color(in_pass(coverage));
+    let site = natural.growth.site;
+    let on = site.on;
+    let kind = kind_of(strongest);
 
-    let plane = plane_of(point.normal);
-    let placement = layers.placement[0];
-    let repeats = placement.xyz + point.from_eye * placement.w;
-    let unit = Footprint(
-        vec2f(dot(repeats, plane.right), -dot(repeats, plane.up)),
-        vec2f(dot(point.dx, plane.right), -dot(point.dx, plane.up)) * placement.w,
-        vec2f(dot(point.dy, plane.right), -dot(point.dy, plane.up)) * placement.w,
-    );
-    let pixel_m = pixel_size_m(view, depth_of(view, point.from_eye));
-    let size = clamp((rough_log2(pixel_m * placement.w * GRAIN_TEXELS) - 0.2) / 3.0, 0.35, 7.0);
-    let t = fract(size);
-    let detail = grain(strongest, u32(size), point, plane, unit) * (1.0 - t * t * t)
-        + grain(strongest, u32(size) + 1u, point, plane, unit) * (t * (2.0 - t));
+    // Relief that is wider than a few cells would contradict the heights.
+    let fits = land.relief_fits;
+    let vast = site.vast * select(0.1, 0.55, kind == 3u);
+    var sum = vec4f(vast.xy * fits.x, 1.0 + 0.4 * vast.z, 0.0);
+    for (var i = 0.0; i < grain_shows(on, BROAD_M); i += 1.0) {
+        let gain = f32(digit(BROAD_GAINS, kind)) / 15.0 * vec4f(vec2f(fits.y), 1.0, 1.0);
+        sum = with_grain(sum, gain * grain_at(digit(BROAD_IMAGES, kind), on.at_m / BROAD_M, on, BROAD_M));
+    }
+    // The middle size keeps its stones for scree.
+    let stony = select(1.0, 0.35 + natural.growth.stones, kind == 1u);
+    for (var i = 0.0; i < grain_shows(on, MIDDLE_M); i += 1.0) {
+        let gain = f32(digit(MIDDLE_GAINS, kind)) / 15.0 * stony;
+        sum = with_grain(sum, gain * grain_at(digit(MIDDLE_IMAGES, kind), on.at_m / MIDDLE_M, on, MIDDLE_M));
+    }
+    for (var i = 0.0; i < grain_shows(on, FINE_M); i += 1.0) {
+        // Only a position that repeats is precise enough for this size.
+        let repeats = onto(on, layers.placement[0].xyz + point.from_eye / FINE_M);
+        sum = with_grain(sum, f32(digit(FINE_GAINS, kind)) / 15.0 * grain_at(digit(FINE_IMAGES, kind), repeats, on, FINE_M));
+    }
+    sum.w *= f32(kind != 3u);  // the rock's fourth channel has its dots
 
-    let tilt = plane.right * detail.x + plane.up * detail.y;
-    let normal = normalize(point.normal + tilt - point.normal * dot(tilt, point.normal));
-    let shade = max(1.0 + detail.z + vec3f(0.5, 0.0, -0.15) * detail.w, vec3f(0.2));
+    var ground = point.normal;
+#if HAS_COVER
+    let lake = coverage[2].z;
+    ground = mix(ground, vec3f(2.0 * grid.drop_per_m2 * from_centre_m(point.at), 1.0), lake);
+    sum = mix(sum, vec4f(0.03 * sum.xy, 1.0, 0.0), lake);
+#endif
+    let tilt = on.right * sum.x + on.up * sum.y;
+    let normal = normalize(ground + tilt - ground * dot(tilt, ground));
+    let shade = sum.z * max(1.0 + vec3f(0.5, 0.0, -0.2) * sum.w, vec3f(0.2));
     return MaterialSample(color.rgb * shade, color.a, normal, strongest + 1u);
 }

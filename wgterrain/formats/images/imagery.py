@@ -69,19 +69,24 @@ def _open_whole(source: images.Source) -> Imagery:
 
 
 def _placed(imagery: Imagery, dataset: Any, path: Path) -> Imagery:
-    from rasterio.crs import CRS
-
     if dataset.transform.is_identity:
         if dataset.gcps[0] or dataset.rpcs:
             raise InputError(f"{path}: is placed only by control points; rectify it with gdalwarp first")
         return imagery
     if not np.isfinite(dataset.transform.determinant) or dataset.transform.is_degenerate:
         raise InputError(f"{path}: its georeference gives its pixels no size; export it again")
+    return imagery._replace(transform=dataset.transform, crs=crs_of(dataset, path))
+
+
+def crs_of(dataset: Any, path: Path) -> Any:
+    """A raster's own, or that of a .prj beside it, or None."""
+    from rasterio.crs import CRS
+
     crs = dataset.crs
     for sidecar in sidecars(path):
         if not crs and sidecar.suffix.lower() == ".prj":
             crs = CRS.from_wkt(sidecar.read_text(encoding="utf-8-sig"))
-    return imagery._replace(transform=dataset.transform, crs=crs or None)
+    return crs or None
 
 
 def _open_windowed(path: Path) -> Imagery:

@@ -22,7 +22,7 @@ class MaterialPass:
         self, gpu: Gpu, world: World, gbuffer: GBuffer, mask: Mask, material: GpuMaterial, is_paged: bool
     ) -> None:
         self._gpu, self._mask, self._gbuffer, self._lights = gpu, mask, gbuffer, material.lights
-        light = (world.atmosphere, world.shadows) if material.lights else (world.atmosphere.variation,)
+        light = (world.atmosphere, world.shadows) if material.lights else ()
         self._reads: list[tuple[Record, ...]] = [
             (
                 world.eye,

@@ -3,7 +3,8 @@
 from wgterrain.gpu.capabilities import Capabilities
 from wgterrain.gpu.device import Gpu
 from wgterrain.heightfield.field import HeightField
-from wgterrain.render.materials.assets.covering import CoverageTable, Covering, DrapedCovering, TiledCovering
+from wgterrain.render.bindings import Land
+from wgterrain.render.materials.assets.covering import Covering, DrapedCovering, TiledCovering
 from wgterrain.render.materials.draped import DrapedMaterial
 from wgterrain.render.materials.layered import ArrayMaterial, BuiltInMaterial, ChainMaterial, LayeredMaterial
 from wgterrain.render.materials.material import GpuMaterial
@@ -17,15 +18,14 @@ def upload_material(
     field: HeightField,
     lightmaps: int,
     pool_bytes: float,
+    land: Land | None,
 ) -> GpuMaterial:
     if isinstance(covering, TiledCovering):
         return TiledMaterial(gpu, capabilities, covering, lightmaps)
     if isinstance(covering, DrapedCovering):
         return DrapedMaterial(gpu, capabilities, covering, field, lightmaps, pool_bytes)
-    is_natural = covering.built_in and isinstance(covering.coverage, CoverageTable)
-    kind: type[LayeredMaterial] = ArrayMaterial
-    if capabilities.tier != "full":
-        kind = ChainMaterial
-    elif is_natural and not (covering.height_blend or covering.parallax):
+    is_full = capabilities.tier == "full"
+    kind: type[LayeredMaterial] = ArrayMaterial if is_full else ChainMaterial
+    if covering.coverage is None and not (is_full and (covering.height_blend or covering.parallax)):
         kind = BuiltInMaterial
-    return kind(gpu, capabilities, covering, field, lightmaps, pool_bytes)
+    return kind(gpu, capabilities, covering, field, lightmaps, pool_bytes, land)

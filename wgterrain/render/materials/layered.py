@@ -10,16 +10,16 @@ from wgterrain.gpu.device import Buffer, Gpu, Record, Texture
 from wgterrain.gpu.mipmaps import mipmapped
 from wgterrain.gpu.structs import Struct
 from wgterrain.heightfield.field import HeightField
-from wgterrain.procedural import grain
-from wgterrain.render.bindings import Coverage, Weights
+from wgterrain.formats.images.srgb import to_linear
+from wgterrain.render.bindings import Coverage, Land, Weights
 from wgterrain.render.materials import layer_textures
 from wgterrain.render.materials.assets.covering import CoverageTable, LayeredCovering
 from wgterrain.render.materials.layer_textures import COLOR_FORMAT
 from wgterrain.render.materials.material import GpuMaterial
 from wgterrain.render.materials.weight_maps import WeightMaps, upload_table
-from wgterrain.scene.biome import alpine_share
 
-_LAYER_PASS = Struct("LayerPass", first="u32")
+_LAYER_PASS = Struct("LayerPass", first="u32", stop="u32")
+_FINE_GRAIN_M = 2.5  # FINE_M in wgsl/land/grain.wgsl
 _HEIGHT_CONTRAST = 16.0  # a layer's weight doubles this many times from its lowest texel to its highest
 
 
@@ -32,24 +32,29 @@ class LayeredMaterial(GpuMaterial):
         field: HeightField,
         lightmaps: int,
         pool_bytes: float,
+        land: Land | None,
     ) -> None:
         layers, coverage = covering.layers, covering.coverage
         super().__init__(gpu, capabilities, [layer.name for layer in layers], len(layers), lightmaps)
         self._repeats_per_m = np.array([[1 / layer.repeat_m] for layer in layers])
         self._uniform["specular"][: len(layers), 0] = [layer.specular for layer in layers]
         self.painted: WeightMaps | None = None
-        if isinstance(coverage, CoverageTable):
+        maps: Texture | None = None
+        if coverage is None:
+            self._uniform["means"][: len(layers), :3] = [to_linear(one.albedo).mean((0, 1)) for one in layers]
+            if "water" in self.names:
+                self.water_label = self.names.index("water") + 1
+        elif isinstance(coverage, CoverageTable):
             self._uniform["elevation_m"] = coverage.elevation_m
-            self._uniform["alpine"] = alpine_share(coverage.elevation_m)
             maps = upload_table(gpu, coverage)
         else:
             self.painted = WeightMaps(gpu, coverage, field, pool_bytes)
             self._use_pages(self.painted.pages)
             maps = self.painted.maps
         by_rules, counts = self.painted is None, (len(layers) > 4, len(layers) > 8, len(layers) > 12)
-        is_natural = by_rules and covering.built_in
+        is_natural, land = coverage is None, land if coverage is None else None
         self._weights = {
-            is_paged: Weights(self._layers, maps, by_rules, is_natural, *counts, self._paging(is_paged))
+            is_paged: Weights(self._layers, maps, by_rules, is_natural, *counts, self._paging(is_paged), land)
             for is_paged in (False, True)
         }
         self._upload_layers(covering)
@@ -96,21 +101,20 @@ class ChainMaterial(LayeredMaterial):
 
 class _BuiltIn(NamedTuple):
     weights: Weights
-    layer_grain: Texture
+    in_parts: bool
+    layer_pass: Buffer
     kind: str = "built_in"
 
 
 class BuiltInMaterial(LayeredMaterial):
-    """The built-in layers on the full tier: their mean colours, and one array of their grain."""
+    """The built-in layers, from the land's colours and grain. A numbered tier's passes each give some layers."""
 
     def _upload_layers(self, covering: LayeredCovering) -> None:
-        grains, self._uniform["means"][:, :3] = zip(*map(grain.layer_grain, self.names), strict=True)
-        self._uniform["means"][:, 3] = [layer.specular for layer in covering.layers]
-        self._repeats_per_m = np.array([[1 / grain.REPEAT_M]])
-        self._grain, _ = layer_textures.array_of(self._gpu, [*grains, grain.heath_grain()], "rgba8unorm")
+        self._repeats_per_m = np.array([[1 / _FINE_GRAIN_M]])
 
     def record(self, part: GroundPass, is_paged: bool) -> Record:
-        return _BuiltIn(self._weights[is_paged], self._grain)
+        own = self._gpu.uniform(_LAYER_PASS.pack(first=part.layers.start, stop=part.layers.stop))
+        return _BuiltIn(self._weights[is_paged], len(self.passes) > 1, own)
 
 
 class _Arrays(NamedTuple):

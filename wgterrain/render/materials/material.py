@@ -14,17 +14,14 @@ from wgterrain.render.bindings import Coverage, ImagePaging
 from wgterrain.render.materials.image_pages import ImagePages
 from wgterrain.render.paging.pager import PageSource
 from wgterrain.scene.camera import Vector
-from wgterrain.scene.scene import Water
 
 LAYERS = Struct(
     "Layers",
     placement=f"array<vec4f, {MAX_LAYERS}>",  # the eye in repeats, modulo 256; repeats a metre
     specular=f"array<vec4f, {MAX_LAYERS}>",
     scales=f"array<vec4f, {MAX_LAYERS}>",  # a repeat's share of the array of colours, and of that of normals
-    means="array<vec4f, 5>",  # of the built-in layers: colour and specular strength
+    means=f"array<vec4f, {MAX_LAYERS}>",  # the colours of the built-in layers' textures
     elevation_m="vec2f",
-    alpine="f32",  # from 0 for warm, low country to 1
-    shore_m="f32",
     cliff_bits="u32",
     hide_bits="u32",
     tile_px="vec2f",
@@ -46,6 +43,7 @@ class GpuMaterial(ABC):
         self, gpu: Gpu, capabilities: Capabilities, names: Sequence[str], layers: int, lightmaps: int
     ) -> None:
         self.names, self.tier = tuple(names), capabilities.tier
+        self.water_label = len(names) + 1
         self.passes = capabilities.ground_passes(layers, lightmaps)
         self.lights = self.tier == "full"  # whose one pass has textures to spare for the light
         self.color_format = capabilities.color_format(len(self.passes))
@@ -68,11 +66,10 @@ class GpuMaterial(ABC):
     def page_sources(self) -> list[PageSource]:
         return [self.pages] if self.pages else []
 
-    def follow(self, eye: Vector, water: Water | None) -> None:
+    def follow(self, eye: Vector) -> None:
         """Moves the layers' origin to the eye, so that texture coordinates near it stay small."""
         count = len(self._repeats_per_m)
         self._uniform["placement"][:count, :3] = self._repeats_per_m * eye % 256
-        self._uniform["shore_m"] = water.level if water else -1e30
         self._uniform["placement"][:count, 3:] = self._repeats_per_m
         self._gpu.write(self._layers, self._uniform.tobytes())
 

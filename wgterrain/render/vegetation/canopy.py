@@ -32,7 +32,6 @@ class Canopy:
                 unpaged.ground,
                 unpaged.holes,
                 coverage,
-                unpaged.atmosphere.variation,
                 species.as_canopy(),
             )
             draws.append(Draw(self._gpu.render("vegetation/canopy", *reads, target=target, states=[ADD])))

@@ -39,10 +39,9 @@ class LayeredCovering:
     """Layers that are placed by painted weights, `(h, w, layers)` and not yet normalised, or by rules."""
 
     layers: tuple[LayerImages, ...]
-    coverage: Pixels | CoverageTable
+    coverage: Pixels | CoverageTable | None  # None for the built-in rules
     height_blend: bool
     parallax: bool
-    built_in: bool  # the built-in layers, whose borders and tints the shader varies
 
 
 @dataclass(frozen=True, eq=False)

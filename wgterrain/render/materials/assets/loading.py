@@ -10,7 +10,7 @@ from wgterrain.render.materials.assets.tile_stacks import load_tiled_map
 from wgterrain.render.materials.assets.tiles import load_tiles
 from wgterrain.render.materials.assets.weights import load_weights
 from wgterrain.scene.fields import BUILT_IN
-from wgterrain.scene.material import BUILT_IN_LAYERS, Layer, Material, is_tiled_map
+from wgterrain.scene.material import BUILT_IN_LAYERS, COVER_LAYERS, Layer, Material, is_tiled_map
 from wgterrain.scene.terrain import Terrain, field_of
 
 log = logging.getLogger(__name__)
@@ -24,11 +24,9 @@ def load_covering(material: Material, terrain: Terrain) -> Covering:
         return load_tiled_map(material.map)
     if material.kind == "tiles":
         return load_tiles(material)
-    layers = material.layers or [
-        Layer(name, BUILT_IN + name, cliff_projection=True, hide_repeats=True) for name in BUILT_IN_LAYERS
-    ]
+    layers = material.layers or _built_in_layers(material)
     relief = material.relief or field_of(terrain).relief
-    coverage: Pixels | CoverageTable
+    coverage: Pixels | CoverageTable | None = None
     if material.kind == "splat":
         assert isinstance(material.weights, tuple)
         coverage = load_weights(material.weights, len(layers), fewer_will_do=not material.layers)
@@ -37,14 +35,20 @@ def load_covering(material: Material, terrain: Terrain) -> Covering:
             log.warning('material: the weights place the layers; slope and elevation need kind = "rules"')
     elif material.layers:
         coverage = rules_table(layers, relief)
-    else:
-        from wgterrain.render.materials.assets.natural_rules import natural_table
-
-        coverage = natural_table(relief, terrain)
     return LayeredCovering(
         tuple(load_layer(layer, number) for number, layer in enumerate(layers, 1)),
         coverage,
         height_blend=material.blend == "height",
         parallax=material.parallax,
-        built_in=not material.layers,
     )
+
+
+def _built_in_layers(material: Material) -> list[Layer]:
+    names = BUILT_IN_LAYERS + COVER_LAYERS * (material.is_natural and material.cover is not None)
+    if material.is_natural and material.blend == "linear" and not material.parallax:
+        return [Layer(name, color="white") for name in names]  # the land has their colours and their grain
+    textures = (name if name in BUILT_IN_LAYERS else "dirt" if name == "built" else "grass" for name in names)
+    return [
+        Layer(name, BUILT_IN + texture, cliff_projection=True, hide_repeats=True)
+        for name, texture in zip(names, textures, strict=True)
+    ]

@@ -1,0 +1,22 @@
+// Grey regolith, brighter where it is steep and fresh. Nothing grows.
+
+const GRASS_DRY = vec3f(0.13, 0.126, 0.12);
+const GRASS_LUSH = vec3f(0.13, 0.126, 0.12);
+const SOIL = vec3f(0.125, 0.121, 0.115);
+const SAND = vec3f(0.11, 0.108, 0.105);
+const ROCK_DARK = vec3f(0.15, 0.148, 0.144);
+const ROCK_PALE = vec3f(0.2, 0.197, 0.19);
+const NEEDLES = vec3f(0.1, 0.1, 0.1);
+const LEAVES = vec3f(0.1, 0.1, 0.1);
+const SHRUB = vec3f(0.1, 0.1, 0.1);
+const STRATA = vec3f(0.05, 0.02, 10.0);
+const WOODS = vec2f(2.0, 3.0);
+const SHRUBS = 0.0;
+const SWARD = 2.0;
+const LUSH = 0.5;
+const UPLAND_RAIN = 0.0;
+const FOREST_HOLD = 0.0;
+const OUTCROPS = 0.0;
+const SCREE = 0.5;
+const DUNES = 0.0;
+const ALPINE_GREY = 0.0;

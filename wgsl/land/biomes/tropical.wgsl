@@ -1,0 +1,22 @@
+// Rain forest, and savanna where it is drier, on red soil.
+
+const GRASS_DRY = vec3f(0.21, 0.185, 0.07);
+const GRASS_LUSH = vec3f(0.07, 0.125, 0.03);
+const SOIL = vec3f(0.23, 0.105, 0.05);
+const SAND = vec3f(0.5, 0.43, 0.31);
+const ROCK_DARK = vec3f(0.085, 0.08, 0.075);
+const ROCK_PALE = vec3f(0.21, 0.18, 0.15);
+const NEEDLES = vec3f(0.012, 0.031, 0.011);
+const LEAVES = vec3f(0.028, 0.058, 0.014);
+const SHRUB = vec3f(0.04, 0.07, 0.02);
+const STRATA = vec3f(0.15, 0.05, 10.0);
+const WOODS = vec2f(0.3, 0.62);
+const SHRUBS = 0.35;
+const SWARD = 0.05;
+const LUSH = 0.55;
+const UPLAND_RAIN = 0.0;
+const FOREST_HOLD = 0.55;
+const OUTCROPS = 0.0;
+const SCREE = 0.2;
+const DUNES = 0.0;
+const ALPINE_GREY = 0.8;

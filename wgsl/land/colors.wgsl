@@ -1,0 +1,79 @@
+// The linear colours of a biome's ground and plants at a point, before their grain.
+#import land/growth
+#import lib/noise
+
+const ALPINE_ROCK = vec3f(0.125, 0.12, 0.12);
+const SNOW = vec3f(0.74, 0.76, 0.8);
+const ICE = vec3f(0.42, 0.52, 0.6);
+
+fn mottle(site: Site) -> f32 {
+    return 1.0 + 0.13 * site.vast.z + 0.12 * site.broad.x + 0.1 * site.middle.x;
+}
+
+fn grass_color(growth: Growth) -> vec3f {
+    let site = growth.site;
+    let lush = (growth.moisture - LUSH) * 2.2 + 0.5 + 0.2 * site.broad.y + 0.2 * site.middle.y - 0.45 * growth.alpine;
+    return mix(GRASS_DRY, GRASS_LUSH, saturate(lush)) * mottle(site);
+}
+
+/// Of closed woods from above, with the shadows between their crowns. Broad leaves keep to low ground and streams.
+fn canopy_color(growth: Growth) -> vec3f {
+    let site = growth.site;
+    let low = saturate((land.tree_line_m - site.height_m) * land.per_band * 0.25 - 0.55);
+    let leafy = saturate(0.5 * low + 0.45 * site.flow * site.valley + 0.4 * site.vast.y + 0.25 * site.broad.y - 0.4 * site.shade);
+    return mix(NEEDLES, LEAVES, leafy) * (1.0 + 0.16 * site.vast.w + 0.1 * site.vast.z);
+}
+
+/// Beds that follow the height: whole formations in x, and thin beds in y. Those thinner than a few pixels fade.
+fn strata(site: Site, rise_m: f32) -> vec2f {
+    let z = site.height_m + (STRATA.z + 60.0 * (1.0 - STRATA.x)) * site.vast.x * f32(site.on.is_level) + 1.5 * site.broad.x;
+    let thick = vec4f(1330.0, 311.0, 123.0, 53.0);
+    let thin = vec4f(29.0, 11.3, 4.1, 1.3);
+    let major = wave((z - 1790.0) / thick) * saturate(thick / (3.0 * rise_m) - 0.5);
+    let minor = wave(z / thin) * saturate(thin / (3.0 * rise_m) - 0.5);
+    let beds = dot(major.zw, vec2f(0.3, 0.4)) + dot(minor, vec4f(0.35, 0.3, 0.22, 0.15));
+    return vec2f(dot(major, vec4f(0.8, 0.22, 0.16, 0.08)), beds);
+}
+
+fn rock_color(growth: Growth, beds: vec2f) -> vec3f {
+    let site = growth.site;
+    let pale = saturate(0.42 + STRATA.x * beds.x + 0.4 * STRATA.y * beds.y + (0.3 - 0.25 * STRATA.x) * site.vast.x);
+    let high = mix(ALPINE_ROCK, ALPINE_ROCK * vec3f(1.65, 1.5, 1.32), pale);
+    let color = mix(mix(ROCK_DARK, ROCK_PALE, pale), high, ALPINE_GREY * growth.alpine);
+    return color * (1.0 + STRATA.y * beds.y - 0.3 * site.hollow.x + 0.14 * site.vast.z);
+}
+
+/// Scree is the rock above it, broken and paler. Streams over the tree line run in pale gravel.
+fn soil_color(growth: Growth, rock: vec3f) -> vec3f {
+    let stony = max(growth.stones, OUTCROPS * 1.5 * growth.site.rugged);
+    let washed = growth.site.flow * growth.site.flow * max(growth.alpine, 1.0 - 3.0 * land.wetness);
+    return mix(SOIL * mottle(growth.site), rock * 1.12, 0.8 * saturate(stony)) * (1.0 + 0.3 * washed);
+}
+
+/// Crevasses open along the contours, where a glacier steepens. Its tongue is bare ice, streaked with rubble.
+fn snow_color(growth: Growth, rise_m: f32) -> vec3f {
+    let site = growth.site;
+    let spacing_m = vec4f(23.0, 9.7, 1.0, 1.0);
+    let lines = wave((site.height_m + 5.0 * site.broad.x + 0.25 * site.middle.x) / spacing_m).xy;
+    let opening = saturate(2.0 * site.vast.y + 0.9 * site.broad.zy + 0.1 * site.middle.y - 0.5) * saturate(5.0 * site.steep - 1.0) * growth.glacier;
+    let open = mix(0.3 * opening, saturate(12.0 * (lines - 1.0 + 0.3 * opening)), saturate(spacing_m.xy / (5.0 * rise_m) - 0.5));
+    let tongue = saturate((land.snow_line_m - site.height_m) * land.per_band * 0.9 - 0.3 + 0.3 * site.vast.z) * growth.glacier;
+    let ice = mix(ICE, ALPINE_ROCK * 1.5, saturate(1.5 * tongue - 0.6 + 0.5 * site.broad.z));
+    let color = mix(SNOW * (1.0 + 0.04 * site.vast.z + 0.03 * site.broad.z), ice, saturate(0.28 * growth.glacier + tongue));
+    return mix(color, vec3f(0.07, 0.16, 0.24), max(open.x, open.y));
+}
+
+/// Oblong fields, each with a crop of its own, between darker margins.
+fn crop_color(growth: Growth, at_m: vec2f) -> vec3f {
+    let turned = vec2f(dot(at_m, vec2f(0.94, 0.34)) / 210.0, dot(at_m, vec2f(-0.34, 0.94)) / 130.0);
+    let strip = hash(u32(i32(floor(turned.x))));
+    let place = vec2f(turned.x, turned.y * (0.6 + f32(strip & 255u) / 255.0) + f32(strip >> 24u) / 64.0);
+    let luck = unpack4x8unorm(hash(strip + u32(i32(floor(place.y)))));
+    let ripe = mix(vec3f(0.27, 0.215, 0.09), vec3f(0.16, 0.11, 0.065), f32(luck.z > 0.6));
+    let sown = mix(ripe, vec3f(0.07, 0.125, 0.035), saturate(3.0 * luck.x - 1.7 + growth.moisture)) * (0.8 + 0.4 * luck.y);
+    let inside_m = (0.5 - abs(fract(place) - 0.5)) * vec2f(210.0, 130.0);
+    let pixel_m = exp2(growth.site.on.pixel_log2_m);
+    let margin = saturate((2.5 - min(inside_m.x, inside_m.y)) / pixel_m + 0.5) * saturate(5.0 / pixel_m);
+    let color = mix(sown, 1.3 * LEAVES, 0.8 * margin);
+    return mix(color, vec3f(0.14, 0.145, 0.055), saturate(pixel_m / 120.0 - 0.4)) * (0.5 + 0.5 * mottle(growth.site));
+}

@@ -1,0 +1,79 @@
+// The images of procedural/grain.py, laid on the ground at four sizes that are fixed to the world. Each fades to
+// nothing through its mip levels, so a far view is the filtered near one, and reads only the sizes that it resolves.
+#import materials/point
+
+var grain_images: texture_2d_array<f32>;
+
+const GRAIN_TEXELS = 512.0;
+const VAST_M = 10240.0;
+const BROAD_M = 640.0;
+const MIDDLE_M = 40.0;
+const FINE_M = 2.5;
+const ROCK_IMAGE = 3u;
+const PATCHES_IMAGE = 7u;
+
+/// A point's projection on the axis plane that its ground faces most, in metres, and in true heights up a cliff.
+struct Projected {
+    right: vec3f,
+    up: vec3f,
+    is_level: bool,
+    at_m: vec2f,
+    dx_m: vec2f,
+    dy_m: vec2f,
+    pixel_log2_m: f32,
+}
+
+fn projected(point: SurfacePoint, z: f32, wander: vec2f) -> Projected {
+    let facing = abs(point.normal) * vec3f(1.0 + 0.3 * wander.x, 1.0, 0.72 + 0.1 * wander.y);
+    var on: Projected;
+    on.is_level = facing.z >= max(facing.x, facing.y);
+    let level = f32(on.is_level);
+    let along_x = (1.0 - level) * f32(facing.x > facing.y);
+    on.right = vec3f(1.0 - along_x, along_x, 0.0);
+    on.up = vec3f(0.0, level, 1.0 - level);
+    on.at_m = onto(on, vec3f(point.at * grid.cell_m, z));
+    on.dx_m = onto(on, point.dx);
+    on.dy_m = onto(on, point.dy);
+    let area = abs(on.dx_m.x * on.dy_m.y - on.dx_m.y * on.dy_m.x);
+    on.pixel_log2_m = 0.5 * rough_log2(max(area, max(dot(on.dx_m, on.dx_m), dot(on.dy_m, on.dy_m)) / 12.0));
+    return on;
+}
+
+fn onto(on: Projected, v: vec3f) -> vec2f {
+    return vec2f(dot(v.xy, on.right.xy), -dot(v.yz, on.up.yz));
+}
+
+/// Nearly a sine of period 1.
+fn wave(x: vec4f) -> vec4f {
+    let t = fract(x) - 0.5;
+    return t * (16.0 * abs(t) - 8.0);
+}
+
+/// The mip level of an image that repeats every `repeat_m`.
+fn grain_level(on: Projected, repeat_m: f32) -> f32 {
+    return on.pixel_log2_m + log2(GRAIN_TEXELS / repeat_m);
+}
+
+/// 1 until an image's last features have faded, and then 0. As a loop's bound, it spares software the sample.
+fn grain_shows(on: Projected, repeat_m: f32) -> f32 {
+    return saturate(5.5 - grain_level(on, repeat_m));
+}
+
+/// Four channels that are 0 on average. `repeats` is bent, so that no two neighbours line up, with a period of 256.
+fn grain_at(image: u32, repeats: vec2f, on: Projected, repeat_m: f32) -> vec4f {
+    let bend = wave(repeats.yxyx * (vec4f(37.0, 41.0, 15.0, 17.0) / 256.0));
+    let uv = repeats + (0.2 * bend.xy + 0.45 * bend.zw) * vec2f(1.0, select(0.15, 1.0, on.is_level));
+#if ANISOTROPIC
+    let texel = textureSampleGrad(grain_images, repeating_oblique, uv, image, on.dx_m / repeat_m, on.dy_m / repeat_m);
+#else
+    let texel = textureSampleLevel(grain_images, repeating, uv, image, brilinear(grain_level(on, repeat_m)));
+#endif
+    return (texel * (255.0 / 64.0) - 2.0) * grain_shows(on, repeat_m);
+}
+
+/// How much of a pixel is under scattered dots that cover `share` of the ground. `dots` is the images' fourth
+/// channel, spread evenly from -1 to 1. Once they blur together, this is the straight line that fits them best.
+fn dotted(share: f32, dots: f32, level: f32) -> f32 {
+    let sharp = saturate(4.0 * (dots - 1.125 + 2.25 * share) + 0.5);
+    return mix(sharp, saturate(share + 3.0 * share * (1.0 - share) * dots), saturate(0.5 * level - 0.25));
+}

@@ -1,0 +1,64 @@
+// What decides how a point of ground looks and what grows on it: its slope, its height, the lie of the land, noise.
+#import land/grain
+#import materials/slope
+
+var<uniform> land: Land;
+var relief_map: texture_2d<f32>;
+var land_map: texture_2d<f32>;
+
+struct Site {
+    on: Projected,
+    steep: f32,  // 1 at the foot of a cliff
+    height_m: f32,
+    shade: f32,  // how far the ground faces its pole, from -1 to 1
+    hollow: vec2f,  // over a few cells and over many, from -1 to 1
+    flow: f32,  // from 0 on a divide to 1 along a stream
+    scree: f32,
+    valley: f32,  // from 0 on the highest ground around to 1 on the lowest
+    rugged: f32,  // the share of cliffs nearby
+    // Three noises and dots, at three sizes. Up a cliff they are the rock's grain, so that ledges hold soil and snow.
+    vast: vec4f,
+    broad: vec4f,
+    middle: vec4f,
+    blur: f32,  // stands for the noise that the pixel is too large to show
+}
+
+fn ramp(x: f32, width: f32) -> f32 {
+    return saturate(x / width + 0.5);
+}
+
+fn site_at(point: SurfacePoint) -> Site {
+    let true_place = slope_and_height(point);
+    let uv = (point.at + land.margin) * land.per_sample;
+    let lie = textureSampleLevel(land_map, clamping, uv, 0.0);
+    let hollow = 2.0 * textureSampleLevel(relief_map, clamping, relief_uv(point.at), 0.0).yz - 1.0;
+    let z = view.eye_z_m + point.from_eye.z;
+    let jumble = wave((point.at * grid.cell_m).xyyx * vec4f(0.043, 0.051, 0.31, 0.27) + 0.07 * z);
+
+    var site: Site;
+    site.on = projected(point, z, hollow.x + 0.5 * jumble.xy + 0.25 * jumble.zw);
+    let on = site.on;
+    let image = select(ROCK_IMAGE, PATCHES_IMAGE, on.is_level);
+    // The mesh's own height is near enough only at the sizes that are seen from close by.
+    let far_m = vec2f(on.at_m.x, select(-true_place.y * grid.exaggeration, on.at_m.y, on.is_level));
+    site.vast = grain_at(image, far_m / VAST_M + 0.37, on, VAST_M);
+    for (var i = 0.0; i < grain_shows(on, BROAD_M); i += 1.0) {
+        site.broad = grain_at(image, on.at_m / BROAD_M, on, BROAD_M);
+    }
+    for (var i = 0.0; i < grain_shows(on, MIDDLE_M); i += 1.0) {
+        site.middle = grain_at(image, on.at_m / MIDDLE_M, on, MIDDLE_M);
+    }
+    site.blur = saturate(0.14 * on.pixel_log2_m + 0.4);
+
+    let steep = true_place.x * land.per_cliff;
+    let ledges = 0.1 * site.vast.y + 0.17 * site.broad.y + 0.11 * site.middle.y + 0.22 * hollow.x;
+    site.steep = steep - ledges * saturate(1.6 * steep);
+    site.height_m = true_place.y;
+    site.shade = point.normal.y * land.poleward;
+    site.hollow = hollow;
+    site.flow = lie.x;
+    site.scree = lie.y;
+    site.valley = lie.z;
+    site.rugged = lie.w;
+    return site;
+}

@@ -1,0 +1,108 @@
+"""A terrain's biome, lie and land cover on the GPU, kept in step with its edits."""
+
+import math
+
+import numpy as np
+
+from wgterrain.gpu import textures
+from wgterrain.gpu.device import Gpu, Texture
+from wgterrain.gpu.structs import Struct
+from wgterrain.heightfield.field import HeightField
+from wgterrain.heightfield.pyramid import level_rect, overlap
+from wgterrain.heightfield.store import Rect
+from wgterrain.procedural import drainage, grain
+from wgterrain.render.bindings import Land
+from wgterrain.scene.biome import Biome
+from wgterrain.scene.scene import Water
+
+_LAND = Struct(
+    "Land",
+    per_sample="vec2f",  # of the land map's sides
+    relief_fits="vec2f",  # the strength of the vast and of the broad grain's relief
+    margin="f32",  # samples from the edge of the land map to the centre of its first texel
+    per_cliff="f32",  # a right angle over the slope of a cliff
+    fine_cells="f32",
+    tree_line_m="f32",
+    snow_line_m="f32",
+    per_band="f32",  # a band is the rise over which woods give way to rock
+    shore_m="f32",  # the top of the beach
+    wetness="f32",
+    poleward="f32",  # 1 where north faces are the shaded ones, and -1 where south faces are
+    canopy="f32",  # 1 to paint woods and shrubs
+)
+
+_MAP_CELLS = 640  # at most, a side
+_BAND_M = 400.0
+
+
+def _cliff_degrees(cell_m: float) -> float:
+    """Wide cells average a cliff with the ledges round it."""
+    return float(np.interp(math.log2(cell_m), np.log2([4, 30, 90, 1000]), [41, 38, 33, 14]))
+
+
+def upload_grain(gpu: Gpu, biome: str, has_towns: bool) -> Texture:
+    """In the order that wgsl/materials/kinds/built_in.wgsl counts on."""
+    rock = "beds" if biome in ("steppe", "desert", "mars") else "crag"
+    names = ["grass", "gravel", "sand", rock, "snow", "heath", "canopy", "patches", *["town"] * has_towns]
+    if biome in ("moon", "mars"):
+        names[5] = "craters"
+    levels = grain.grain_levels(names)
+    array = textures.create(gpu, (grain.SIDE,) * 2, "rgba8unorm", levels=len(levels), layers=len(names))
+    for level, images in enumerate(levels):
+        for layer, image in enumerate(images):
+            textures.write(gpu, array, image, (0, 0, layer), level)
+    return array
+
+
+class LandMaps:
+    """The lie of the land, on a grid that is the same whether or not the terrain is paged."""
+
+    def __init__(self, gpu: Gpu, field: HeightField) -> None:
+        self._gpu, self._field, self._revision = gpu, field, field.revision
+        self._level = ((max(field.cells) - 1) // _MAP_CELLS).bit_length()
+        self._whole = level_rect(field.shape, self._level)
+        self._map = textures.create(gpu, self._whole[2:], "rgba8unorm")
+        self._uniform = gpu.uniform(_LAND.size)
+        self._written: object = None
+        self._rebuild(self._whole)
+
+    def record(self, biome: Biome, grain_images: Texture, cover_maps: Texture | None) -> Land:
+        return Land(biome.name, self._uniform, self._map, grain_images, cover_maps is not None, cover_maps)
+
+    def update(self, biome: Biome, relief: tuple[float, float], water: Water | None, canopy: bool) -> None:
+        changes = self._field.changes_since(self._revision)
+        for x0, y0, x1, y1 in ([side >> self._level for side in rect] for rect in changes):
+            self._rebuild(overlap(Rect(x0, y0, x1 + 1, y1 + 1).grown(drainage.REACH), self._whole))
+        self._revision += len(changes)
+        if self._written != (wanted := (biome, relief, water, canopy)):
+            self._gpu.write(self._uniform, self._packed(*wanted))
+            self._written = wanted
+
+    def _rebuild(self, texels: Rect) -> None:
+        field, read = self._field, overlap(texels.grown(drainage.REACH), self._whole)
+        east_m, north_m = (side * (1 << self._level) for side in field.cell_size)
+        cliff = math.tan(math.radians(_cliff_degrees(max(east_m, north_m))))
+        lie = drainage.lie_of(field.store.window(read, self._level), (east_m, north_m), cliff, (read.y0, read.x0))
+        inside = lie[texels.y0 - read.y0 : texels.y1 - read.y0, texels.x0 - read.x0 : texels.x1 - read.x0]
+        textures.write(self._gpu, self._map, inside, (texels.x0, texels.y0, 0))
+
+    def _packed(self, biome: Biome, relief: tuple[float, float], water: Water | None, canopy: bool) -> bytes:
+        cell_m, (low, high) = max(self._field.cell_size), relief
+        is_placed = biome.latitude is not None or biome.name != "temperate"
+        shore_m = water.level + 0.9 if water else -1e9
+        if not is_placed and not water and high - low > 1:  # a made-up terrain has sand in its deepest dips
+            shore_m = low + 0.006 * (high - low) - 0.9
+        return _LAND.pack(
+            per_sample=[1 / (side << self._level) for side in self._whole[2:]],
+            relief_fits=np.interp([cell_m / 16, cell_m], [0.5, 2, 12], [0.1, 0.45, 1]),
+            margin=(1 << self._level) / 2,
+            per_cliff=90 / _cliff_degrees(cell_m),
+            fine_cells=np.interp(cell_m, [4, 30], [1, 0]),
+            tree_line_m=biome.tree_line_m,
+            snow_line_m=biome.snow_line_m,
+            per_band=1 / (_BAND_M if is_placed else max(0.16 * (high - low), 1)),
+            shore_m=shore_m,
+            wetness=biome.wetness,
+            poleward=np.clip((45 if biome.latitude is None else biome.latitude) / 25, -1, 1),
+            canopy=canopy,
+        )

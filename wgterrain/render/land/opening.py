@@ -1,0 +1,35 @@
+"""Brings a scene's land up to date."""
+
+from functools import partial
+
+from wgterrain.gpu.device import Gpu, Texture
+from wgterrain.heightfield.field import HeightField
+from wgterrain.render.bindings import Land
+from wgterrain.render.kept import Kept
+from wgterrain.render.land.maps import LandMaps, upload_grain
+from wgterrain.render.watched import Watched
+from wgterrain.scene.biome import biome_of
+from wgterrain.scene.material import Material
+from wgterrain.scene.scene import Scene
+from wgterrain.scene.terrain import field_of
+
+
+def land_of(gpu: Gpu, keep: Kept, scene: Scene) -> Land | None:
+    """None for a scene with neither the built-in rules nor native plants, which pays nothing for it."""
+    field, material = field_of(scene.terrain), scene.material
+    has_natives = any(isinstance(one.mesh, str) and one.mesh == "builtin:native" for one in scene.vegetation)
+    if not (has_natives or material.is_natural):
+        return None
+    biome, has_cover = biome_of(scene), material.cover is not None
+    cover = keep(_cover, gpu, field, material).current() if has_cover else None
+    maps = keep(LandMaps, gpu, field)
+    # Nothing says that made-up ground has woods, and its author may plant their own.
+    canopy = has_natives or has_cover or not biome.is_generic
+    maps.update(biome, material.relief or field.relief, scene.water, canopy)
+    return maps.record(biome, keep(upload_grain, gpu, biome.name, has_cover), cover)
+
+
+def _cover(gpu: Gpu, field: HeightField, material: Material) -> Watched[Texture]:
+    from wgterrain.render.land.cover import upload_cover
+
+    return Watched(material, partial(upload_cover, gpu, field, material))
