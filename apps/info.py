@@ -1,7 +1,10 @@
 """`wgterrain info`."""
 
+from pathlib import Path
+
 from wgterrain.apps.options import DeviceOptions, SunOptions, TerrainOptions, grouped
 from wgterrain.errors import DeviceError, InputError
+from wgterrain.scene.biome import biome_of, describe_biome
 from wgterrain.scene.scene import Scene, sun_of
 from wgterrain.scene.terrain import describe
 
@@ -28,6 +31,8 @@ def _parts(scene: Scene) -> dict[str, str]:
         "exaggeration": terrain.exaggeration != 1 and f"{terrain.exaggeration:g}",
         "curvature": terrain.curvature and "on",
         "material": material.kind + layers,
+        "biome": describe_biome(biome_of(scene)) + "; --biome changes it",
+        "cover": isinstance(material.cover, Path) and material.cover,
         "sun": f"azimuth {sun.azimuth:g}, elevation {sun.elevation:g}{'' if sun.shadows else ', no shadows'}",
         "water": scene.water and f"{'a sea ' * bool(scene.water.sea)}at {scene.water.level:g} m",
         "vegetation": len(scene.vegetation),

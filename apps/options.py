@@ -125,8 +125,11 @@ class TerrainOptions:
 
 @dataclass(frozen=True)
 class SunOptions:
-    """The keys of `[sun]`, `[sky]` and `[water]`."""
+    """The keys of `[sun]`, `[sky]` and `[water]`, and those of `[material]` that describe the land."""
 
+    biome: Annotated[str | None, flag("Such as desert; by default that of the place.", "NAME")] = None
+    cover: Annotated[Path | None, flag("A WorldCover, NLCD or CORINE raster.", "FILE")] = None
+    cover_legend: Annotated[str | None, flag("The cover's classes.", "worldcover|nlcd|corine")] = None
     sun: Annotated[Pair | None, flag("Degrees from north, and above the horizon.", "AZIMUTH ELEVATION")] = (
         None
     )
@@ -143,7 +146,7 @@ class SunOptions:
     no_water: Annotated[bool, flag("Leave out the water or the sea.", None, "--no-water")] = False
 
     def changes(self) -> dict[str, dict[str, Any]]:
-        """To `[sun]`, `[sky]` and `[water]`."""
+        """As `Recipe` takes them."""
         if self.sun and self.when is not None:
             raise InputError("--when and --sun both place the sun; give one of them")
         if self.no_water and (self.water is not None or self.sea):
@@ -153,7 +156,8 @@ class SunOptions:
             azimuth, elevation = self.sun or (Sun.azimuth, Sun.elevation)
             typed |= {"azimuth": azimuth, "elevation": elevation, "when": self.when}
         tables = {"sun": Sun, "sky": Sky, "water": Water}
-        return {
+        land: dict[str, Any] = {key: typed[key] for key in ("biome", "cover", "cover_legend") if key in typed}
+        return {"land": land} | {
             name: {key: typed[key] for key in checks_of(kind) if key in typed}
             for name, kind in tables.items()
         }

@@ -60,7 +60,9 @@ def variants_of(name):
             break
         switches = sorted(set(re.findall(r"#if !?(\w+)", source)) | {"STORE"})
         words = set(re.findall(r"\b[A-Z][A-Z0-9_]+\b", source))
-        numbers = dict.fromkeys(words - set(re.findall(r"const (\w+)", source)) - {*switches, "KIND", "BIOME"}, 4)
+        numbers = dict.fromkeys(
+            words - set(re.findall(r"const (\w+)", source)) - {*switches, "KIND", "BIOME"}, 4
+        )
         entries = {entry: STAGES[stage] for stage, entry in ENTRY.findall(source)}
         for setting in _settings(len(switches)):
             offered = dict(zip(switches, setting, strict=True))

@@ -37,7 +37,7 @@ def test_a_colour_is_one_texel():
 def test_with_no_layers_the_built_in_five_hide_their_repeats():
     ground = load_covering(Material(), TERRAIN)
     assert [layer.name for layer in ground.layers] == ["grass", "dirt", "sand", "rock", "snow"]
-    assert ground.built_in and all(it.hide_repeats and it.cliff_projection for it in ground.layers)
+    assert ground.coverage is None and all(it.hide_repeats and it.cliff_projection for it in ground.layers)
     own = loaded(albedo="builtin:rock", repeat=3)
     assert np.array_equal(own.albedo, ground.layers[3].albedo)
     assert (own.name, own.repeat_m, own.hide_repeats) == ("rock", 3, False)

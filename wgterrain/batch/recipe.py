@@ -26,11 +26,14 @@ class Recipe:
     sun: dict[str, Any] = field(default_factory=dict)
     sky: dict[str, Any] = field(default_factory=dict)
     water: dict[str, Any] = field(default_factory=dict)
+    land: dict[str, Any] = field(default_factory=dict)  # the material's biome and cover
 
     def open(self) -> Scene:
         scene = self._demo() if self.path is None else Scene.open(self.path, **self.terrain)
         scene.sun = replace(scene.sun, **self.sun)
         scene.sky = replace(scene.sky, **self.sky)
+        if self.land:
+            scene.material = replace(scene.material, **self.land)
         if self.water:
             # A level that is asked for is a surface in every array, as a backdrop is not.
             keys: dict[str, Any] = {"level": 0.0} | self.water
@@ -48,8 +51,11 @@ class Recipe:
 
     def absolute(self) -> "Recipe":
         """The same scene from any working folder."""
-        keys = {key: v.absolute() if isinstance(v, Path) else v for key, v in self.terrain.items()}
-        return replace(self, path=self.path and user_path(self.path).absolute(), terrain=keys)
+        keys, land = (
+            {key: v.absolute() if isinstance(v, Path) else v for key, v in table.items()}
+            for table in (self.terrain, self.land)
+        )
+        return replace(self, path=self.path and user_path(self.path).absolute(), terrain=keys, land=land)
 
     def _demo(self) -> Scene:
         from wgterrain.scene.demo import demo_scene

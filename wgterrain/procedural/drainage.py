@@ -36,10 +36,10 @@ def lie_of(
         if doubling < _SCREE_DOUBLINGS:
             stones += np.bincount(jump, stones)
         jump = jump.take(jump)
-    water, stones = (one[:-1].reshape(heights.shape).astype(np.float32) for one in (water, stones))
+    catchment, fallen = (one[:-1].reshape(heights.shape).astype(np.float32) for one in (water, stones))
 
-    flow = blurred(np.clip((np.log2(water) - 2.5) / 4.5, 0, 1))
-    scree = blurred(np.minimum(stones / 24, 1), 2) * (1 - cliff)
+    flow = blurred(np.clip((np.log2(catchment) - 2.5) / 4.5, 0, 1))
+    scree = blurred(np.minimum(fallen / 24, 1), 2) * (1 - cliff)
     low, high = _extreme(heights, np.fmin), _extreme(heights, np.fmax)
     valley = np.nan_to_num((high - heights + 1) / (high - low + 2))
     return np.dstack([to_bytes(one) for one in (1.5 * flow, scree, blurred(valley), 1.5 * blurred(cliff, 5))])
@@ -60,7 +60,10 @@ def _receivers(heights: Field, cell_m: tuple[float, float], first: tuple[int, in
         np.maximum(choice, (pull > best) * np.uint8(k), out=choice)
         np.fmax(best, pull, out=best)
     offsets = np.array([heights.size, *(row * columns + col for row, col in _NEIGHBOURS)])
-    return np.minimum(np.arange(heights.size + 1) + offsets.take(np.append(choice, np.uint8(0))), heights.size)
+    receivers: Field = np.minimum(
+        np.arange(heights.size + 1) + offsets.take(np.append(choice, np.uint8(0))), heights.size
+    )
+    return receivers
 
 
 def _extreme(heights: Field, pick: np.ufunc) -> Field:

@@ -8,9 +8,9 @@ from collections.abc import Callable
 import numpy as np
 from numpy.random import Generator
 
-from wgterrain.procedural.grain import SIDE
 from wgterrain.procedural.noise import Field, cells, fractal, smoothstep
 
+SIDE = 512
 Channels = tuple[Field, Field, Field, Field]
 
 
@@ -30,7 +30,9 @@ def _blurred(field: Field, *steps: int) -> Field:
 
 
 def _tilts(relief: Field) -> tuple[Field, Field]:
-    return (np.roll(relief, 1, 1) - np.roll(relief, -1, 1)) / 2, (np.roll(relief, -1, 0) - np.roll(relief, 1, 0)) / 2
+    return (np.roll(relief, 1, 1) - np.roll(relief, -1, 1)) / 2, (
+        np.roll(relief, -1, 0) - np.roll(relief, 1, 0)
+    ) / 2
 
 
 def _brightness(tone: Field) -> Field:
@@ -59,7 +61,9 @@ def _lumps(rng: Generator, sizes: dict[int, int], angular: bool = False) -> tupl
         u, v = dx * cos + dy * sin, (dy * cos - dx * sin) * (1 + (0.2 + 0.5 * angular) * squash)
         reach = radius * (0.6 + 0.4 * size)
         if angular:
-            inside = reach - np.maximum(np.maximum(abs(u + 0.3 * v), abs(v)) * 1.25, abs(u - v) * (0.6 + 0.4 * lean))
+            inside = reach - np.maximum(
+                np.maximum(abs(u + 0.3 * v), abs(v)) * 1.25, abs(u - v) * (0.6 + 0.4 * lean)
+            )
             top = np.minimum(1.5 * inside, 0.45 * reach + (lean - 0.5) * u + (size - 0.5) * 0.6 * v)
         else:
             top = np.sqrt(np.maximum(reach * reach - u * u - v * v, 0)) * (0.7 + 0.6 * lean)
@@ -80,7 +84,9 @@ def _dots(rng: Generator, wide: bool = False) -> Field:
 
 def _patches(rng: Generator) -> Channels:
     """No grain, but three noises and dots, which move the borders between layers."""
-    first, second, third = (0.55 * _noise(rng, low, 140, falloff) for low, falloff in ((4, 1.2), (7, 1.0), (6, 1.05)))
+    first, second, third = (
+        0.55 * _noise(rng, low, 140, falloff) for low, falloff in ((4, 1.2), (7, 1.0), (6, 1.05))
+    )
     return first, second, third, _dots(rng)
 
 
@@ -107,7 +113,11 @@ def _gravel(rng: Generator) -> Channels:
     clods, grit = _noise(rng, 7, 110, 1.2), _white(rng)
     hollow = np.maximum(_blurred(stones, 1, 2) - stones, 0)
     tone = 0.07 * clods + 0.07 * grit + 0.7 * luck + 0.15 * (stones > 0) - 0.8 * np.minimum(hollow, 1)
-    return *_tilts(0.8 * stones + 0.5 * clods + 0.1 * grit), _brightness(tone), 0.05 * clods - 0.16 * (stones > 0)
+    return (
+        *_tilts(0.8 * stones + 0.5 * clods + 0.1 * grit),
+        _brightness(tone),
+        0.05 * clods - 0.16 * (stones > 0),
+    )
 
 
 def _sand(rng: Generator) -> Channels:
@@ -173,7 +183,11 @@ def _snow(rng: Generator) -> Channels:
     steps, grit = np.tanh(5 * (crust - 0.6)) + np.tanh(5 * (crust + 0.7)), _white(rng)
     relief = 3.2 * drifts + 0.7 * steps + 0.9 * crust
     hollow = _blurred(relief, 2, 4) - relief
-    return *_tilts(relief + 0.07 * grit), 0.02 * steps + 0.02 * grit - 0.06 * hollow, 0.02 * steps - 0.1 * hollow
+    return (
+        *_tilts(relief + 0.07 * grit),
+        0.02 * steps + 0.02 * grit - 0.06 * hollow,
+        0.02 * steps - 0.1 * hollow,
+    )
 
 
 def _heath(rng: Generator) -> Channels:
@@ -190,11 +204,15 @@ def _canopy(rng: Generator) -> Channels:
     crowns, luck = _lumps(rng, {8: 260, 5: 2600, 3: 9000})
     stands = _noise(rng, 8, 50, 0.8)
     tone = 0.17 * np.minimum(crowns, 5) + 0.2 * (crowns - _blurred(crowns, 1, 3)) + 0.5 * luck + 0.1 * stands
-    return *_tilts(0.45 * crowns + 0.5 * stands), _brightness(tone + 0.08 * _white(rng)), 0.6 * luck + 0.08 * stands
+    return (
+        *_tilts(0.45 * crowns + 0.5 * stands),
+        _brightness(tone + 0.08 * _white(rng)),
+        0.6 * luck + 0.08 * stands,
+    )
 
 
 def _craters(rng: Generator) -> Channels:
-    """Bowls with raised rims, four times as many for each halving of their size. Fresh ones are deep and bright."""
+    """Bowls with raised rims, four times as many at half the size. Fresh ones are deep and bright."""
     relief, tone = 0.5 * _noise(rng, 7, 200, 1.3), 0.05 * _noise(rng, 6, 200)
     for radius, count in (34, 7), (19, 26), (10, 100), (5, 380), (3, 1100):
         col, row = rng.integers(SIDE, size=(2, count, 1, 1))
@@ -206,7 +224,9 @@ def _craters(rng: Generator) -> Channels:
         at = ((row + dy) % SIDE * SIDE + (col + dx) % SIDE).ravel()
         shape = np.minimum(out * out - 0.8, 0.2 * apron) * rim * (0.07 + 0.33 * age**2)
         relief += np.bincount(at, shape.ravel(), SIDE * SIDE).reshape(SIDE, SIDE)
-        tone += np.bincount(at, (0.3 * age**6 * np.minimum(apron, 1)).ravel(), SIDE * SIDE).reshape(SIDE, SIDE)
+        tone += np.bincount(at, (0.3 * age**6 * np.minimum(apron, 1)).ravel(), SIDE * SIDE).reshape(
+            SIDE, SIDE
+        )
     return *_tilts(_blurred(relief, 1)), _brightness(tone), np.zeros_like(tone)
 
 

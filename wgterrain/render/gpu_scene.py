@@ -43,15 +43,21 @@ class GpuScene(NamedTuple):
 
     @property
     def legend(self) -> dict[int, str]:
-        ground = dict(enumerate(self.material.names, 1)) | ({self.material.water_label: "water"} if self.lake else {})
+        ground = dict(enumerate(self.material.names, 1)) | (
+            {self.material.water_label: "water"} if self.lake else {}
+        )
         return {0: "sky", **ground, **(self.cutouts.legend if self.cutouts else {})}
 
     def worlds(self, eye: Eye, mesh: Mesh, shadows: CastShadows) -> tuple[World, World]:
         """With the pages in use, and with none."""
         store, material, atmosphere = self.store, self.material, self.sky.atmosphere
         return (
-            World(eye, store.ground, self.holes, mesh, material.coverage(True), atmosphere, shadows, self.land),
-            World(eye, store.unpaged, self.holes, mesh, material.coverage(False), atmosphere, shadows, self.land),
+            World(
+                eye, store.ground, self.holes, mesh, material.coverage(True), atmosphere, shadows, self.land
+            ),
+            World(
+                eye, store.unpaged, self.holes, mesh, material.coverage(False), atmosphere, shadows, self.land
+            ),
         )
 
 

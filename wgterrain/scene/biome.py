@@ -56,7 +56,13 @@ def biome_of(scene: Scene) -> Biome:
     return _resolve(material.biome, field.georeference, material.relief or field.relief)
 
 
-def alpine_share(relief: tuple[float, float]) -> float:
+def describe_biome(biome: Biome) -> str:
+    lines = (("trees to", biome.tree_line_m), ("snow from", biome.snow_line_m))
+    heights = [f"{name} {round(m, -1):,.0f} m" for name, m in lines if abs(m) < NEVER_M]
+    return ", ".join([f"{biome.name} ({biome.reason})", *heights])
+
+
+def _alpine_share(relief: tuple[float, float]) -> float:
     """Snow and grey rock take a great relief or a great height: the rim of a canyon has neither."""
     low, high = relief
     return float(max(np.interp(high - low, [1900, 2400], [0, 1]), np.interp(high, [2900, 3250], [0, 1])))
@@ -101,7 +107,7 @@ def _generic(relief: tuple[float, float], reason: str, is_generic: bool) -> Biom
     """The heights of a made-up terrain say little of its climate, so only a great relief has snow."""
     low, high = relief
     span = high - low
-    snowy = alpine_share(relief) * float(np.interp(span, [300, 1200, 3700, 8500], [0, 0.45, 0.56, 0.56]))
+    snowy = _alpine_share(relief) * float(np.interp(span, [300, 1200, 3700, 8500], [0, 0.45, 0.56, 0.56]))
     snow_m = high - snowy * span if snowy > 0.02 else NEVER_M
     tree_m = snow_m - 0.22 * span if snowy > 0.02 else NEVER_M
     return Biome("temperate", "earth", tree_m, snow_m, 0.55, None, reason, is_generic)

@@ -41,15 +41,22 @@ _UNCLASSIFIED = (48, 49, 50, 990, 995)  # in CORINE
 
 def _legends() -> dict[str, dict[int, str]]:
     worldcover, nlcd, corine = (
-        {code: kind for kind, codes in table.items() for code in codes} for table in (_WORLDCOVER, _NLCD, _CORINE)
+        {code: kind for kind, codes in table.items() for code in codes}
+        for table in (_WORLDCOVER, _NLCD, _CORINE)
     )
     # CORINE's own rasters number its 44 classes in order.
     corine |= {number: corine[code] for number, code in enumerate(sorted(corine), 1)}
-    return {"worldcover": worldcover, "nlcd": nlcd, "corine": corine | dict.fromkeys(_UNCLASSIFIED, "unknown")}
+    return {
+        "worldcover": worldcover,
+        "nlcd": nlcd,
+        "corine": corine | dict.fromkeys(_UNCLASSIFIED, "unknown"),
+    }
 
 
-def read_cover(source: Path | NDArray[Any], legend: str | None, place: Georeference | None) -> NDArray[np.uint8]:
-    """Indices of `KINDS`, north first, over the terrain from edge to edge, at two pixels to one of the raster's.
+def read_cover(
+    source: Path | NDArray[Any], legend: str | None, place: Georeference | None
+) -> NDArray[np.uint8]:
+    """Indices of `KINDS`, north first, over the whole terrain, at two pixels to one of the raster's.
 
     A raster or a terrain with no georeference is laid edge to edge.
     """
@@ -68,7 +75,9 @@ def read_cover(source: Path | NDArray[Any], legend: str | None, place: Georefere
         table[code] = KINDS.index(kind)
     kinds: NDArray[np.uint8] = table[codes]
     if (covered := np.mean(kinds != KINDS.index("unknown"))) < 0.95:
-        log.warning("%s: has classes for %.0f%% of the terrain; the biome covers the rest", name, 100 * covered)
+        log.warning(
+            "%s: has classes for %.0f%% of the terrain; the biome covers the rest", name, 100 * covered
+        )
     return kinds
 
 
@@ -86,11 +95,15 @@ def _kinds_of(found: list[int], asked: str | None, name: str) -> dict[int, str]:
         )
     if strange:
         log.warning("%s: %s has no class %s; the biome covers that ground", name, chosen, listed)
-    rivals = [one for one, kinds in known.items() if len(kinds) == len(known[chosen]) and kinds != known[chosen]]
+    rivals = [
+        one for one, kinds in known.items() if len(kinds) == len(known[chosen]) and kinds != known[chosen]
+    ]
     if rivals and not asked:
         log.warning('%s: is read as %s; if it is %s, set cover_legend = "%s"', name, chosen, *rivals[:1] * 2)
     elif not asked and chosen == "corine" and max(found) < 12:
-        log.warning("%s: is read as corine, in which its classes are all towns; other legends need renumbering", name)
+        log.warning(
+            "%s: is read as corine, in which its classes are all towns; other legends need renumbering", name
+        )
     return known[chosen]
 
 
@@ -117,7 +130,9 @@ def _from_file(path: Path, place: Georeference | None) -> NDArray[Any]:
         announce_addresses(Content(path))
         with rasterio.open(path) as dataset:
             if dataset.count > 2:
-                raise InputError(f"{path}: has {dataset.count} bands, like a picture; give the one band of classes")
+                raise InputError(
+                    f"{path}: has {dataset.count} bands, like a picture; give the one band of classes"
+                )
             if place and not dataset.transform.is_identity:
                 return _warped(dataset, crs_of(dataset, path), place)
             if not dataset.transform.is_identity:

@@ -46,11 +46,13 @@ def upload_grain(gpu: Gpu, biome: str, has_towns: bool) -> Texture:
     names = ["grass", "gravel", "sand", rock, "snow", "heath", "canopy", "patches", *["town"] * has_towns]
     if biome in ("moon", "mars"):
         names[5] = "craters"
-    levels = grain.grain_levels(names)
-    array = textures.create(gpu, (grain.SIDE,) * 2, "rgba8unorm", levels=len(levels), layers=len(names))
-    for level, images in enumerate(levels):
-        for layer, image in enumerate(images):
-            textures.write(gpu, array, image, (0, 0, layer), level)
+    images = [grain.grain_levels(name) for name in names]
+    array = textures.create(
+        gpu, images[0][0].shape[:2], "rgba8unorm", levels=len(images[0]), layers=len(names)
+    )
+    for layer, levels in enumerate(images):
+        for level, texels in enumerate(levels):
+            textures.write(gpu, array, texels, (0, 0, layer), level)
     return array
 
 
@@ -82,7 +84,9 @@ class LandMaps:
         field, read = self._field, overlap(texels.grown(drainage.REACH), self._whole)
         east_m, north_m = (side * (1 << self._level) for side in field.cell_size)
         cliff = math.tan(math.radians(_cliff_degrees(max(east_m, north_m))))
-        lie = drainage.lie_of(field.store.window(read, self._level), (east_m, north_m), cliff, (read.y0, read.x0))
+        lie = drainage.lie_of(
+            field.store.window(read, self._level), (east_m, north_m), cliff, (read.y0, read.x0)
+        )
         inside = lie[texels.y0 - read.y0 : texels.y1 - read.y0, texels.x0 - read.x0 : texels.x1 - read.x0]
         textures.write(self._gpu, self._map, inside, (texels.x0, texels.y0, 0))
 

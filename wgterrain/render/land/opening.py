@@ -1,5 +1,6 @@
 """Brings a scene's land up to date."""
 
+import logging
 from functools import partial
 
 from wgterrain.gpu.device import Gpu, Texture
@@ -8,7 +9,7 @@ from wgterrain.render.bindings import Land
 from wgterrain.render.kept import Kept
 from wgterrain.render.land.maps import LandMaps, upload_grain
 from wgterrain.render.watched import Watched
-from wgterrain.scene.biome import biome_of
+from wgterrain.scene.biome import Biome, biome_of, describe_biome
 from wgterrain.scene.material import Material
 from wgterrain.scene.scene import Scene
 from wgterrain.scene.terrain import field_of
@@ -21,12 +22,18 @@ def land_of(gpu: Gpu, keep: Kept, scene: Scene) -> Land | None:
     if not (has_natives or material.is_natural):
         return None
     biome, has_cover = biome_of(scene), material.cover is not None
+    if material.biome == "auto" and not biome.is_generic:
+        keep(_announce, biome)
     cover = keep(_cover, gpu, field, material).current() if has_cover else None
     maps = keep(LandMaps, gpu, field)
     # Nothing says that made-up ground has woods, and its author may plant their own.
     canopy = has_natives or has_cover or not biome.is_generic
     maps.update(biome, material.relief or field.relief, scene.water, canopy)
     return maps.record(biome, keep(upload_grain, gpu, biome.name, has_cover), cover)
+
+
+def _announce(biome: Biome) -> None:
+    logging.getLogger(__name__).info("the biome is %s; --biome changes it", describe_biome(biome))
 
 
 def _cover(gpu: Gpu, field: HeightField, material: Material) -> Watched[Texture]:

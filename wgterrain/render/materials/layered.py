@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wgterrain.formats.images.srgb import to_linear
 from wgterrain.gpu.capabilities import Capabilities, GroundPass
 from wgterrain.gpu.device import Buffer, Gpu, Record, Texture
 from wgterrain.gpu.mipmaps import mipmapped
 from wgterrain.gpu.structs import Struct
 from wgterrain.heightfield.field import HeightField
-from wgterrain.formats.images.srgb import to_linear
 from wgterrain.render.bindings import Coverage, Land, Weights
 from wgterrain.render.materials import layer_textures
 from wgterrain.render.materials.assets.covering import CoverageTable, LayeredCovering
@@ -107,7 +107,7 @@ class _BuiltIn(NamedTuple):
 
 
 class BuiltInMaterial(LayeredMaterial):
-    """The built-in layers, from the land's colours and grain. A numbered tier's passes each give some layers."""
+    """The built-in layers, from the land's colours and grain. Each pass of a tier gives some of them."""
 
     def _upload_layers(self, covering: LayeredCovering) -> None:
         self._repeats_per_m = np.array([[1 / _FINE_GRAIN_M]])
