@@ -34,8 +34,8 @@ def test_a_colour_is_one_texel():
     assert loaded(color="#4A7a30").albedo.tolist() == [[[0x4A, 0x7A, 0x30]]]
 
 
-def test_with_no_layers_the_built_in_five_hide_their_repeats():
-    ground = load_covering(Material(), TERRAIN)
+def test_built_in_layers_that_blend_by_height_hide_their_repeats():
+    ground = load_covering(Material(blend="height"), TERRAIN)
     assert [layer.name for layer in ground.layers] == ["grass", "dirt", "sand", "rock", "snow"]
     assert ground.coverage is None and all(it.hide_repeats and it.cliff_projection for it in ground.layers)
     own = loaded(albedo="builtin:rock", repeat=3)
