@@ -1,10 +1,14 @@
-"""Hands a full-screen pass's uniforms to its fragments as flat varyings, which is for software drivers.
+"""Moves the reading of uniforms to where it is free, which is for software drivers.
 
-Mesa's fragment shaders pay for each uniform scalar that they read, at every pixel, as much as for eight
-multiplications. That was a third of the cost of shading. Flat varyings cost them nothing.
+Mesa pays for each uniform scalar, in every invocation, as much as for eight multiplications: anywhere in a
+fragment shader, and in other shaders inside a branch or a loop, or after a return. That can be a third of a
+pass. So each uniform becomes a private variable of the same name, which the entry fills first. A full-screen
+pass's fragments fill theirs from flat varyings, which cost them nothing.
 """
 
 import re
+from functools import cache
+from typing import Any
 
 from wgterrain.gpu.structs import STRUCTS
 
@@ -12,16 +16,24 @@ _UNIFORM = re.compile(r"var<uniform> (\w+): (\w+);")
 _SCALARS = {"f": "f32", "i": "i32", "u": "u32"}
 
 
-def hoisted(items: dict[str, str], entry: str, varyings: int) -> dict[str, str]:
-    """`items` are those that the fragment `entry` and lib/fullscreen.wgsl reach. It takes that many vectors.
+def hoisted(items: dict[str, str], entries: list[str], varyings: int) -> dict[str, str]:
+    """`items` are those that the `entries` reach. A full-screen pass takes that many `varyings`."""
+    items, members = _with_private_uniforms(items)
+    values = {member: member.replace(".", "_buffer.", 1) for member in members}
+    if entries[0] == "fullscreen":
+        sent: list[str] = []
+        values = {member: _received(values[member], kind, sent, varyings) for member, kind in members.items()}
+        _send(items, sent or ["0u"])
+        entries = entries[1:]
+    fills = "".join(f"    {member} = {value};\n" for member, value in values.items())
+    return items | {entry: items[entry].replace("{\n", "{\n" + fills, 1) for entry in entries}
 
-    Each uniform becomes a private variable of the same name, which the entry fills first.
-    """
-    items, code = dict(items), "\n".join(items.values())
-    uses = set(re.findall(r"\b(?=(\w+)\.(\w+)(\[\d+\])?)", code))
-    read, parameters = {use[:2] for use in uses}, set(re.findall(r"\b(\w+): (\w+)[,)]", code))
-    sent: list[str] = []
-    fills = []
+
+def _with_private_uniforms(items: dict[str, str]) -> tuple[dict[str, str], dict[str, str]]:
+    """With the type of each member that is read, such as `view.forward`. Uniforms gain `_buffer`."""
+    items, members = dict(items), {}
+    uses, parameters = (set().union(*found) for found in zip(*map(_mentions, items.values()), strict=True))
+    read = {use[:2] for use in uses}
     for name, struct in [found.groups() for text in items.values() if (found := _UNIFORM.fullmatch(text))]:
         items[name] = f"var<private> {name}: {struct};"
         items[f"{name}_buffer"] = f"var<uniform> {name}_buffer: {struct};"
@@ -29,26 +41,27 @@ def hoisted(items: dict[str, str], entry: str, varyings: int) -> dict[str, str]:
         for field, kind in STRUCTS[struct].fields.items():
             if kind.startswith("array"):
                 indices = {index for owner, member, index in uses if (owner, member) == (name, field)}
-                kind, members = kind[6:11], {field + index for index in indices if index}
+                members |= {f"{name}.{field}{index}": kind[6:11] for index in sorted(indices) if index}
                 if "" in indices:  # only the buffer has the elements that a variable picks
                     picked = re.compile(rf"\b{name}(\.{field}\b(?!\[\d+\]))")
                     items = {key: picked.sub(rf"{name}_buffer\1", text) for key, text in items.items()}
-            else:
-                members = {field for owner in named if (owner, field) in read}
-            for member in sorted(members):
-                fills.append(
-                    f"    {name}.{member} = {_received(f'{name}_buffer.{member}', kind, sent, varyings)};"
-                )
-    if not sent:
-        sent.append("0u")
-    vectors = [
-        ", ".join([*sent[first : first + 4], "0u", "0u", "0u"][:4]) for first in range(0, len(sent), 4)
-    ]
+            elif any((owner, field) in read for owner in named):
+                members[f"{name}.{field}"] = kind
+    return items, members
+
+
+@cache
+def _mentions(text: str) -> tuple[list[Any], list[Any]]:
+    """Each `owner.member`, with its index if that is a number, and each parameter with its type."""
+    return re.findall(r"\b(\w+)\.(?=(\w+)(\[\d+\])?)", text), re.findall(r"\b(\w+): (\w+)[,)]", text)
+
+
+def _send(items: dict[str, str], scalars: list[str]) -> None:
+    """From the vertices of lib/fullscreen.wgsl."""
+    vectors = [", ".join([*scalars[at : at + 4], "0u", "0u", "0u"][:4]) for at in range(0, len(scalars), 4)]
     slots = "".join(f"    @location({i + 1}) @interpolate(flat) u{i}: vec4u,\n" for i in range(len(vectors)))
     items["Fullscreen"] = items["Fullscreen"].removesuffix("}") + slots + "}"
     items["fullscreen"] = items["fullscreen"].replace("uv);", f"uv, vec4u({'), vec4u('.join(vectors)}));")
-    items[entry] = items[entry].replace("{\n", "{\n" + "\n".join(fills) + "\n", 1)
-    return items
 
 
 def _received(source: str, kind: str, sent: list[str], varyings: int) -> str:

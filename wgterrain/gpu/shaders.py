@@ -71,8 +71,8 @@ def load(
         if unknown := _constants(items[key]) - items.keys():
             line = next(line for line in lines[starts[key] :] if min(unknown) in line.text)
             raise ShaderError(f"{line.place}: {min(unknown)} is neither a constant nor a define")
-    if varyings and next(iter(entries)) == "fullscreen":
-        items = hoisted(items, list(entries)[1], varyings)
+    if varyings:
+        items = hoisted(items, list(entries), varyings)
         stages = _reached(items, entries)
     code, bindings = [], dict[str, dict[str, Any]]()
     for key in (key for key in items if key in stages):
