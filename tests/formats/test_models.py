@@ -1,6 +1,7 @@
 import base64
 import io
 import json
+import sys
 from contextlib import contextmanager
 
 import numpy as np
@@ -10,6 +11,7 @@ from PIL import Image
 
 from wgterrain.errors import InputError
 from wgterrain.formats.meshes.glb_writer import as_glb
+from wgterrain.formats.meshes.gltf_file import GltfFile
 from wgterrain.formats.meshes.reading import read_model
 
 # One triangle that stands in glTF's x-y plane and faces +z.
@@ -159,7 +161,7 @@ def test_an_opacity_map_of_any_size_becomes_the_alpha(tmp_path):
         ({"uri": "lost.png"}, "lost.png, which is missing"),
         ({"uri": data_uri(b"no picture")}, "texture in it cannot be decoded"),
         ({"buffers": [{"uri": "lost.bin", "byteLength": 36}]}, "lost.bin, which is missing"),
-        ({"extensionsRequired": ["KHR_draco_mesh_compression"]}, "Draco"),
+        ({"extensionsRequired": ["KHR_texture_basisu"]}, "KTX2"),
         ({"material": {"alphaMode": "MASK", "alphaCutoff": 1.5}}, "nothing would show"),
         ({"attributes": {"POSITION": POSITIONS * 0}}, "no triangles"),
         ({"attributes": {"POSITION": POSITIONS * np.nan}}, "NaN"),
@@ -270,9 +272,52 @@ def test_the_real_alpha_panels_cut_at_their_own_cutoffs(data, caplog):
     assert "BLEND" in caplog.text
 
 
-def test_the_real_draco_rock_is_refused_by_name(data):
-    with pytest.raises(InputError, match=r"rock1\.glb.*Draco"):
-        read_model(data / "cutouts/rock1.glb")
+def test_the_real_draco_rock_fills_the_box_that_its_header_gives(data):
+    pytest.importorskip("DracoPy")
+    file = GltfFile(data / "cutouts/rock1.glb")
+    file.unpack(primitive := file.header["meshes"][0]["primitives"][0])
+    index = primitive["attributes"]["POSITION"]
+    points, stated = file.accessor(index), file.header["accessors"][index]
+    assert [*points.min(0), *points.max(0)] == pytest.approx(
+        stated["min"] + stated["max"], abs=np.ptp(points) / 100
+    )
+    assert len(read_model(data / "cutouts/rock1.glb").parts[0].faces) > 10
+
+
+@pytest.mark.parametrize("library", ["DracoPy", "meshopt"])
+def test_a_compressed_gltf_reads_as_the_plain_one_or_names_the_extra(tmp_path, library, monkeypatch):
+    codec, path = pytest.importorskip(library), write_gltf(tmp_path)
+    (plain,) = read_model(path).parts
+    with editing(path) as document:
+        if library == "DracoPy":
+            content = codec.encode(
+                POSITIONS, np.array([[0, 1, 2]]), 16, preserve_order=True, generic_attributes={7: UVS}
+            )
+            ids = {"POSITION": codec.decode(content).get_attribute_by_type(0)["unique_id"], "TEXCOORD_0": 7}
+            name, holder = "KHR_draco_mesh_compression", document["meshes"][0]["primitives"][0]
+            packed = {"bufferView": 2, "attributes": ids}
+            document["bufferViews"].append({"buffer": 2, "byteLength": len(content)})
+            for accessor in document["accessors"]:
+                del accessor["bufferView"]
+        else:
+            content = codec.encode_gltf_buffer(POSITIONS, "ATTRIBUTES")
+            name, holder = "EXT_meshopt_compression", document["bufferViews"][0]
+            packed = {
+                "buffer": 2,
+                "byteLength": len(content),
+                "byteStride": 12,
+                "count": 3,
+                "mode": "ATTRIBUTES",
+            }
+            del document["buffers"][0]["uri"]
+        holder["extensions"], document["extensionsRequired"] = {name: packed}, [name]
+        document["buffers"].append({"uri": data_uri(content), "byteLength": len(content)})
+    (part,) = read_model(path).parts
+    assert part.positions[part.faces] == pytest.approx(plain.positions[plain.faces], abs=1e-3)
+    assert np.array_equal(part.uvs[part.faces], plain.uvs[plain.faces])
+    monkeypatch.setitem(sys.modules, library, None)
+    with pytest.raises(InputError, match=r"sign.gltf.*wgterrain\[gltf\]"):
+        read_model(path)
 
 
 def test_strips_and_fans_are_triangles_that_face_one_way(tmp_path):

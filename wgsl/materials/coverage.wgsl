@@ -2,6 +2,9 @@
 // or by the built-in rules.
 #import materials/image_pages
 #import materials/slope
+#if PAINTED
+#import materials/paint
+#endif
 #if NATURAL
 #import materials/natural
 #endif
@@ -56,7 +59,11 @@ fn coverage_at(point: SurfacePoint) -> Coverage {
 #endif
     let total = dot(weights[0] + weights[1] + weights[2] + weights[3], vec4f(1.0));
     weights[0].x = select(weights[0].x, 1.0, total < 1e-6);
-    return weights * (1.0 / select(total, 1.0, total < 1e-6));
+    weights *= 1.0 / select(total, 1.0, total < 1e-6);
+#if PAINTED
+    weights = under_paint(weights, point);
+#endif
+    return weights;
 }
 
 /// Picks by arithmetic, because indexing a matrix by a variable goes through memory.

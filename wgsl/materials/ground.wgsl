@@ -34,7 +34,7 @@ fn main(at: Fullscreen) -> Textured {
     out.color = vec4f(material.color, material.specular);
     out.surface = pack_surface(surface);
 #if LIGHTS
-    out.scene = lit_surface(saturate(out.color), surface, point.from_eye, false);
+    out.scene = lit_surface(saturate(out.color + vec4f(filtering, 0.0)), surface, point.from_eye, false);
 #endif
     return out;
 }

@@ -1,5 +1,8 @@
 // The built-in layers' shares and colours, from what lies and grows at a point.
 #import land/colors
+#if PAINTED
+#import materials/paint
+#endif
 
 const BUILT = vec3f(0.17, 0.165, 0.155);
 const LAKE = vec3f(0.012, 0.036, 0.05);
@@ -26,7 +29,10 @@ fn natural_coverage(point: SurfacePoint) -> mat4x4f {
     let site = growth.site;
     let rise_m = (abs(point.dx.z) + abs(point.dy.z)) / grid.exaggeration + 1e-3;
     let earth = growth.grass + growth.soil;
-    let standing = vec2f(growth.woods, growth.shrubs) * (land.canopy / max(earth, 1e-4));
+    var standing = vec2f(growth.woods, growth.shrubs) * (land.canopy / max(earth, 1e-4));
+#if PAINTED
+    standing *= saturate(1.0 - painted_share(paint_at(point)));
+#endif
     let level = grain_level(site.on, BROAD_M);
     let crowns = dotted(standing.x, site.broad.w + 0.2 * site.middle.z, level);
     let bushes = dotted(saturate(standing.y * (1.0 + 0.9 * site.broad.w)), site.middle.w, level + 4.0);

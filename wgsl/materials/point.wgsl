@@ -21,6 +21,9 @@ struct MaterialSample {
     label: u32,
 }
 
+/// What filtering adds to the colour that is lit, where the G-buffer keeps that of the pixel's centre.
+var<private> filtering: vec3f;
+
 /// Slides a `shift` across the picture along the ray, onto the ground's plane. Unlike differences between
 /// pixels, this does not jump at a ridge and does not depend on the mesh.
 fn onto_plane(ray: vec3f, shift: vec3f, normal: vec3f) -> vec3f {

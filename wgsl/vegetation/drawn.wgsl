@@ -56,10 +56,20 @@ fn turned(turn: vec2f, v: vec3f) -> vec3f {
     return vec3f(turn * v.x + vec2f(-turn.y, turn.x) * v.y, v.z);
 }
 
+/// A prop's pitch and roll, which come before its turn.
+fn tilted(copy: Copy, v: vec3f) -> vec3f {
+#if PROP
+    let q = vec4f(unpack2x16snorm(instances[copy.index].bend), unpack2x16snorm(instances[copy.index].ground_slopes));
+    return v + cross(q.xyz, cross(q.xyz, v) + q.w * v) * (2.0 / dot(q, q));
+#else
+    return v;
+#endif
+}
+
 /// From the eye to a point of the model. A plant's top bends the most.
 fn placed_point(copy: Copy, point: vec3f) -> vec3f {
     let lean = copy.bend * (copy.scales.z * point.z * saturate(point.z / max(batch.z_range_m.y, 1e-9)));
-    return copy.foot + turned(copy.turn, point * copy.scales) + vec3f(lean, 0.0);
+    return copy.foot + turned(copy.turn, tilted(copy, point * copy.scales)) + vec3f(lean, 0.0);
 }
 
 /// Whether a quad of that height and `area`, as a share of its image's, costs more than the `triangle` round its

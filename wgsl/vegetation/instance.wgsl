@@ -18,7 +18,7 @@ struct Instance {
     bend: u32,  // how far the top leans, in heights, as two halves
     looks: u32,  // half the tint, and a quarter of the width over the height's scale, as unorms
     exposure: u32,  // the ground's sun and sky, and a quarter of the crowns overhead, as unorms
-    ground_slopes: u32,  // two halves
+    ground_slopes: u32,  // two halves. A prop keeps its tilt in `bend` and here
     shadow_top_m: f32,
     label: u32,
 }

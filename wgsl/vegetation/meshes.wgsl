@@ -8,7 +8,7 @@
 fn corner(vertex: Vertex, @builtin(instance_index) slot: u32) -> Cast {
     let copy = copy_at(LIST_MESHES, slot);
     let follows_crown = finish.back_sign > 0.0 && finish.cutoff > 0.0;
-    let bias = select(grazing_bias(turned(copy.turn, vertex.normal)), 0.0, follows_crown);
+    let bias = select(grazing_bias(turned(copy.turn, tilted(copy, vertex.normal))), 0.0, follows_crown);
     return cast_corner(copy, placed_point(copy, vertex.point), vertex.uv, vertex.color.a, bias);
 }
 
@@ -35,7 +35,7 @@ fn corner(vertex: Vertex, @builtin(instance_index) slot: u32) -> Corner {
     out.clip = clip_position(view, point);
     out.uv_sun_sky = vec4f(vertex.uv, exposure_at(copy, vertex.point.z * copy.scales.z));
     out.color = vertex.color * vec4f(copy.tint, 1.0);
-    out.normal_depth = vec4f(turned(copy.turn, vertex.normal * copy.scales.zzx / copy.scales.z), depth_of(view, point));
+    out.normal_depth = vec4f(turned(copy.turn, tilted(copy, vertex.normal * copy.scales.zzx / copy.scales.z)), depth_of(view, point));
     out.label = instances[copy.index].label;
     return out;
 }

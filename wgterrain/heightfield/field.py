@@ -5,6 +5,7 @@ Positions are in cells from the south-west sample unless their names end in `_m`
 
 import hashlib
 import math
+from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -68,9 +69,11 @@ class HeightField(Tracked):
         self.opacity = None if opacity is None else TrackedMap(opacity)
         self.subcell: SubcellRelief | None = None
         self.exaggeration = exaggeration
+        # Told of a rectangle before it is written, and whether that is one of the opacity map.
+        self.witness: Callable[[Rect, bool], None] | None = None
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"derived": {}}
+        return vars(self) | {"derived": {}, "witness": None}
 
     @property
     def exaggeration(self) -> float:
@@ -90,8 +93,17 @@ class HeightField(Tracked):
     def write(self, x: int, y: int, block: Heights) -> None:
         """As `HeightStore.write`. The change is noted first, so that an interrupted write is followed too."""
         widen_range(self.store.range, block, "block")
-        self._changes.append(Rect(x, y, x + block.shape[1], y + block.shape[0]))
+        rect = Rect(x, y, x + block.shape[1], y + block.shape[0])
+        if self.witness:
+            self.witness(rect, False)
+        self._changes.append(rect)
         self.store.write(x, y, block)
+
+    def write_opacity(self, row: int, col: int, block: NDArray[np.uint8]) -> None:
+        assert self.opacity
+        if self.witness:
+            self.witness(Rect(col, row, col + block.shape[1], row + block.shape[0]), True)
+        self.opacity.write(row, col, block)
 
     def fingerprint(self) -> str:
         """Changes with the heights, edits included, and with every setting."""

@@ -1,4 +1,4 @@
-"""Erosion by running water and by rockfall, on square grids of heights in metres.
+"""Erosion by running water and by rockfall, on grids of heights in metres.
 
 Every sample drains to one neighbour, so the flow is a forest. Sums up and down its trees are taken by
 pointer doubling: k whole-array steps reach 2^k samples along the flow.
@@ -58,13 +58,13 @@ def _receivers(rng: np.random.Generator, heights: Field) -> tuple[Field, Field]:
     The border and pits drain to one extra index past the grid. Each direction's pull is jittered, since
     the steepest of eight would rule every gully along the grid.
     """
-    side = len(heights)
+    rows, side = heights.shape
     inner = heights[1:-1, 1:-1]
-    jitter = 0.45 + rng.random((side + 8, side + 8), np.float32)
+    jitter = 0.45 + rng.random((rows + 8, side + 8), np.float32)
     best, choice = np.zeros_like(inner), np.zeros(heights.shape, np.uint8)
     for k, (row, col) in enumerate(_NEIGHBOURS, 1):
-        pull = inner - heights[1 + row : side - 1 + row, 1 + col : side - 1 + col]
-        pull *= jitter[k : k + side - 2, 3 * k % 8 : 3 * k % 8 + side - 2]
+        pull = inner - heights[1 + row : rows - 1 + row, 1 + col : side - 1 + col]
+        pull *= jitter[k : k + rows - 2, 3 * k % 8 : 3 * k % 8 + side - 2]
         pull *= (row * row + col * col) ** -0.42
         choice[1:-1, 1:-1] = np.maximum(choice[1:-1, 1:-1], (pull > best) * np.uint8(k))
         np.maximum(best, pull, out=best)

@@ -13,7 +13,7 @@ _SIDE = 1025
 _CELL_M = 6.0
 _EXTENT_M = (_SIDE - 1) * _CELL_M
 _WATER_LEVEL_M = 2100.0  # high enough for the default material to put snow on the peaks
-_PEAK_M = 1200.0
+PEAK_M = 1200.0
 _TREE_LINE_M = 430.0
 
 # Crests as (km east, km north, metres above the lake): the main ridge, its spurs, then the foothills.
@@ -40,7 +40,7 @@ _BASINS = (
 )  # fmt: skip
 
 # For each grid: its side, the metres of roughness added to it, the steps of erosion and their strength.
-_LEVELS = (
+LEVELS = (
     (97, 30.0, 20, 0.055), (161, 16.0, 14, 0.05), (257, 9.0, 10, 0.05), (513, 4.2, 5, 0.06),
     (_SIDE, 1.5, 2, 0.08),
 )  # fmt: skip
@@ -64,13 +64,13 @@ class Landscape:
 def landscape(seed: int = 0) -> Landscape:
     """Peaks in the north, a lake in the south, and wooded valleys between; the seed varies them."""
     rng = np.random.default_rng(seed)
-    heights, shore_m = _layout(rng, _LEVELS[0][0])
-    for side, roughness_m, steps, strength in _LEVELS:
-        heights = _eroded(rng, resized(heights, side), roughness_m, steps, strength)
-        if side == _LEVELS[2][0]:
+    heights, shore_m = _layout(rng, LEVELS[0][0])
+    for side, roughness_m, steps, strength in LEVELS:
+        heights = eroded(rng, resized(heights, side), roughness_m, steps, strength)
+        if side == LEVELS[2][0]:
             heights = _with_horns(heights)
     heights = _with_crags(rng, heights)
-    heights = _with_lowlands(rng, heights * (_PEAK_M / heights.max()), shore_m)
+    heights = _with_lowlands(rng, heights * (PEAK_M / heights.max()), shore_m)
     cover = _plant_cover(rng, heights)
     return Landscape(heights + np.float32(_WATER_LEVEL_M), _CELL_M, _WATER_LEVEL_M, **cover)
 
@@ -98,7 +98,7 @@ def _layout(rng: np.random.Generator, side: int) -> tuple[Field, Field]:
     return heights, np.log(nearness) * (-1000 / 12)
 
 
-def _eroded(
+def eroded(
     rng: np.random.Generator, heights: Field, roughness_m: float, steps: int, strength: float
 ) -> Field:
     """Cuts valleys a few cells wide, and lifts the ground back so that the larger forms stay."""
@@ -115,12 +115,12 @@ def _eroded(
     before = heights
     softness = strength * rugged
     steepest_step_m = cell_m * (
-        0.36 + 0.2 * (side / _SIDE) ** 0.5 + alpine * (0.35 + 0.8 * smoothstep(-0.4, 1.4, hardness))
+        0.36 + 0.2 * min(side / _SIDE, 1) ** 0.5 + alpine * (0.35 + 0.8 * smoothstep(-0.4, 1.4, hardness))
     )
     for _ in range(steps):
         heights = slumped(carved(rng, heights, softness, 6 if side < 500 else 4), steepest_step_m)
         heights += resized(blurred(resized(before - heights, side // 6)), side)
-    return np.asarray(heights + (blurred(heights) - heights) * (0.7 - 0.45 * alpine) * (side / _SIDE))
+    return np.asarray(heights + (blurred(heights) - heights) * (0.7 - 0.45 * alpine) * min(side / _SIDE, 1))
 
 
 def _with_horns(heights: Field) -> Field:

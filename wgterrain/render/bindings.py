@@ -89,6 +89,16 @@ class Land(NamedTuple):
     cover_maps: Texture | None
 
 
+class Paint(NamedTuple):
+    """For materials/paint.wgsl."""
+
+    painted: bool = False
+    paint_over_4: bool | None = None
+    paint_over_8: bool | None = None
+    paint_over_12: bool | None = None
+    paint_maps: Texture | None = None
+
+
 class Weights(NamedTuple):
     """For materials/coverage.wgsl."""
 
@@ -101,6 +111,7 @@ class Weights(NamedTuple):
     over_12_layers: bool
     paging: ImagePaging
     growing: Land | None = None
+    paint: Paint = Paint()
 
 
 class Coverage(NamedTuple):

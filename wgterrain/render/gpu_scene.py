@@ -18,6 +18,7 @@ from wgterrain.render.settings import Settings
 from wgterrain.render.terrain.opening import open_store
 from wgterrain.render.terrain.store import GroundStore
 from wgterrain.render.watched import Watched
+from wgterrain.scene.fields import unpainted
 from wgterrain.scene.material import Material
 from wgterrain.scene.scene import Scene, sun_of
 from wgterrain.scene.terrain import Terrain, field_of
@@ -65,21 +66,24 @@ def bring_up_to_date(gpu: Gpu, keep: Kept, scene: Scene, settings: Settings) -> 
     """A part that is refused leaves the kept ones sound."""
     field, pool_bytes = field_of(scene.terrain), settings.pool_bytes
     capabilities = keep(gpu.at_tier, settings.tier)
-    covering = keep(_covering, scene.material, scene.terrain).current()
+    covering = keep(_covering, unpainted(scene.material), scene.terrain).current()
     store = keep(open_store, gpu, field, field.subcell, pool_bytes)
     land = land_of(gpu, keep, scene)
     material = keep(upload_material, gpu, capabilities, covering, field, store.lightmaps, pool_bytes, land)
+    material.update(scene.material)
     sky, holes = keep(GpuSky, gpu), Holes.of(store.opacity_map, material.hole_tiles)
     cutouts = None
     if scene.vegetation or scene.props:
         from wgterrain.render.vegetation import cutouts as vegetation
         from wgterrain.render.vegetation.library import ModelLibrary
+        from wgterrain.render.vegetation.roster import Roster
 
         library = keep(ModelLibrary, gpu)
         names = material.names, material.coverage(False).layered
-        cutouts = keep(vegetation.watched, library, field, scene.vegetation, scene.props, *names).current()
-        cutouts.update(scene.water, material.revision)
-    material.update()
+        listed = keep(Roster).of(scene.vegetation, scene.props)
+        cutouts = keep(vegetation.watched, library, field, *listed, *names).current()
+        cutouts.follow(scene.vegetation, scene.props)
+        cutouts.update(scene.water, material.revision, material.strokes)
     sky.update(scene)
     store.update(sun_of(scene), holes)
     return GpuScene(

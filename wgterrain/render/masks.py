@@ -3,13 +3,23 @@
 from wgterrain.gpu import textures
 from wgterrain.gpu.device import Gpu
 from wgterrain.heightfield.changes import TrackedMap
+from wgterrain.heightfield.sheet import Sheet
 from wgterrain.heightfield.store import Rect
 
 
 class GpuMask:
     def __init__(self, gpu: Gpu, mask: TrackedMap) -> None:
         self._gpu, self.mask, self._revision = gpu, mask, mask.revision
+        self._sheet: Sheet | None = None
         self.texture = textures.upload(gpu, mask.texels, "r8unorm")
+
+    def show(self, source: object) -> None:
+        """Takes what has been painted, if the source is a sheet whose base the mask was made from."""
+        if isinstance(source, Sheet) or self._sheet:
+            before = self._sheet or Sheet(getattr(source, "base"))  # noqa: B009
+            self._sheet = source if isinstance(source, Sheet) else Sheet(before.base)
+            for rect in self._sheet.differences(before):
+                self.mask.write(rect.y0, rect.x0, self._sheet.read(rect))
 
     def follow(self) -> list[Rect]:
         """Returns the rectangles that it brought up to date."""

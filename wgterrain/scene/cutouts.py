@@ -58,7 +58,11 @@ class Vegetation(fields.Table):
 
 @dataclass(frozen=True, eq=False)
 class Prop(fields.Table):
-    """One copy of a mesh, on the ground at `(x, y)` or anywhere at `(x, y, z)`."""
+    """One copy of a mesh, on the ground at `(x, y)` or anywhere at `(x, y, z)`.
+
+    `pitch` raises its north side and `roll` lowers its east side, in degrees, before `heading` turns it.
+    With `align`, they start from the slope of the ground.
+    """
 
     mesh: Mesh
     position: Sequence[float]
@@ -66,12 +70,18 @@ class Prop(fields.Table):
     scale: float = 1.0
     opacity: Image | None = None
     name: str | None = None
+    pitch: float = 0.0
+    roll: float = 0.0
+    align: bool = False
 
     _CHECKS: ClassVar = {
         "mesh": _MESH,
         "position": fields.vector(fields.number(), "[x, y] or [x, y, z]", 2, 3),
         "heading": fields.number(),
         "scale": fields.positive,
+        "pitch": fields.number(),
+        "roll": fields.number(),
+        "align": fields.flag,
         "opacity": fields.File(),
         "name": fields.text,
     }

@@ -1,5 +1,6 @@
 """The base of the scene's tables, and the checks that bring each field to one form."""
 
+import copy
 import dataclasses
 import difflib
 import math
@@ -8,11 +9,12 @@ import os
 import reprlib
 from collections.abc import Callable, Collection
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
 from wgterrain.errors import InputError
+from wgterrain.heightfield.sheet import Sheet
 
 # Returns the value in its one form, or raises InputError with the cause and the remedy.
 Check = Callable[[Any], Any]
@@ -47,6 +49,24 @@ class Table:
         return hash(tuple(value for value in values if isinstance(value, str | float | int | Path)))
 
 
+AnyTable = TypeVar("AnyTable", bound=Table)
+
+
+def altered(table: AnyTable, **values: Any) -> AnyTable:
+    """As `dataclasses.replace`, for values that are in their one form: nothing is checked or copied."""
+    if all(_same(getattr(table, key), value) for key, value in values.items()):
+        return table
+    changed = copy.copy(table)
+    vars(changed).update(values)
+    return changed
+
+
+def unpainted(table: AnyTable) -> AnyTable:
+    """Equal before and after a stroke, which a renderer follows in place."""
+    values: dict[str, Any] = {key: it.base for key, it in vars(table).items() if isinstance(it, Sheet)}
+    return altered(table, **values, **{key: () for key in ("paint", "paint_layers") if hasattr(table, key)})
+
+
 def checks_of(kind: type) -> dict[str, Check]:
     """The check of each field, where the class has them."""
     return getattr(kind, "_CHECKS", {})
@@ -59,6 +79,8 @@ def given(table: Any) -> dict[str, Any]:
 
 
 def _same(a: Any, b: Any) -> bool:
+    if a is b:
+        return True
     if isinstance(a, np.ndarray) or isinstance(b, np.ndarray):
         return type(a) is type(b) and a.dtype == b.dtype and np.array_equal(a, b, equal_nan=True)
     if isinstance(a, tuple) and isinstance(b, tuple):
@@ -178,6 +200,8 @@ class File:
         if self.is_mesh:
             if not type(value).__module__.startswith("trimesh"):
                 raise refuse(value, "the name of a glTF or OBJ file, or a trimesh object")
+            return value
+        if isinstance(value, Sheet):
             return value
         if not hasattr(value, "__array_interface__"):
             raise refuse(value, "the name of a file, or a NumPy array")

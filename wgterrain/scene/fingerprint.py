@@ -13,6 +13,7 @@ import numpy as np
 
 from wgterrain.formats.embedded import Embedded
 from wgterrain.formats.meshes.reading import read_model
+from wgterrain.heightfield.sheet import Sheet
 from wgterrain.scene.files import with_companions
 
 _MOST_BYTES_HASHED = 1 << 30  # a larger file is known by its size and date
@@ -29,7 +30,7 @@ def fingerprint(parts: Any) -> str:
             return [plain(item) for item in value]
         if isinstance(value, Path):
             return value.name, file_digest(value)
-        if isinstance(value, np.ndarray):
+        if isinstance(value, np.ndarray | Sheet):
             return value.dtype.str, value.shape, _digest(np.ascontiguousarray(value))
         if isinstance(value, Embedded):
             return _digest(value.content)

@@ -18,6 +18,7 @@ Image = str | Path | NDArray[Any]
 
 BUILT_IN_LAYERS = ("grass", "dirt", "sand", "rock", "snow")
 COVER_LAYERS = ("forest", "shrub", "crop", "built", "wetland", "water")  # which land cover adds to them
+USUAL_GRID = (8, 8)  # of an atlas
 BIOMES = (*EARTHLY, "moon", "mars")
 COVER_LEGENDS = ("worldcover", "nlcd", "corine")
 
@@ -25,10 +26,10 @@ COVER_LEGENDS = ("worldcover", "nlcd", "corine")
 _SHARED_KEYS = ("kind", "relief", "biome", "cover", "cover_legend")
 # The other keys that each kind of material reads.
 _KEYS = {
-    "rules": ("layers", "blend", "parallax"),
-    "splat": ("layers", "blend", "parallax", "weights"),
-    "tiles": ("map", "atlas", "grid", "margin", "spacing"),
-    "drape": ("image", "detail", "detail_repeat", "stretch"),
+    "rules": ("layers", "blend", "parallax", "paint", "paint_layers"),
+    "splat": ("layers", "blend", "parallax", "weights", "paint", "paint_layers"),
+    "tiles": ("map", "atlas", "grid", "margin", "spacing", "filter"),
+    "drape": ("image", "detail", "detail_repeat", "stretch", "filter"),
     "tint": ("colormap", "range", "values"),
 }
 
@@ -66,6 +67,10 @@ def colormap(value: Any) -> Any:
     if stops[0][0] == stops[-1][0]:
         raise fields.refuse(value, "stops at two values or more")
     return tuple(stops)
+
+
+def _names(value: Any) -> tuple[str, ...]:
+    return tuple(map(fields.text, value if isinstance(value, list | tuple) else [value]))
 
 
 def _stretch(value: Any) -> Any:
@@ -157,6 +162,9 @@ class Material(fields.Table):
     colormap: Any = None
     range: tuple[float, float] | None = None
     values: Image | None = None
+    filter: str = "linear"
+    paint: Sequence[Image] = ()
+    paint_layers: Sequence[str] = ()
 
     _CHECKS: ClassVar = {
         "kind": fields.choice(*_KEYS),
@@ -177,6 +185,9 @@ class Material(fields.Table):
         "colormap": colormap,
         "range": fields.span(-1e30, 1e30),
         "values": fields.File(),
+        "filter": fields.choice("linear", "nearest"),
+        "paint": fields.File(many=True),
+        "paint_layers": _names,
         "biome": fields.choice("auto", *BIOMES),
         "cover": fields.File(),
         "cover_legend": fields.choice(*COVER_LEGENDS),
@@ -194,11 +205,13 @@ class Material(fields.Table):
         needed = {"splat": ["weights"], "tiles": ["map", "atlas"], "drape": ["image"]}.get(self.kind, [])
         if is_tiled_map(self.map):
             needed = []
-            if extra := [key for key in keys if key != "map"]:
+            if extra := [key for key in keys if key not in ("map", "filter")]:
                 raise InputError(f"material {extra[0]}: a .tmx map brings its own tilesets; remove it")
         for key in needed:
             if key not in keys:
                 raise InputError(f'material: kind = "{self.kind}" needs {key}; name its file')
+        if not len(self.paint) == len(self.paint_layers) == len(set(self.paint_layers)):
+            raise InputError("material paint_layers: name one layer, once, for each map in paint")
         if self.cover_legend and self.cover is None:
             raise InputError("material cover_legend: there is no cover to read with it; name its file")
         if len(self.layers) > limits.MAX_LAYERS:
@@ -223,6 +236,14 @@ def layer_name(layer: Layer, number: int) -> str:
     if layer.name or isinstance(layer.albedo, str):
         return layer.name or str(layer.albedo).removeprefix(fields.BUILT_IN)
     return layer.albedo.stem if isinstance(layer.albedo, Path) else f"layer {number}"
+
+
+def layer_names(material: Material) -> list[str]:
+    """Of the layers that can be painted."""
+    if material.kind not in ("rules", "splat"):
+        return []
+    built_in = BUILT_IN_LAYERS + COVER_LAYERS * (material.cover is not None and material.kind == "rules")
+    return [layer_name(it, number) for number, it in enumerate(material.layers, 1)] or list(built_in)
 
 
 def is_tiled_map(source: Image | None) -> TypeGuard[Path]:

@@ -21,6 +21,7 @@ from wgterrain.formats.embedded import Embedded
 from wgterrain.formats.heights.units import DEEP_VOID
 from wgterrain.formats.images.pixels import read_mask
 from wgterrain.heightfield.pyramid import tiles
+from wgterrain.heightfield.sheet import Sheet
 from wgterrain.scene import cutouts, fields
 from wgterrain.scene.file import FORMAT
 from wgterrain.scene.material import BUILT_IN_LAYERS, Material, layer_name
@@ -155,6 +156,7 @@ def _encoded(data: Any, key: str) -> tuple[bytes, str]:
     """An array or a trimesh object as the content and the suffix of a file that reads back the same."""
     from PIL import Image
 
+    data = np.asarray(data) if isinstance(data, Sheet) else data
     if isinstance(data, Embedded):
         return data.content, data.suffix
     if not isinstance(data, np.ndarray):

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
 
+from numpy.typing import ArrayLike
+
 from wgterrain.errors import InputError
 from wgterrain.formats.paths import FileSet, user_path
 from wgterrain.scene import fields
@@ -95,13 +97,47 @@ class Scene:
 
     @classmethod
     def open(cls, path: str | os.PathLike[str], **terrain_keys: Any) -> "Scene":
-        """From a scene .toml, a height file or a folder of tiles. The keys override those of [terrain]."""
+        """From a scene .toml, a height file, a folder of tiles or a Tiled map, which lies on flat ground.
+
+        The keys override those of [terrain].
+        """
         if isinstance(path, str | os.PathLike) and Path(path).suffix.lower() == ".toml":
             scene = cls(**read_scene(user_path(path), _PARTS, _LISTS, terrain_keys))
+        elif isinstance(path, str | os.PathLike) and Path(path).suffix.lower() == ".tmx":
+            from wgterrain.scene.flat import flat_under
+
+            scene = cls(
+                flat_under(user_path(path), terrain_keys),
+                Material("tiles", map=user_path(path), filter="nearest"),
+            )
         else:
             scene = cls(Terrain.open(path, **terrain_keys))
         vars(scene)["_path"] = user_path(path).absolute() if isinstance(path, str | os.PathLike) else None
         return scene
+
+    def paint(self, layer: str | None, row: int, col: int, block: ArrayLike) -> None:
+        """Lays the named layer over the others with opacity `block`, from 0 to 1, on the samples' grid.
+
+        A `layer` of None wipes paint off, and leaves what the rules or the weights give.
+        """
+        from wgterrain.scene.painting import painted
+
+        self.material = painted(self.material, self.terrain.shape, layer, row, col, block)
+
+    def plant(self, kind: str | int, row: int, col: int, block: ArrayLike, density: float = 1.0) -> None:
+        """As `paint`, into the density map of the vegetation of that name or index. Density 0 erases."""
+        from wgterrain.scene.painting import kind_index, planted
+
+        kinds = list(self.vegetation)
+        index = kind_index(kinds, kind, self.material)
+        kinds[index] = planted(kinds[index], self.terrain.shape, row, col, block, density)
+        self.vegetation = kinds
+
+    def set_tiles(self, row: int, col: int, block: ArrayLike) -> None:
+        """Replaces the tile map's numbers from `(row, col)` south and east. -1 is a hole."""
+        from wgterrain.scene.painting import tiled
+
+        self.material = tiled(self.material, row, col, block)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes a scene .toml. Data that no file holds as it is now goes into new files beside it."""

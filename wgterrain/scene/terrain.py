@@ -1,6 +1,5 @@
 """A grid of heights, with its scale, its place on the Earth and the questions that it answers."""
 
-import operator
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -19,6 +18,7 @@ from wgterrain.heightfield.heights_view import HeightsView
 from wgterrain.heightfield.memory_store import MemoryStore
 from wgterrain.heightfield.samples import as_numbers, check_shape, to_float32
 from wgterrain.limits import MAX_TEXTURE_SIDE
+from wgterrain.scene.blocks import placed
 
 if TYPE_CHECKING:
     import trimesh
@@ -115,6 +115,20 @@ class Terrain:
         )
         return terrain
 
+    @classmethod
+    def generate(
+        cls,
+        shape: Sequence[int] = (1025, 1025),
+        cell_size: float | Sequence[float] = 4.0,
+        *,
+        relief: float = 600.0,
+        seed: int = 0,
+    ) -> Self:
+        """A new, eroded landscape, whose heights run from 0 to `relief` metres."""
+        from wgterrain.scene import shaping
+
+        return cls(shaping.generated(shape, relief, seed), cell_size)
+
     if not TYPE_CHECKING:  # a type checker would take this to allow any name
 
         def __setattr__(self, name: str, value: Any) -> None:
@@ -202,21 +216,53 @@ class Terrain:
 
     def edit(self, row: int, col: int, block: ArrayLike) -> None:
         """Replaces the heights from `(row, col)` south and east with `block`, in true metres."""
-        values = as_numbers(block, "block")
-        if values.ndim != 2:
-            raise InputError(f"block: has shape {values.shape}; give a 2-D array of heights")
-        try:
-            row, col = operator.index(row), operator.index(col)
-        except TypeError:
-            raise InputError(f"edit: row {row!r} and column {col!r} must be whole numbers") from None
-        (rows, cols), (down, across) = self.shape, values.shape
-        if not (0 <= row <= rows - down and 0 <= col <= cols - across):
-            raise InputError(
-                f"edit: a {down} x {across} block at row {row}, column {col} reaches outside the "
-                f"{rows} x {cols} terrain; move it or crop it"
-            )
+        row, col, values = placed("edit", row, col, block, self.shape)
         if values.size:
-            self._field.write(col, rows - row - down, to_float32(values)[::-1])
+            self._field.write(col, self.shape[0] - row - len(values), to_float32(values)[::-1])
+
+    def erode(self, amount: float = 1.0, *, seed: int = 0) -> None:
+        """Lets water cut gullies and scree slide, as an edit. Twice the `amount` is twice as long."""
+        from wgterrain.scene import shaping
+
+        shaping.erode(self._field, amount, seed)
+
+    def add_noise(self, height: float, size: float, *, seed: int = 0) -> None:
+        """Adds bumps and dents of up to `height` metres, the largest about `size` metres across."""
+        from wgterrain.scene import shaping
+
+        shaping.add_noise(self._field, height, size, seed)
+
+    def ramp(
+        self, start: Sequence[float], end: Sequence[float], width: float, *, falloff: float = 0.5
+    ) -> None:
+        """An even slope between two points: `(x, y)` on the ground, or `(x, y, height)`.
+
+        The outer share `falloff` of its `width` blends into the ground.
+        """
+        from wgterrain.scene import shaping
+
+        shaping.ramp(self._field, start, end, width, falloff)
+
+    def stamp(
+        self,
+        image: PathLike | ArrayLike,
+        x: float,
+        y: float,
+        size: float,
+        height: float,
+        *,
+        heading: float = 0.0,
+    ) -> None:
+        """Raises the ground round `(x, y)` by a grey image, `size` metres wide, whose white is `height`."""
+        from wgterrain.scene import shaping
+
+        shaping.stamp(self._field, image, x, y, size, height, heading)
+
+    def cut(self, row: int, col: int, block: ArrayLike, *, close: bool = False) -> None:
+        """Cuts holes, or closes them, in the cells where `block` is true, counted from the north-west."""
+        from wgterrain.scene import shaping
+
+        shaping.cut(self._field, row, col, block, close)
 
     def save(self, path: PathLike) -> None:
         """Writes the heights without loss: as .tif with the cell size and georeference, or as bare .npy."""

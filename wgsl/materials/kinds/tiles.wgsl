@@ -4,6 +4,7 @@
 
 var tile_atlas: texture_2d<f32>;
 var tile_index: texture_2d<i32>;
+var tile_means: texture_2d<f32>;  // the map with a texel a tile, clear in holes
 
 fn tile_level(tile: vec2f, within: vec2f, level: u32) -> vec3f {
     let full = vec2u(layers.tile_px);
@@ -25,7 +26,16 @@ fn sample_material(point: SurfacePoint) -> MaterialSample {
     let tile = vec2f(vec2i(number % layers.tile_grid.x, number / layers.tile_grid.x));
     // The footprint is that of the whole map, so it does not jump at a tile's border.
     let level = clamp(mip_level(at, map_size * layers.tile_px), 0.0, layers.tile_levels - 1.0);
-    let within = at.uv * map_size - cell;
+    var within = at.uv * map_size - cell;
+#if NEAREST
+    within = select(within, (floor(within * layers.tile_px) + 0.5) / layers.tile_px, level == 0.0);
+#endif
     let color = mix(tile_level(tile, within, u32(level)), tile_level(tile, within, u32(ceil(level))), fract(level));
+    // Where a pixel spans tiles, the one under its centre would sparkle. Software skips a loop, but no branch.
+    let span = max(length(at.dx * map_size), length(at.dy * map_size));
+    for (var far = saturate(2.0 * span - 1.0); far > 0.0; far = 0.0) {
+        let mean = textureSampleLevel(tile_means, clamping, at.uv, log2(span) + 0.5);
+        filtering = (mean.rgb / max(mean.a, 1e-3) - color) * far;
+    }
     return MaterialSample(color, 0.0, point.normal, u32(number) + 1u);
 }

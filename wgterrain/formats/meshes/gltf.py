@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from wgterrain.errors import InputError
 from wgterrain.formats.images.picture import Pixels
+from wgterrain.formats.meshes.compressed import DRACO, MESHOPT
 from wgterrain.formats.meshes.gltf_file import WRAPS, GltfFile
 from wgterrain.formats.meshes.surface import Finish, Surface
 
@@ -21,7 +22,8 @@ _NEAREST = 9728
 _CRISP_SIDE, _MOST_ENLARGED = 1024, 16
 _QUANTIZATION = "KHR_mesh_quantization"
 _UNDERSTOOD = ("EXT_texture_webp", "KHR_texture_transform", _QUANTIZATION, "KHR_materials_", "KHR_lights_")
-_COMPRESSIONS = {"draco": "Draco", "meshopt": "meshopt", "basisu": "KTX2"}
+_UNDERSTOOD_PACKING = (DRACO, *MESHOPT)
+_COMPRESSIONS = {"basisu": "KTX2"}
 
 _Json = dict[str, Any]
 
@@ -30,7 +32,7 @@ def gltf_surfaces(path: Path) -> Iterator[Surface]:
     """Still y-up."""
     file = GltfFile(path)
     for name in file.header.get("extensionsRequired", []):
-        if not name.startswith(_UNDERSTOOD):
+        if not name.startswith(_UNDERSTOOD + _UNDERSTOOD_PACKING):
             raise _unread(path, name)
     finish_of = cache(partial(_finish, file))
     for node, transform in _nodes(file.header):
@@ -40,6 +42,7 @@ def gltf_surfaces(path: Path) -> Iterator[Surface]:
             mode = primitive.get("mode", _TRIANGLES)
             if mode not in (_TRIANGLES, _STRIP, _FAN) or "POSITION" not in primitive["attributes"]:
                 continue
+            file.unpack(primitive)
             positions, normals = (_morphed(file, primitive, name, morphs) for name in ("POSITION", "NORMAL"))
             assert positions is not None
             if not positions.any() and (packed := primitive.get("extensions")):

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from wgterrain.errors import InputError
 from wgterrain.formats.images.picture import Pixels
 from wgterrain.formats.images.pixels import decode_rgba
+from wgterrain.formats.meshes.compressed import DRACO, MESHOPT, from_draco, from_meshopt
 from wgterrain.formats.paths import find_file
 from wgterrain.limits import MAX_MESH_TRIANGLES
 
@@ -42,6 +43,19 @@ class GltfFile:
         if not (version := str(self.header.get("asset", {}).get("version", 2))).startswith("2"):
             raise InputError(f"{path}: is glTF {version}; export it as glTF 2.0")
         self._buffer, self.image = cache(self._read_buffer), cache(self._read_image)
+        self._view, self._unpacked = cache(self._read_view), dict[int, NDArray[Any]]()
+
+    def unpack(self, primitive: dict[str, Any]) -> None:
+        """Gives a primitive's accessors their values, if Draco holds them."""
+        if packed := primitive.get("extensions", {}).get(DRACO):
+            faces, attributes = from_draco(
+                self.path, bytes(self._view(packed["bufferView"])), packed["attributes"]
+            )
+            self._unpacked |= {primitive["attributes"][name]: values for name, values in attributes.items()}
+            accessors = self.header["accessors"]
+            primitive["indices"], self._unpacked[len(accessors)] = len(accessors), faces.reshape(-1, 1)
+            accessors.append({"count": faces.size, "type": "SCALAR", "componentType": 5125})
+            primitive.pop("mode", None)  # strips come out as triangles
 
     def accessor(self, index: int, *, normalized: bool = False) -> NDArray[Any]:
         """`(count, width)`. Integers that are normalised, by the file or by `normalized`, become floats."""
@@ -53,6 +67,8 @@ class GltfFile:
                 f"{self.path}: is over the limit of {MAX_MESH_TRIANGLES:,} triangles; simplify it"
             )
         values = self._array(accessor, dtype, shape) if "bufferView" in accessor else np.zeros(shape, dtype)
+        if index in self._unpacked:
+            values = self._unpacked[index].astype(dtype)
         if sparse := accessor.get("sparse"):
             index_type = np.dtype(COMPONENT_TYPES[sparse["indices"]["componentType"]])
             places = self._array(sparse["indices"], index_type, (sparse["count"], 1))[:, 0]
@@ -68,8 +84,14 @@ class GltfFile:
         strides = stride, dtype.itemsize
         return np.ndarray(shape, dtype, self._view(index), place.get("byteOffset", 0), strides).copy()
 
-    def _view(self, index: int) -> memoryview:
+    def _read_view(self, index: int) -> memoryview:
         view = self.header["bufferViews"][index]
+        for name in view.get("extensions", {}).keys() & MESHOPT:
+            packed = view["extensions"][name]
+            return memoryview(from_meshopt(self.path, bytes(self._part(packed, index)), packed))
+        return self._part(view, index)
+
+    def _part(self, view: dict[str, Any], index: int) -> memoryview:
         content = memoryview(self._buffer(view["buffer"]))[view.get("byteOffset", 0) :][: view["byteLength"]]
         if not 0 < view["byteLength"] == len(content):
             raise ValueError(f"buffer view {index} is not within its buffer")

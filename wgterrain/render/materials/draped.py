@@ -16,6 +16,7 @@ from wgterrain.render.materials.assets.covering import DrapedCovering, Pixels
 from wgterrain.render.materials.image_pages import pages_for
 from wgterrain.render.materials.layer_textures import COLOR_FORMAT
 from wgterrain.render.materials.material import GpuMaterial
+from wgterrain.scene.material import Material
 
 
 class _Drape(NamedTuple):
@@ -24,6 +25,7 @@ class _Drape(NamedTuple):
     detail: bool
     drape_detail: Texture | None
     paging: ImagePaging
+    nearest: bool
     kind: str = "drape"
 
 
@@ -47,8 +49,12 @@ class DrapedMaterial(GpuMaterial):
             self._uniform["detail_gain"] = 255 / covering.detail.mean()
             self._detail = mipmapped(gpu, covering.detail, "r8unorm")
 
+    def update(self, material: Material) -> None:
+        self._is_crisp = material.filter == "nearest"
+
     def record(self, part: GroundPass, is_paged: bool) -> Record:
-        return _Drape(self._layers, self._image, bool(self._detail), self._detail, self._paging(is_paged))
+        detail = bool(self._detail), self._detail
+        return _Drape(self._layers, self._image, *detail, self._paging(is_paged), self._is_crisp)
 
 
 def _read(covering: DrapedCovering, texels: Rect, level: int) -> list[Pixels]:

@@ -1,7 +1,7 @@
 """Layers that are placed by weights or by rules, in the three forms that the tiers call for."""
 
 from abc import abstractmethod
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,10 @@ from wgterrain.render.materials.assets.covering import CoverageTable, LayeredCov
 from wgterrain.render.materials.layer_textures import COLOR_FORMAT
 from wgterrain.render.materials.material import GpuMaterial
 from wgterrain.render.materials.weight_maps import WeightMaps, upload_table
+from wgterrain.scene.material import Material
+
+if TYPE_CHECKING:
+    from wgterrain.render.materials.paint import PaintMaps
 
 _LAYER_PASS = Struct("LayerPass", first="u32", stop="u32")
 _FINE_GRAIN_M = 2.5  # FINE_M in wgsl/land/grain.wgsl
@@ -57,6 +61,8 @@ class LayeredMaterial(GpuMaterial):
             is_paged: Weights(self._layers, maps, by_rules, is_natural, *counts, self._paging(is_paged), land)
             for is_paged in (False, True)
         }
+        self._shape = field.shape
+        self._paint: PaintMaps | None = None
         self._upload_layers(covering)
 
     @abstractmethod
@@ -65,7 +71,13 @@ class LayeredMaterial(GpuMaterial):
     def coverage(self, is_paged: bool) -> Coverage:
         return Coverage(True, self._weights[is_paged])
 
-    def update(self) -> None:
+    def update(self, material: Material) -> None:
+        if material.paint or self._paint:
+            from wgterrain.render.materials.paint import PaintMaps
+
+            self._paint = paint = self._paint or PaintMaps(self._gpu, self.names, self._shape)
+            self.strokes += paint.follow(material)
+            self._weights = {key: it._replace(paint=paint.record) for key, it in self._weights.items()}
         if self.painted:
             self.painted.follow()
             self.revision = self.painted.weights.revision

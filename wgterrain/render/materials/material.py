@@ -9,11 +9,13 @@ import numpy as np
 from wgterrain.gpu.capabilities import Capabilities, GroundPass
 from wgterrain.gpu.device import Gpu, Record, Texture
 from wgterrain.gpu.structs import Struct
+from wgterrain.heightfield.store import Rect
 from wgterrain.limits import MAX_LAYERS
 from wgterrain.render.bindings import Coverage, ImagePaging
 from wgterrain.render.materials.image_pages import ImagePages
 from wgterrain.render.paging.pager import PageSource
 from wgterrain.scene.camera import Vector
+from wgterrain.scene.material import Material
 
 LAYERS = Struct(
     "Layers",
@@ -48,6 +50,7 @@ class GpuMaterial(ABC):
         self.lights = self.tier == "full"  # whose one pass has textures to spare for the light
         self.color_format = capabilities.color_format(len(self.passes))
         self.pages: ImagePages | None = None
+        self.strokes: list[Rect] = []  # the samples whose paint has changed, oldest first
         self._gpu, self._layers = gpu, gpu.uniform(LAYERS.size)
         self._uniform: Any = np.zeros((), LAYERS.dtype)
         self._repeats_per_m = np.zeros((0, 1))
@@ -59,8 +62,8 @@ class GpuMaterial(ABC):
     def coverage(self, is_paged: bool) -> Coverage:
         return Coverage()
 
-    def update(self) -> None:  # noqa: B027
-        """Follows what has changed in the weights."""
+    def update(self, material: Material) -> None:  # noqa: B027
+        """Follows what has changed in the weights, and what has been painted on the same material."""
 
     @property
     def page_sources(self) -> list[PageSource]:

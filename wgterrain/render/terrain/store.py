@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 from wgterrain.gpu.commands import Commands
-from wgterrain.gpu.device import Gpu
+from wgterrain.gpu.device import Gpu, Texture
 from wgterrain.heightfield.field import HeightField
 from wgterrain.heightfield.pyramid import level_rect, overlap
 from wgterrain.heightfield.store import Rect
@@ -33,8 +33,7 @@ class GroundStore(ABC):
 
     def __init__(self, gpu: Gpu, field: HeightField, layout: Layout) -> None:
         self.gpu, self.field, self.layout = gpu, field, layout
-        self._opacity = GpuMask(gpu, field.opacity) if field.opacity else None
-        self.opacity_map = self._opacity.texture if self._opacity else None
+        self._opacity: GpuMask | None = None
         self._revision = field.revision
         self._overview = Overview(gpu, field, layout)
         self._maps: OverviewMaps | None = None
@@ -60,6 +59,13 @@ class GroundStore(ABC):
     @abstractmethod
     def _relight(self, sun: Sun, holes: Holes, texels: Sequence[Rect]) -> None:
         """The overview's maps have been rebuilt there."""
+
+    @property
+    def opacity_map(self) -> Texture | None:
+        """The first hole that is cut may bring a new one."""
+        if (mask := self.field.opacity) is not (self._opacity and self._opacity.mask):
+            self._opacity = GpuMask(self.gpu, mask) if mask else None
+        return self._opacity.texture if self._opacity else None
 
     def is_closed_under(self, eye: Vector) -> bool:
         """Whether the eye is over ground that has no gap, so that no ray can meet its underside first."""

@@ -8,6 +8,7 @@ from functools import partial
 from wgterrain.errors import InputError
 from wgterrain.gpu.commands import Commands
 from wgterrain.heightfield.field import HeightField
+from wgterrain.heightfield.store import Rect
 from wgterrain.render.bindings import CastShadows, World
 from wgterrain.render.kept import Kept
 from wgterrain.render.settings import Settings
@@ -19,6 +20,7 @@ from wgterrain.render.vegetation.library import ModelLibrary
 from wgterrain.render.vegetation.models import GpuModel
 from wgterrain.render.vegetation.plants import USUAL_FOCAL_PX, Species, detail_px, layer_index
 from wgterrain.render.vegetation.props import Props
+from wgterrain.render.vegetation.roster import replaced
 from wgterrain.render.view import View
 from wgterrain.render.watched import Watched
 from wgterrain.scene.cutouts import Prop, Vegetation, legend_names, name_of
@@ -75,6 +77,8 @@ class Cutouts:
             species.label = self._label(chosen[number - 1])
             self.species.append(species)
         self.props = self._batches_of(props, chosen[len(vegetation) :])
+        self._props = props
+        self._places = {number: (it, place) for it in self.props for place, number in enumerate(it.numbers)}
         self.batches: list[InstanceBatch] = [*self.props, *sorted(self.species, key=lambda s: -s.height_m)]
         self.drawn: list[InstanceBatch] = []  # in the last frame
         library.keep_only({batch.model for batch in self.batches})
@@ -106,18 +110,27 @@ class Cutouts:
             members[model].append((prop, number, labels[name]))
         return [Props(self.gpu, model, *zip(*copies, strict=True)) for model, copies in members.items()]
 
-    def update(self, water: Water | None, weights_revision: int) -> None:
-        """Follows the ground, its weights, the density maps and the water."""
+    def follow(self, vegetation: Sequence[Vegetation], props: Sequence[Prop]) -> None:
+        """The same kinds and props, of which some may have been painted or moved."""
+        for species, table in zip(self.species, vegetation, strict=True):
+            species.density.show(table.density)
+        for index in replaced(self._props, props):
+            batch, place = self._places[index + 1]
+            batch.move(place, props[index])
+        self._props = props
+
+    def update(self, water: Water | None, weights_revision: int, strokes: Sequence[Rect]) -> None:
+        """Follows the ground, its weights and its paint, the density maps and the water."""
         densities = [species.density.mask.revision for species in self.species]
-        state = self._field.state, water, weights_revision, densities
-        if state == self._settled_for:
-            return
-        for number, species in enumerate(self.species, 1):
-            with _naming(species.table, number):
-                species.settle_on(self._field, water.level if water else None)
+        state = self._field.state, water, weights_revision, len(strokes), densities
+        if state != self._settled_for:
+            for number, species in enumerate(self.species, 1):
+                with _naming(species.table, number):
+                    species.settle_on(self._field, water.level if water else None)
         for props in self.props:
             props.settle_on(self._field)
-        self._settled_for = state
+        self._settled_for, self._strokes = state, strokes
+        self._canopy_ground = self._field.state[1:], water, weights_revision
 
     def stands_on_mesh(self, settings: Settings) -> bool:
         """Whether the mesh may be more than a pixel from the ground, so that plants must look for it."""
@@ -133,8 +146,7 @@ class Cutouts:
         return CastShadows(True, has_woods, False, maps.uniform, maps.maps, maps.comparing, self.canopy.map)
 
     def encode_canopy(self, commands: Commands, unpaged: World) -> None:
-        """If it is out of date."""
-        state = self._settled_for, unpaged.ground, unpaged.holes, unpaged.coverage
-        if state != self._canopy_for:
-            self.canopy.encode(commands, unpaged)
-            self._canopy_for = state
+        """Where it is out of date."""
+        state = self._canopy_ground, unpaged.ground, unpaged.holes, unpaged.coverage
+        self.canopy.encode(commands, unpaged, self._strokes, whole=state != self._canopy_for)
+        self._canopy_for = state

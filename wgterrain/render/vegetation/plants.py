@@ -282,6 +282,9 @@ class Species(InstanceBatch):
         """How many of a mesh's crowns a vertical line meets on average, at density 1."""
         return self.table.per_m2 * self.impostor.top_m2 * self.scale**2
 
+    def as_density(self) -> Habitat:
+        return self._habitat._replace(species=self._gpu.uniform(self._pack(crown=np.ones(4))))
+
     def as_canopy(self) -> Habitat:
         crown = np.append(2 * self.impostor.color, 0.25) * self.crowns
         return self._habitat._replace(species=self._gpu.uniform(self._pack(crown=crown)))

@@ -2,11 +2,17 @@
 
 import logging
 
-from wgterrain.render.materials.assets.covering import CoverageTable, Covering, LayeredCovering, Pixels
+from wgterrain.formats.tilemaps.stacks import read_stacks
+from wgterrain.render.materials.assets.covering import (
+    CoverageTable,
+    Covering,
+    LayeredCovering,
+    Pixels,
+    TiledCovering,
+)
 from wgterrain.render.materials.assets.drape import load_drape
 from wgterrain.render.materials.assets.layers import load_layer
 from wgterrain.render.materials.assets.rules import rules_table
-from wgterrain.render.materials.assets.tile_stacks import load_tiled_map
 from wgterrain.render.materials.assets.tiles import load_tiles
 from wgterrain.render.materials.assets.weights import load_weights
 from wgterrain.scene.fields import BUILT_IN
@@ -21,7 +27,7 @@ def load_covering(material: Material, terrain: Terrain) -> Covering:
     if material.kind == "drape":
         return load_drape(material, terrain)
     if is_tiled_map(material.map):
-        return load_tiled_map(material.map)
+        return TiledCovering(*read_stacks(material.map))
     if material.kind == "tiles":
         return load_tiles(material)
     layers = material.layers or _built_in_layers(material)

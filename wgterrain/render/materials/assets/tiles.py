@@ -10,15 +10,13 @@ from wgterrain.formats.images.clear import filled, is_cut_out
 from wgterrain.formats.tilemaps.indices import read_tile_map
 from wgterrain.limits import MAX_TILES
 from wgterrain.render.materials.assets.covering import TiledCovering
-from wgterrain.scene.material import Material
-
-_USUAL_GRID = (8, 8)
+from wgterrain.scene.material import USUAL_GRID, Material
 
 
 def load_tiles(material: Material) -> TiledCovering:
     assert material.atlas is not None and material.map is not None
     name = images.describe(material.atlas)
-    grid, margin, spacing = material.grid or _USUAL_GRID, material.margin, material.spacing
+    grid, margin, spacing = material.grid or USUAL_GRID, material.margin, material.spacing
     count = math.prod(grid)
     if count > MAX_TILES:
         raise InputError(f"{name}: a grid of {count:,} tiles is over the limit of {MAX_TILES:,}; use fewer")

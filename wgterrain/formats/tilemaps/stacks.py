@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from wgterrain.errors import InputError
 from wgterrain.formats.images.files import decoding
+from wgterrain.formats.images.picture import Pixels
 from wgterrain.formats.images.srgb import to_linear, to_srgb
 from wgterrain.formats.tilemaps.tiled import TiledMap, TileLayer
 from wgterrain.limits import MAX_TEXTURE_SIDE, MAX_TILES
-from wgterrain.render.materials.assets.covering import Pixels, TiledCovering
 
 
 class _Piece(NamedTuple):
@@ -25,7 +25,8 @@ class _Piece(NamedTuple):
     hides_all_below: bool
 
 
-def load_tiled_map(path: Path) -> TiledCovering:
+def read_stacks(path: Path) -> tuple[Pixels, NDArray[np.int16], tuple[str, ...]]:
+    """The tiles, the map of their numbers, and their names."""
     with decoding(path):
         tiled = TiledMap(path)
         most = min(MAX_TILES, MAX_TEXTURE_SIDE**2 // (tiled.tile_shape[0] * tiled.tile_shape[1]))
@@ -45,7 +46,7 @@ def load_tiled_map(path: Path) -> TiledCovering:
                 stacks, index = list(grown), np.array(renumbered)[places]
     if len(stacks) == 1:
         raise InputError(f"{path}: has no tiles in a visible layer, so there is nothing to draw")
-    return TiledCovering(
+    return (
         np.stack([_flattened([pieces[i] for i in stack], tiled.background) for stack in stacks[1:]]),
         (index - 1).astype(np.int16),
         tuple(pieces[stack[-1]].name for stack in stacks[1:]),
