@@ -279,7 +279,7 @@ def test_the_real_draco_rock_fills_the_box_that_its_header_gives(data):
     index = primitive["attributes"]["POSITION"]
     points, stated = file.accessor(index), file.header["accessors"][index]
     assert [*points.min(0), *points.max(0)] == pytest.approx(
-        stated["min"] + stated["max"], abs=np.ptp(points) / 100
+        stated["min"] + stated["max"], abs=float(np.ptp(points)) / 100
     )
     assert len(read_model(data / "cutouts/rock1.glb").parts[0].faces) > 10
 

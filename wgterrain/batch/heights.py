@@ -23,7 +23,7 @@ SUFFIXES = (".r16", ".raw", ".png", ".exr", *_LOSSLESS)
 def whole_heights(terrain: Terrain) -> NDArray[np.float32]:
     if max(terrain.shape) > MAX_TEXTURE_SIDE + 1:
         raise InputError(
-            f"the terrain is over the limit of {MAX_TEXTURE_SIDE + 1:,} samples a side for this kind of export; "
+            f"the terrain is over the limit of {MAX_TEXTURE_SIDE + 1:,} samples a side for this export; "
             "choose a part with --bounds, or write a .tif"
         )
     return np.asarray(terrain.heights[:, :])

@@ -1,6 +1,6 @@
 """Maps of what the shaders work out as they draw: the layers' weights and the plants' densities."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,7 +30,8 @@ class Baker:
         self._extent_m = field_of(driver.scene.terrain).extent_m
         parts.material.follow((0, 0, 0))
         _, self._world = parts.worlds(Eye(self._gpu.uniform(VIEW.size)), driver.pool.mesh, CastShadows())
-        self.layers = parts.material.names if self._world.coverage.layered else ()
+        self._weights: Any = self._world.coverage.weights
+        self.layers = parts.material.names if self._weights else ()
 
     def weights(self, shape: tuple[int, int], at_vertices: bool) -> NDArray[np.uint8]:
         """A channel for each layer, summing to 255. `at_vertices` centres the outer texels on the edge."""
@@ -44,7 +45,7 @@ class Baker:
                 first=first,
             )
             own = _Placing(self._gpu.uniform(placing))
-            fours.append(self._drawn("materials/weights", shape, self._world.coverage, own))
+            fours.append(self._drawn("materials/weights", shape, self._weights, own))
         weights = np.dstack(fours)[..., : len(self.layers)]
         strongest, short = weights.argmax(2)[..., None], 255 - weights.sum(2, np.int16, keepdims=True)
         np.put_along_axis(weights, strongest, np.take_along_axis(weights, strongest, 2) + short, 2)
