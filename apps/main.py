@@ -15,6 +15,7 @@ import typer
 from wgterrain.apps.bench import bench
 from wgterrain.apps.export import export
 from wgterrain.apps.info import info
+from wgterrain.apps.map_options import spell_out
 from wgterrain.apps.options import join_cell_sizes
 from wgterrain.apps.render import render
 from wgterrain.apps.view import view
@@ -62,7 +63,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         atexit.register(gc.freeze)
     typed = list(sys.argv[1:] if arguments is None else arguments)
     try:
-        typer.main.get_command(app).main(join_cell_sizes(typed), "wgterrain")
+        typer.main.get_command(app).main(spell_out(join_cell_sizes(typed)), "wgterrain")
     except SystemExit as ending:
         if ending.code == 130:  # typer's answer to Ctrl-C
             print("wgterrain: stopped", file=sys.stderr)

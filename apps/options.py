@@ -145,7 +145,7 @@ class SunOptions:
     sea: Annotated[bool | None, flag("Whether the water goes out to the horizon.")] = None
     no_water: Annotated[bool, flag("Leave out the water or the sea.", None, "--no-water")] = False
 
-    def changes(self) -> dict[str, dict[str, Any]]:
+    def changes(self) -> dict[str, Any]:
         """As `Recipe` takes them."""
         if self.sun and self.when is not None:
             raise InputError("--when and --sun both place the sun; give one of them")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
+from wgterrain.apps.map_options import MapOptions
 from wgterrain.apps.options import CameraOptions, RendererOptions, SunOptions, TerrainOptions, flag, grouped
 from wgterrain.errors import InputError
 
@@ -30,13 +31,14 @@ def render(
     run: RunOptions,
     camera: CameraOptions,
     sun: SunOptions,
+    maps: MapOptions,
     renderer: RendererOptions,
     terrain: TerrainOptions,
 ) -> None:
     """Draw a picture, a folder of frames or a video."""
     from wgterrain.batch import cameras
 
-    settings, recipe, kind = renderer.settings(), terrain.recipe(sun), _kind(run)
+    settings, recipe, kind = renderer.settings(), maps.added_to(terrain.recipe(sun)), _kind(run)
     _check_flags(run, camera, kind)
     size, fps = settings["size"], run.fps or _DEFAULT_FPS
 

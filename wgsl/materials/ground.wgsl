@@ -3,6 +3,9 @@
 #import lib/fullscreen
 #import lib/gbuffer
 #import materials/kinds/{KIND}
+#if OVERLAYS
+#import overlays/paint
+#endif
 #if LIGHTS
 #import lighting/surfaces
 #endif
@@ -23,7 +26,16 @@ fn main(at: Fullscreen) -> Textured {
     let depth_m = depth_at_m(vec2i(at.pixel.xy));
     let place = place_of(unproject(view, at.pixel.xy, depth_m));
     let point = surface_point(at.pixel.xy, depth_m, place);
-    let material = sample_material(point);
+    var material = sample_material(point);
+#if OVERLAYS
+    let coat = coat_of_ground(Spot(point.from_eye, point.dx, point.dy), point.slopes);
+    material.color *= 1.0 - coat.color.a;
+    material.specular *= 1.0 - coat.color.a;
+    material.label = select(coat.label, material.label, coat.label == 0u);
+#if ADDS_OVERLAYS
+    material.color += coat.color.rgb;  // in one of the passes that add up
+#endif
+#endif
 
     var surface = Surface(material.normal, material.label, 1.0, 1.0, KIND_SOLID);
 #if READS_LIGHTMAP

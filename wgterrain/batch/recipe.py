@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from wgterrain.batch.map_changes import MapChanges
 from wgterrain.batch.outputs import refuse_inputs
 from wgterrain.errors import InputError
 from wgterrain.formats.paths import user_path
@@ -27,6 +28,7 @@ class Recipe:
     sky: dict[str, Any] = field(default_factory=dict)
     water: dict[str, Any] = field(default_factory=dict)
     land: dict[str, Any] = field(default_factory=dict)  # the material's biome and cover
+    maps: MapChanges = field(default_factory=MapChanges)
 
     def open(self) -> Scene:
         scene = self._demo() if self.path is None else Scene.open(self.path, **self.terrain)
@@ -40,6 +42,7 @@ class Recipe:
             if scene.water:
                 keys = {"level": scene.water.level, "sea": bool(scene.water.sea)} | self.water
             scene.water = None if keys["level"] is None else Water(**keys)
+        self.maps.apply(scene)
         return scene
 
     def open_for(self, outputs: Sequence[Path], other_inputs: Sequence[Path | None] = ()) -> Scene:

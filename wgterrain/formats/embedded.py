@@ -27,6 +27,7 @@ class Embedded:
 
 def embed_shapes(shapes: Any) -> Embedded:
     """GeoJSON's dicts, anything with `__geo_interface__`, or a list of those. A GeoDataFrame has a CRS."""
+    document: dict[str, Any]
     if isinstance(shapes, list | tuple):
         document = {"type": "FeatureCollection", "features": [_mapping(shape) for shape in shapes]}
     else:

@@ -60,20 +60,38 @@ class Georeference:
     def to_world(self, lon: ArrayLike, lat: ArrayLike) -> tuple[Any, Any]:
         if np.any(np.abs(np.asarray(lat, float)) > 90):
             raise InputError("a latitude is beyond 90 degrees; give the longitude first, then the latitude")
-        east, north = _convert(self._lonlat_crs, self.crs, lon, lat)
+        return self.from_crs(self.lonlat_crs, lon, lat)
+
+    def from_crs(self, crs: Any, first: ArrayLike, second: ArrayLike) -> tuple[Any, Any]:
+        """The world's x and y of coordinates in any CRS, or with none in the grid's own."""
+        east, north = np.asarray(first, float), np.asarray(second, float)
+        east, north = _convert(crs, self.crs, east, north) if crs else (east, north)
         a, _, c, _, e, f = self.transform
-        if self.crs.is_geographic:  # a grid may count from 0 to 360, or cross the antimeridian
+        if self.crs and self.crs.is_geographic:  # a grid may count from 0 to 360, or cross the antimeridian
             turn = math.tau / self.crs.units_factor[1]
             east = east - turn * np.round((east - c - a * self.shape[1] / 2) / turn)
         x = ((east - c) / a - 0.5) * self.cell_size[0]
         y = (self.shape[0] - 0.5 - (north - f) / e) * self.cell_size[1]
         return x[()], y[()]
 
-    def to_lonlat(self, x: ArrayLike, y: ArrayLike) -> tuple[Any, Any]:
+    def on_grid(self, x: ArrayLike, y: ArrayLike) -> tuple[Coordinates, Coordinates]:
+        """The grid's own coordinates of the world's x and y."""
         a, _, c, _, e, f = self.transform
         east = c + a * (np.asarray(x, float) / self.cell_size[0] + 0.5)
         north = f + e * (self.shape[0] - 0.5 - np.asarray(y, float) / self.cell_size[1])
-        lon, lat = _convert(self.crs, self._lonlat_crs, east, north)
+        return east, north
+
+    def box_in(self, crs: Any) -> Coordinates:
+        """The least and the greatest coordinates of the grid's outer edges. Longitudes may pass 180."""
+        from rasterio.warp import transform_bounds
+
+        a, _, c, _, e, f = self.transform
+        box = c, f + e * self.shape[0], c + a * self.shape[1], f
+        west, south, east, north = transform_bounds(self.crs, crs, *box) if crs and crs != self.crs else box
+        return np.array([(west, south), (east + 360 * (east < west), north)])
+
+    def to_lonlat(self, x: ArrayLike, y: ArrayLike) -> tuple[Any, Any]:
+        lon, lat = _convert(self.crs, self.lonlat_crs, *self.on_grid(x, y))
         return np.where(np.abs(lon) > 180, (lon + 180) % 360 - 180, lon)[()], lat[()]
 
     def measure_cells(self, name: object) -> tuple[float, float]:
@@ -92,7 +110,7 @@ class Georeference:
         if not self.crs.is_projected:
             return stored
         easts, norths = east + a * np.array([-0.5, 0.5, 0, 0]), north + e * np.array([0, 0, -0.5, 0.5])
-        lon, lat = np.radians(_convert(self.crs, self._lonlat_crs, easts, norths))
+        lon, lat = np.radians(_convert(self.crs, self.lonlat_crs, easts, norths))
         parallel_m = self._radii(lat)[0]
         squash = (1 - self._ellipsoid[1]) ** 2
         points = parallel_m * np.array([np.cos(lon), np.sin(lon), squash * np.tan(lat)])
@@ -121,7 +139,7 @@ class Georeference:
         return abs(self._ellipsoid[0] / EARTH_RADIUS_M - 1) < 0.01
 
     @cached_property
-    def _lonlat_crs(self) -> Any:
+    def lonlat_crs(self) -> Any:
         from rasterio.crs import CRS
 
         if self.crs is None or not (self.crs.is_geographic or self.crs.is_projected):

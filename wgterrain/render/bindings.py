@@ -160,6 +160,20 @@ class WaterPlane(NamedTuple):
     water: Buffer | None = None
 
 
+class Overlays(NamedTuple):
+    """For overlays/paint.wgsl. By default, nothing is painted."""
+
+    overlays: bool = False
+    contours: bool | None = None
+    rasters: int | None = None
+    sheets: int | None = None
+    fills: bool | None = None
+    overlay_table: Buffer | None = None
+    overlay_segments: Buffer | None = None
+    overlay_words: Buffer | None = None
+    overlay_images: Texture | None = None
+
+
 class World(NamedTuple):
     """What a pass may choose from. It gives its shader only the records that the shader has a use for."""
 
@@ -171,3 +185,4 @@ class World(NamedTuple):
     atmosphere: Atmosphere
     shadows: CastShadows
     land: Land | None = None  # under the built-in rules and native plants
+    overlays: Overlays = Overlays()

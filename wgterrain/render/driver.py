@@ -105,7 +105,7 @@ class Driver:
             self.gpu.write(
                 self._eye.view, view.pack(parts.store.field, lod, map_bias, parts.sky.horizon_dip(view.eye))
             )
-            parts.material.follow(view.eye)
+            parts.follow(view)
             is_exact = (
                 not (settings.budget or self.is_loading) and lod.eye == view.eye and not view.is_orthographic
             )

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from wgterrain.gpu.device import Gpu
 from wgterrain.heightfield.field import HeightField
-from wgterrain.render.bindings import CastShadows, Eye, Holes, Land, Mesh, World
+from wgterrain.render.bindings import CastShadows, Eye, Holes, Land, Mesh, Overlays, World
 from wgterrain.render.kept import Kept
 from wgterrain.render.land.opening import land_of
 from wgterrain.render.lighting.sky import GpuSky
@@ -17,6 +17,7 @@ from wgterrain.render.paging.pager import PageSource
 from wgterrain.render.settings import Settings
 from wgterrain.render.terrain.opening import open_store
 from wgterrain.render.terrain.store import GroundStore
+from wgterrain.render.view import View
 from wgterrain.render.watched import Watched
 from wgterrain.scene.fields import unpainted
 from wgterrain.scene.material import Material
@@ -24,6 +25,7 @@ from wgterrain.scene.scene import Scene, sun_of
 from wgterrain.scene.terrain import Terrain, field_of
 
 if TYPE_CHECKING:
+    from wgterrain.render.overlays.layers import GpuOverlays
     from wgterrain.render.vegetation.cutouts import Cutouts
     from wgterrain.render.water.lake import Lake
 
@@ -37,6 +39,7 @@ class GpuScene(NamedTuple):
     cutouts: "Cutouts | None"
     lake: "Lake | None"
     land: Land | None
+    overlays: "GpuOverlays | None"
 
     @property
     def page_sources(self) -> list[PageSource]:
@@ -44,6 +47,17 @@ class GpuScene(NamedTuple):
 
     @property
     def legend(self) -> dict[int, str]:
+        legend, layers = self._surfaces, self.overlays.layers if self.overlays else ()
+        return legend | dict(enumerate((layer.title for layer in layers), max(legend) + 1))
+
+    def follow(self, view: View) -> None:
+        """Writes what is given from the eye."""
+        self.material.follow(view.eye)
+        if self.overlays:
+            self.overlays.follow(view, self.store.field, max(self._surfaces) + 1)
+
+    @property
+    def _surfaces(self) -> dict[int, str]:
         ground = dict(enumerate(self.material.names, 1)) | (
             {self.material.water_label: "water"} if self.lake else {}
         )
@@ -52,9 +66,10 @@ class GpuScene(NamedTuple):
     def worlds(self, eye: Eye, mesh: Mesh, shadows: CastShadows) -> tuple[World, World]:
         """With the pages in use, and with none."""
         store, material, atmosphere = self.store, self.material, self.sky.atmosphere
+        painted = self.overlays.record if self.overlays else Overlays()
         return (
             World(
-                eye, store.ground, self.holes, mesh, material.coverage(True), atmosphere, shadows, self.land
+                eye, store.ground, self.holes, mesh, material.coverage(True), atmosphere, shadows, self.land, painted
             ),
             World(
                 eye, store.unpaged, self.holes, mesh, material.coverage(False), atmosphere, shadows, self.land
@@ -84,10 +99,16 @@ def bring_up_to_date(gpu: Gpu, keep: Kept, scene: Scene, settings: Settings) -> 
         cutouts = keep(vegetation.watched, library, field, *listed, *names).current()
         cutouts.follow(scene.vegetation, scene.props)
         cutouts.update(scene.water, material.revision, material.strokes)
+    overlays = None
+    if scene.overlays or scene.contours:
+        from wgterrain.render.overlays import layers
+
+        overlays = keep(layers.watched_overlays, keep(layers.Library, gpu, field), scene.overlays).current()
+        overlays.contours = scene.contours
     sky.update(scene)
     store.update(sun_of(scene), holes)
     return GpuScene(
-        covering, store, holes, material, sky, cutouts, keep(_lake, gpu, field, bool(scene.water)), land
+        covering, store, holes, material, sky, cutouts, keep(_lake, gpu, field, bool(scene.water)), land, overlays
     )
 
 

@@ -50,6 +50,8 @@ class View:
     size: tuple[int, int]
     time_s: float = 0.0
     origin_px: tuple[int, int] = (0, 0)  # of a tile, in the whole picture
+    final_px: float = 1.0  # the size of the final picture's pixels, unless it is magnified too
+    magnification: int = 1  # of a picture that will be averaged down
 
     @classmethod
     def of(cls, camera: Camera, size: tuple[int, int], time_s: float = 0.0) -> "View":
@@ -88,7 +90,11 @@ class View:
         (fx, fy), (cx, cy), (width, height) = self.focal_px, self.centre_px, self.size
         size = width * factor, height * factor
         return replace(
-            self, focal_px=(fx * factor, fy * factor), centre_px=(cx * factor, cy * factor), size=size
+            self,
+            focal_px=(fx * factor, fy * factor),
+            centre_px=(cx * factor, cy * factor),
+            size=size,
+            magnification=factor,
         )
 
     def tile(self, origin: tuple[int, int], size: tuple[int, int]) -> "View":

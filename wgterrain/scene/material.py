@@ -57,9 +57,7 @@ def colormap(value: Any) -> Any:
     if isinstance(value, str):
         return colormaps.known_name(value)
     if not isinstance(value, list | tuple) or len(value) < 2:
-        raise fields.refuse(
-            value, 'a name such as "viridis", or stops such as [[0, "green"], [900, "white"]]'
-        )
+        raise fields.refuse(value, 'a name such as "viridis", or stops as in [[0, "green"], [900, "white"]]')
     if not all(isinstance(stop, list | tuple) and len(stop) == 2 for stop in value):
         return tuple(map(_color, value))
     stops = [(fields.number(-1e30, 1e30)(at), _color(color)) for at, color in value]
@@ -228,7 +226,8 @@ class Material(fields.Table):
 def recovered(material: Material, kind: str, **keys: Any) -> Material:
     """With these keys, and those of its own that the `kind` has a use for."""
     kept = {key: v for key, v in fields.given(material).items() if key in (*_SHARED_KEYS, *_KEYS[kind])}
-    return Material(**kept | keys | {"kind": kind})
+    kept |= {**keys, "kind": kind}
+    return Material(**kept)
 
 
 def layer_name(layer: Layer, number: int) -> str:

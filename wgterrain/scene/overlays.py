@@ -26,7 +26,7 @@ class _Source(fields.File):
         if hasattr(value, "coords") and hasattr(value, "dims"):
             return embed_array(value)
         if isinstance(value, np.ma.MaskedArray):
-            value = value.filled(False) if value.dtype == bool else value.astype(float).filled(np.nan)
+            value = np.where(np.ma.getmaskarray(value), False if value.dtype == bool else np.nan, value.data)
         if not isinstance(value, str | np.ndarray) and not hasattr(value, "__fspath__"):
             raise fields.refuse(value, "the name of a file, an array, or shapes with a __geo_interface__")
         return super()._one(value)

@@ -197,6 +197,13 @@ class Terrain:
 
         return raycast.raycast(self._field, origins, directions)
 
+    def viewshed(self, x: float, y: float, height: float = 1.7) -> NDArray[np.bool_]:
+        """Which samples can be seen from `height` true metres above the ground at (x, y). North is first."""
+        from wgterrain.heightfield.viewshed import viewshed
+
+        x, y = numbers("viewshed", (x, y), [(2,)], "one x and one y, in metres").tolist()
+        return viewshed(self._field, x, y, float(numbers("viewshed height", height, [()], "metres")))
+
     def to_mesh(self, max_error: float) -> "trimesh.Trimesh":
         """A mesh within `max_error` metres, vertically, of the drawn ground."""
         import trimesh

@@ -40,6 +40,7 @@ class Painter:
         editor, driver, settings = self._editor, self.driver, self._editor.settings
         width, height = (max(round(side * quality.scale), 1) for side in editor.size)
         view = lod = View.of(editor.navigator.camera, (width, height), editor.time_s)
+        view = replace(view, final_px=quality.scale)
         if quality.is_still:
             view = view.magnified(
                 min(self._supersample, driver.gpu.capabilities.max_texture_side // max(view.size))

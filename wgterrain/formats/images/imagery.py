@@ -17,7 +17,7 @@ from wgterrain.formats.images.files import decoding, is_bottom_up_tiff
 from wgterrain.formats.images.picture import Picture, Pixels, full_scale, is_byte_or_short
 from wgterrain.formats.images.tones import Tones, tones_of
 
-_WINDOWED = (".tif", ".tiff", ".jp2", ".vrt", ".img")
+WINDOWED = (".tif", ".tiff", ".jp2", ".vrt", ".img")
 _GDAL_CACHE_BYTES = 128 << 20
 _SAMPLE_SIDE = 1024  # an image's tones are chosen from about this many pixels a side
 _PATCH_SIDE = 256
@@ -41,7 +41,7 @@ def sidecars(path: Path) -> list[Path]:
 
 
 def open_imagery(source: images.Source) -> Imagery:
-    if not isinstance(source, np.ndarray) and Path(source).suffix.lower() in _WINDOWED:
+    if not isinstance(source, np.ndarray) and Path(source).suffix.lower() in WINDOWED:
         imagery = _open_windowed(Path(source))
         with decoding(source):
             if imagery.transform is not None or not is_bottom_up_tiff(Path(source)):
@@ -52,7 +52,7 @@ def open_imagery(source: images.Source) -> Imagery:
     import rasterio
 
     with decoding(source), rasterio.open(source) as dataset:
-        return _placed(whole, dataset, Path(source))
+        return georeferenced(whole, dataset, Path(source))
 
 
 def _open_whole(source: images.Source) -> Imagery:
@@ -68,7 +68,7 @@ def _open_whole(source: images.Source) -> Imagery:
     return Imagery((rows, cols), lambda rows, cols, _: tones.shown(picture.window(rows, cols)))
 
 
-def _placed(imagery: Imagery, dataset: Any, path: Path) -> Imagery:
+def georeferenced(imagery: Imagery, dataset: Any, path: Path) -> Imagery:
     if dataset.transform.is_identity:
         if dataset.gcps[0] or dataset.rpcs:
             raise InputError(f"{path}: is placed only by control points; rectify it with gdalwarp first")
@@ -95,8 +95,8 @@ def _open_windowed(path: Path) -> Imagery:
     with decoding(path), rasterio.Env(GDAL_CACHEMAX=_GDAL_CACHE_BYTES):
         announce_addresses(Content(path))
         dataset = rasterio.open(path)
-        colors = _color_bands(dataset)
-        alpha = _alpha_band(dataset, colors)
+        colors = color_bands(dataset)
+        alpha = alpha_band(dataset, colors)
         bands = Bands(dataset, colors + alpha, len(colors))
         is_bytes = bands.palette is not None or dataset.dtypes[0] == "uint8"
         if is_bytes and not alpha:
@@ -115,17 +115,17 @@ def _open_windowed(path: Path) -> Imagery:
     rows, cols = dataset.shape
     read(slice(rows - 1, rows), slice(cols - 1, cols), 1)  # a file that is cut short fails now
     with decoding(path):
-        return _placed(Imagery((rows, cols), read, bool(dataset.overviews(1))), dataset, path)
+        return georeferenced(Imagery((rows, cols), read, bool(dataset.overviews(1))), dataset, path)
 
 
-def _color_bands(dataset: Any) -> list[int]:
+def color_bands(dataset: Any) -> list[int]:
     kinds = [kind.name for kind in dataset.colorinterp]
     if {"red", "green", "blue"} <= set(kinds):
         return [kinds.index(color) + 1 for color in ("red", "green", "blue")]
     return [1, 2, 3] if dataset.count > 2 else [1]
 
 
-def _alpha_band(dataset: Any, colors: list[int]) -> list[int]:
+def alpha_band(dataset: Any, colors: list[int]) -> list[int]:
     """The band marked as alpha, if any. A band left unmarked may be infrared, so it must look like one."""
     kinds = [kind.name for kind in dataset.colorinterp]
     if "alpha" in kinds[1:]:

@@ -39,7 +39,7 @@ class DrapedMaterial(GpuMaterial):
         lightmaps: int,
         pool_bytes: float,
     ) -> None:
-        super().__init__(gpu, capabilities, ["drape"], 1, lightmaps)
+        super().__init__(gpu, capabilities, ["tint" if covering.ramp else "drape"], 1, lightmaps)
         self._use_pages(pages_for(gpu, covering.shape, partial(_read, covering), field, pool_bytes))
         shape = self.pages.overview_shape if self.pages else covering.shape
         self._image = mipmapped(gpu, textures.rgba(covering.read((0, 0, 1, 1), shape)), COLOR_FORMAT)

@@ -13,6 +13,7 @@ from wgterrain.render.materials.material import GpuMaterial
 class _Variant(NamedTuple):
     reads_lightmap: bool
     lights: bool
+    adds_overlays: bool
 
 
 class MaterialPass:
@@ -30,7 +31,10 @@ class MaterialPass:
                 gbuffer,
                 *light,
                 material.record(part, is_paged),
-                _Variant(part.lightmap, material.lights),
+                world.overlays,
+                _Variant(
+                    part.lightmap, material.lights, world.overlays.overlays and part is material.passes[-1]
+                ),
             )
             for part in material.passes
         ]

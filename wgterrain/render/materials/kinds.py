@@ -4,11 +4,12 @@ from wgterrain.gpu.capabilities import Capabilities
 from wgterrain.gpu.device import Gpu
 from wgterrain.heightfield.field import HeightField
 from wgterrain.render.bindings import Land
-from wgterrain.render.materials.assets.covering import Covering, DrapedCovering, TiledCovering
+from wgterrain.render.materials.assets.covering import Covering, DrapedCovering, TiledCovering, TintedCovering
 from wgterrain.render.materials.draped import DrapedMaterial
 from wgterrain.render.materials.layered import ArrayMaterial, BuiltInMaterial, ChainMaterial, LayeredMaterial
 from wgterrain.render.materials.material import GpuMaterial
 from wgterrain.render.materials.tiled import TiledMaterial
+from wgterrain.render.materials.tinted import TintedMaterial
 
 
 def upload_material(
@@ -22,6 +23,8 @@ def upload_material(
 ) -> GpuMaterial:
     if isinstance(covering, TiledCovering):
         return TiledMaterial(gpu, capabilities, covering, lightmaps)
+    if isinstance(covering, TintedCovering):
+        return TintedMaterial(gpu, capabilities, covering, lightmaps)
     if isinstance(covering, DrapedCovering):
         return DrapedMaterial(gpu, capabilities, covering, field, lightmaps, pool_bytes)
     is_full = capabilities.tier == "full"

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from wgterrain.scene.colormaps import Ramp
+
 Pixels = NDArray[np.uint8]
 
 
@@ -63,6 +65,14 @@ class DrapedCovering:
     read: Callable[[tuple[float, float, float, float], tuple[int, int]], Pixels]
     detail: Pixels | None  # (h, w), grey
     detail_repeat_m: float
+    ramp: Ramp | None = None  # by which a raster of values was made into the image
 
 
-Covering = LayeredCovering | TiledCovering | DrapedCovering
+@dataclass(frozen=True, eq=False)
+class TintedCovering:
+    """A colour for each true height."""
+
+    ramp: Ramp
+
+
+Covering = LayeredCovering | TiledCovering | DrapedCovering | TintedCovering

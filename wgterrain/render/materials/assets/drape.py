@@ -3,8 +3,8 @@
 import logging
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,11 +13,13 @@ from numpy.typing import NDArray
 from wgterrain.errors import InputError
 from wgterrain.formats.images import pixels as images
 from wgterrain.formats.images.clear import NO_IMAGE, filled, is_cut_out
-from wgterrain.formats.images.imagery import Imagery, open_imagery
+from wgterrain.formats.images.imagery import Imagery
 from wgterrain.formats.images.srgb import to_linear, to_srgb
+from wgterrain.formats.images.values import open_stretched, open_values
 from wgterrain.limits import MAX_TEXTURE_SIDE
-from wgterrain.render.materials.assets.covering import DrapedCovering, Pixels
+from wgterrain.render.materials.assets.covering import DrapedCovering, Pixels, TintedCovering
 from wgterrain.render.materials.assets.pyramid import Pyramid
+from wgterrain.scene.colormaps import ramp_of
 from wgterrain.scene.material import Material
 from wgterrain.scene.terrain import Terrain, field_of
 
@@ -32,14 +34,39 @@ Placement = Callable[[Floats, Floats], Floats]
 _MOST_PIXELS_A_SIDE = 1 << 20
 _MOST_PIXELS_WITHOUT_OVERVIEWS = 32_768**2
 _BLOCK = 512
+_SEA_DEPTH_M = 100  # ground that goes lower is taken for the floor of a sea
 _KNOTS = 17  # a block's pixels are placed by interpolating between this many projected points a side
 
 
 def load_drape(material: Material, terrain: Terrain) -> DrapedCovering:
-    assert isinstance(material.image, Path | np.ndarray)
-    name = images.describe(material.image)
-    imagery = open_imagery(material.image)
+    bands: Any = material.image if isinstance(material.image, tuple) else (material.image,)
+    name, imagery = images.describe(bands[0]), open_stretched(bands, material.stretch)
+    return _draped(material, imagery, _placement(imagery, terrain, name), name)
+
+
+def load_tint(material: Material, terrain: Terrain) -> DrapedCovering | TintedCovering:
+    if material.values is None:
+        relief = material.relief or field_of(terrain).relief
+        usual = "bathymetric" if relief[1] <= 0 else "atlas" if relief[0] < -_SEA_DEPTH_M else "hypsometric"
+        return TintedCovering(ramp_of(material.colormap or usual, material.range, relief))
+    name, values = images.describe(material.values), open_values(material.values)
+    sample = values.sample()
+    if sample.shape[1] != 1:
+        raise InputError(f'{name}: is in colour, and a tint needs one band of values; use kind = "drape"')
+    span = (float(sample.min()), float(sample.max())) if len(sample) else (0, 1)
+    ramp = ramp_of(material.colormap or "viridis", material.range, span)
+    imagery = values.colored(lambda found: ramp(found[..., 0]))
     place = _placement(imagery, terrain, name)
+    if place is None and imagery.shape == terrain.shape:
+        place = partial(_on_samples, terrain.shape)
+    return replace(_draped(material, imagery, place, name), ramp=ramp)
+
+
+def _on_samples(shape: tuple[int, int], down: Floats, across: Floats) -> Floats:
+    return np.array(np.meshgrid(down * (shape[0] - 1), across * (shape[1] - 1), indexing="ij")) + 0.5
+
+
+def _draped(material: Material, imagery: Imagery, place: Placement | None, name: str) -> DrapedCovering:
     shape = imagery.shape if place is None else _footprint(place, imagery, name)
     if max(shape) > _MOST_PIXELS_A_SIDE:
         raise InputError(

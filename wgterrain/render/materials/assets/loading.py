@@ -10,7 +10,7 @@ from wgterrain.render.materials.assets.covering import (
     Pixels,
     TiledCovering,
 )
-from wgterrain.render.materials.assets.drape import load_drape
+from wgterrain.render.materials.assets.drape import load_drape, load_tint
 from wgterrain.render.materials.assets.layers import load_layer
 from wgterrain.render.materials.assets.rules import rules_table
 from wgterrain.render.materials.assets.tiles import load_tiles
@@ -26,6 +26,8 @@ def load_covering(material: Material, terrain: Terrain) -> Covering:
     """Reads and checks every file that the material names."""
     if material.kind == "drape":
         return load_drape(material, terrain)
+    if material.kind == "tint":
+        return load_tint(material, terrain)
     if is_tiled_map(material.map):
         return TiledCovering(*read_stacks(material.map))
     if material.kind == "tiles":

@@ -1,0 +1,173 @@
+"""A scene's overlays and contours on the GPU."""
+
+import math
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from wgterrain.errors import InputError
+from wgterrain.formats.images.srgb import to_linear, to_srgb
+from wgterrain.formats.vectors.reading import VECTOR_SUFFIXES
+from wgterrain.formats.vectors.shapes import Shapes
+from wgterrain.gpu import mipmaps
+from wgterrain.gpu.device import Gpu, Texture
+from wgterrain.heightfield.field import HeightField
+from wgterrain.limits import MAX_OVERLAYS
+from wgterrain.render.bindings import Overlays
+from wgterrain.render.keys import Key, Names
+from wgterrain.render.overlays.bins import FLAG_BITS, Bins, bin_shapes
+from wgterrain.render.overlays.rasters import Raster, load_raster, refuse_vector_keys
+from wgterrain.render.overlays.vectors import Sheet, names_of, read_placed, styled
+from wgterrain.render.view import View
+from wgterrain.render.watched import Watched
+from wgterrain.scene.colormaps import rgb
+from wgterrain.scene.files import files_of, stamps
+from wgterrain.scene.overlays import Contours, Overlay, overlay_name
+
+_COLORS = "#e4002b", "#0b62c4", "#7a2ea8", "#f07800", "#00857c", "#222222"
+_CONTOUR_ROWS, _RASTER_ROWS, _SHEET_ROWS = 2, 2, 3  # of the table that wgsl/overlays/paint.wgsl reads
+
+
+class Layer(NamedTuple):
+    """One overlay, ready to draw."""
+
+    overlay: Overlay
+    title: str
+    keys: list[Key]
+    raster: Raster | None = None
+    sheets: Sequence[tuple[Sheet, Bins]] = ()
+    names: Names | None = None
+
+
+class Library:
+    """Keeps what the last overlays were made from, so that a new colour reads and bins nothing again."""
+
+    def __init__(self, gpu: Gpu, field: HeightField) -> None:
+        self.gpu, self.field = gpu, field
+        self._old: dict[object, Any] = {}
+        self._new: dict[object, Any] = {}
+
+    def load(self, overlays: Sequence[Overlay]) -> list[Layer]:
+        if len(overlays) > MAX_OVERLAYS:
+            raise InputError(f"overlays: {len(overlays)} are over the limit of {MAX_OVERLAYS}; merge some")
+        self._old, self._new = self._old | self._new, {}
+        layers = [self._layer(overlay, number) for number, overlay in enumerate(overlays, 1)]
+        self._old = {}
+        return layers
+
+    def _kept(self, key: object, make: Any) -> Any:
+        self._new[key] = self._old[key] if key in self._old else make()
+        return self._new[key]
+
+    def _layer(self, overlay: Overlay, number: int) -> Layer:
+        source, title, color = overlay.source, overlay_name(overlay, number), _COLORS[(number - 1) % 6]
+        name, stamp = str(source) if isinstance(source, Path) else title, stamps(files_of(overlay))
+        if isinstance(source, np.ndarray) or source.suffix.lower() not in VECTOR_SUFFIXES:
+            refuse_vector_keys(overlay, name)
+            load = partial(load_raster, overlay, self.field, title, name, color)
+            raster: Raster = self._kept((overlay, stamp, number), load)
+            return Layer(overlay, title, [raster.key], raster)
+        origin = source, overlay.crs, overlay.layer
+        shapes: Shapes = self._kept((origin, stamp), partial(read_placed, *origin, self.field, name))
+        sheets, keys = styled(overlay, shapes, title, name, color) if len(shapes.xy) else ([], [])
+        binned, most_entries = [], self.gpu.capabilities.max_binding_bytes // 16
+        for sheet in sheets:
+            style = sheet.fills is not None, 2 ** math.ceil(math.log2(sheet.width_px / 2 + 0.5))
+            make = partial(bin_shapes, sheet.shapes, *style, most_entries)
+            binned.append((sheet, self._kept((origin, stamp, sheet.kind, style), make)))
+        names = names_of(overlay, shapes, self.field, name) if overlay.label and sheets else None
+        return Layer(overlay, title, keys, None, binned, names)
+
+
+def watched_overlays(library: Library, overlays: Sequence[Overlay]) -> "Watched[GpuOverlays]":
+    return Watched(overlays, lambda: GpuOverlays(library.gpu, library.load(overlays)))
+
+
+def contour_interval(contours: Contours, field: HeightField) -> float:
+    """By default, the round number that gives some 20 to 50 lines from the lowest ground to the highest."""
+    rough = max(field.relief[1] - field.relief[0], 1.0) / 50
+    power = 10.0 ** math.floor(math.log10(rough))
+    return contours.interval or next(step * power for step in (1, 2, 5, 10) if step * power >= rough)
+
+
+class GpuOverlays:
+    def __init__(self, gpu: Gpu, layers: list[Layer]) -> None:
+        self._gpu, self.layers = gpu, layers
+        self.contours: Contours | None = None
+        shown = [(index, layer) for index, layer in enumerate(layers) if layer.overlay.opacity]
+        self._rasters = [(index, layer.raster) for index, layer in shown if layer.raster]
+        self._sheets = [(index, *sheet) for index, layer in shown for sheet in layer.sheets]
+        rows = _CONTOUR_ROWS + _RASTER_ROWS * len(self._rasters) + _SHEET_ROWS * len(self._sheets)
+        self._table = gpu.buffer(16 * rows, "STORAGE")
+        self._images = _upload(gpu, [raster for _, raster in self._rasters]) if self._rasters else None
+        segments, words, self._first_bins = _packed([sheet[1:] for sheet in self._sheets])
+        if max(segments.nbytes, words.nbytes) > gpu.capabilities.max_binding_bytes:
+            raise InputError("overlays: together they are too intricate for this adapter; simplify them")
+        self._segments, self._words = (gpu.buffer(array.tobytes(), "STORAGE") for array in (segments, words))
+
+    @property
+    def record(self) -> Overlays:
+        has_fills = any(sheet.fills is not None for _, sheet, _ in self._sheets)
+        counts = bool(self.contours), len(self._rasters), len(self._sheets), has_fills
+        return Overlays(True, *counts, self._table, self._segments, self._words, self._images)
+
+    def follow(self, view: View, field: HeightField, first_label: int) -> None:
+        """Places are given from the eye, so that those near it stay exact."""
+        eye, scale, rows = np.array(view.eye[:2]), view.final_px * view.magnification, list[Sequence[Any]]()
+        lines = self.contours or Contours()
+        rows.append((contour_interval(lines, field), lines.width * scale, scale, 0))
+        rows.append((*to_linear(np.array(rgb(str(lines.color)), np.uint8)), 0))
+        for index, raster in self._rasters:
+            assert self._images
+            (west, south), (east, north) = raster.box_m
+            share = np.divide(raster.rgba.shape[1::-1], self._images.size[:2])
+            per_m = 1 / np.array([east - west, south - north])
+            rows.append((*(eye - (west, north)) * per_m, *per_m))
+            rows.append((*share, self.layers[index].overlay.opacity, first_label + index))
+        for (index, sheet, bins), first_bin in zip(self._sheets, self._first_bins, strict=True):
+            opacity, is_filled = self.layers[index].overlay.opacity, sheet.fills is not None
+            rows.append((*(eye - bins.origin_m) / bins.side_m, 1 / bins.side_m, sheet.width_px * scale / 2))
+            rows.append((len(bins.levels) - 1, first_bin >> 12, first_bin & 4095, is_filled))
+            rows.append((opacity, first_label + index, 0, 0))
+        self._gpu.write(self._table, np.array(rows, np.float32).tobytes())
+
+
+def _packed(sheets: list[tuple[Sheet, Bins]]) -> tuple[Any, Any, list[int]]:
+    """All the segments; all the words; and where in those each sheet's bins start.
+
+    The words start with each segment's stroke and fill. Then come, for each sheet, the first entry of every
+    bin, from the coarsest level to the finest, and the entries.
+    """
+    segments, colors, tables, first_bins = [np.zeros((1, 4), np.float32)], [np.zeros(2, np.uint32)], [], []
+    count = 1
+    end = 2 * (1 + sum(len(level.segments) for _, bins in sheets for level in bins.levels))
+    for sheet, bins in sheets:
+        both = np.stack([sheet.strokes, sheet.strokes if sheet.fills is None else sheet.fills], 1)
+        words = both.astype(np.uint32) @ np.array([1, 1 << 8, 1 << 16], np.uint32)
+        starts = np.cumsum(np.concatenate([[0], *(level.counts for level in bins.levels)]))
+        first_bins.append(end)
+        tables.append((starts + end + len(starts)).astype(np.uint32))
+        end += len(starts) + int(starts[-1])
+        for level in bins.levels:
+            segments.append(level.segments)
+            colors.append(words[level.owners].ravel())
+            tables.append(level.entries + np.uint32(count << FLAG_BITS))
+            count += len(level.segments)
+    return np.concatenate(segments), np.concatenate(colors + tables), first_bins
+
+
+def _upload(gpu: Gpu, rasters: list[Raster]) -> Texture:
+    """Premultiplied, each in the corner of a layer, with its edge repeated over the rest."""
+    height, width = np.max([raster.rgba.shape[:2] for raster in rasters], axis=0).tolist()
+    array = mipmaps.create(gpu, (width, height), "rgba8unorm-srgb", len(rasters))
+    for layer, raster in enumerate(rasters):
+        texels = raster.rgba.copy()
+        partly = texels[is_partly := texels[..., 3] < 255]
+        partly[:, :3] = to_srgb(to_linear(partly[:, :3]) * (partly[:, 3:] / np.float32(255)))
+        texels[is_partly] = partly
+        rest = (0, height - texels.shape[0]), (0, width - texels.shape[1]), (0, 0)
+        mipmaps.fill_layer(gpu, array, layer, np.pad(texels, rest, "edge"))
+    return array
