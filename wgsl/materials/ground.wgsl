@@ -46,6 +46,9 @@ fn main(at: Fullscreen) -> Textured {
     out.color = vec4f(material.color, material.specular);
     out.surface = pack_surface(surface);
 #if LIGHTS
+#if OVERLAYS
+    surface.normal = normalize(mix(surface.normal, point.normal, coat.color.a));  // paint hides a texture's relief
+#endif
     out.scene = lit_surface(saturate(out.color + vec4f(filtering, 0.0)), surface, point.from_eye, false);
 #endif
     return out;

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import wgpu
 
@@ -20,10 +20,13 @@ from wgterrain.render.gpu_scene import bring_up_to_date
 from wgterrain.render.kept import Kept
 from wgterrain.render.paging import pager
 from wgterrain.render.passes import FramePasses
-from wgterrain.render.settings import Settings
+from wgterrain.render.settings import DATA_VIEWS, Settings
 from wgterrain.render.terrain.mesh_pool import FIRST_POOL, MeshPool
 from wgterrain.render.view import VIEW, View
 from wgterrain.scene.scene import Scene
+
+if TYPE_CHECKING:
+    from wgterrain.render.figure.annotations import Projection, Sprite
 
 log = logging.getLogger(__name__)
 
@@ -76,6 +79,14 @@ class Driver:
         return pager.fit(
             self.parts.page_sources, self._facing(view, lod, part or lod), self.settings.detail, [0]
         )[2]
+
+    def sprites(self, view: View, project: "Projection | None" = None) -> "list[Sprite]":
+        """The names and the figure's parts over the finished picture of `view`, as of the last update."""
+        if not (self.scene.figure or self.parts.names) or self.settings.view in DATA_VIEWS:
+            return []
+        from wgterrain.render.figure.annotations import Annotator
+
+        return self._keep(Annotator).sprites(self.scene, view, self.parts.keys, self.parts.names, project)
 
     def load(self, view: View, lod: View) -> None:
         """Brings in more of the pages of such a `draw`, and draws nothing."""

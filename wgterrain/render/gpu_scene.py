@@ -7,6 +7,7 @@ from wgterrain.gpu.device import Gpu
 from wgterrain.heightfield.field import HeightField
 from wgterrain.render.bindings import CastShadows, Eye, Holes, Land, Mesh, Overlays, World
 from wgterrain.render.kept import Kept
+from wgterrain.render.keys import Key, Names
 from wgterrain.render.land.opening import land_of
 from wgterrain.render.lighting.sky import GpuSky
 from wgterrain.render.materials.assets.covering import Covering
@@ -50,6 +51,19 @@ class GpuScene(NamedTuple):
         legend, layers = self._surfaces, self.overlays.layers if self.overlays else ()
         return legend | dict(enumerate((layer.title for layer in layers), max(legend) + 1))
 
+    @property
+    def keys(self) -> list[Key]:
+        """The rows of a figure's legend, from the topmost overlay down."""
+        ramp, ground = getattr(self.covering, "ramp", None), getattr(self.covering, "title", "Elevation (m)")
+        return [
+            *(self.overlays.keys(self.store.field) if self.overlays else ()),
+            *[Key(ground, ramp=ramp)] * bool(ramp),
+        ]
+
+    @property
+    def names(self) -> list[Names]:
+        return [layer.names for layer in self.overlays.layers if layer.names] if self.overlays else []
+
     def follow(self, view: View) -> None:
         """Writes what is given from the eye."""
         self.material.follow(view.eye)
@@ -69,7 +83,15 @@ class GpuScene(NamedTuple):
         painted = self.overlays.record if self.overlays else Overlays()
         return (
             World(
-                eye, store.ground, self.holes, mesh, material.coverage(True), atmosphere, shadows, self.land, painted
+                eye,
+                store.ground,
+                self.holes,
+                mesh,
+                material.coverage(True),
+                atmosphere,
+                shadows,
+                self.land,
+                painted,
             ),
             World(
                 eye, store.unpaged, self.holes, mesh, material.coverage(False), atmosphere, shadows, self.land
@@ -108,7 +130,15 @@ def bring_up_to_date(gpu: Gpu, keep: Kept, scene: Scene, settings: Settings) -> 
     sky.update(scene)
     store.update(sun_of(scene), holes)
     return GpuScene(
-        covering, store, holes, material, sky, cutouts, keep(_lake, gpu, field, bool(scene.water)), land, overlays
+        covering,
+        store,
+        holes,
+        material,
+        sky,
+        cutouts,
+        keep(_lake, gpu, field, bool(scene.water)),
+        land,
+        overlays,
     )
 
 

@@ -25,6 +25,7 @@ _LEAST_UNIT = 0.3
 _NAME_SIZE, _LEAST_NAME_PX = 15, 11
 
 Pixels = NDArray[np.uint8]
+Projection = Callable[[Floats], Floats]
 
 
 class Sprite(NamedTuple):
@@ -51,7 +52,7 @@ class Annotator:
         view: View,
         keys: Sequence[Key],
         names: Sequence[Names],
-        project: Callable[[Floats], Floats] | None = None,
+        project: Projection | None = None,
     ) -> list[Sprite]:
         """`project` gives the pixels of points, or NaN, for a lens that `view` does not describe."""
         field, unit = (

@@ -114,6 +114,13 @@ class GpuOverlays:
         counts = bool(self.contours), len(self._rasters), len(self._sheets), has_fills
         return Overlays(True, *counts, self._table, self._segments, self._words, self._images)
 
+    def keys(self, field: HeightField) -> list[Key]:
+        keys = [key for layer in self.layers[::-1] if layer.overlay.opacity for key in layer.keys]
+        if not self.contours:
+            return keys
+        title = f"Contours every {contour_interval(self.contours, field):,.5g} m"
+        return [*keys, Key(title, str(self.contours.color), width=1.2)]
+
     def follow(self, view: View, field: HeightField, first_label: int) -> None:
         """Places are given from the eye, so that those near it stay exact."""
         eye, scale, rows = np.array(view.eye[:2]), view.final_px * view.magnification, list[Sequence[Any]]()

@@ -86,7 +86,7 @@ def styled(
         (LINE, width, lines, None),
         (POINT, dot_px(width), lines, None),
     )
-    sheets = [Sheet(shapes.only(kinds == kind), kind, *style) for kind, *style in styles if kind in kinds]
+    sheets = [Sheet(shapes.only(kinds == style[0]), *style) for style in styles if style[0] in kinds]
     return sheets, keys
 
 

@@ -66,6 +66,7 @@ class DrapedCovering:
     detail: Pixels | None  # (h, w), grey
     detail_repeat_m: float
     ramp: Ramp | None = None  # by which a raster of values was made into the image
+    title: str = ""  # of those values
 
 
 @dataclass(frozen=True, eq=False)

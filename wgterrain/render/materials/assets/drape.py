@@ -59,7 +59,9 @@ def load_tint(material: Material, terrain: Terrain) -> DrapedCovering | TintedCo
     place = _placement(imagery, terrain, name)
     if place is None and imagery.shape == terrain.shape:
         place = partial(_on_samples, terrain.shape)
-    return replace(_draped(material, imagery, place, name), ramp=ramp)
+    return replace(
+        _draped(material, imagery, place, name), ramp=ramp, title=getattr(material.values, "stem", "Value")
+    )
 
 
 def _on_samples(shape: tuple[int, int], down: Floats, across: Floats) -> Floats:
