@@ -12,12 +12,13 @@ from wgterrain.scene.terrain import describe
 @grouped
 def info(device: DeviceOptions, sun: SunOptions, terrain: TerrainOptions) -> None:
     """Show what is read from INPUT and what is assumed, the adapters, and the cache."""
-    from wgterrain.formats.cache_folder import cache_folder, limit_bytes
+    from wgterrain.formats.cache_folder import cache_folder, limit_bytes, used_bytes
 
     scene = terrain.recipe(sun).open()
     sections = [(str(terrain.input or "The demo"), describe(scene.terrain) | _parts(scene))]
     sections += _adapters(device)
-    sections.append(("Cache", {"folder": str(cache_folder()), "limit": f"{limit_bytes() / 1e9:g} GB"}))
+    cache = {"folder": str(cache_folder()), "used": f"{used_bytes() / 1e6:,.1f} MB"}
+    sections.append(("Cache", cache | {"limit": f"{limit_bytes() / 1e9:g} GB"}))
     width = max(len(key) for _, lines in sections for key in lines)
     for title, lines in sections:
         print(title, *(f"  {key:{width}}  {value}" for key, value in lines.items()), "", sep="\n")

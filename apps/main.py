@@ -14,6 +14,7 @@ import typer
 
 from wgterrain.apps.bench import bench
 from wgterrain.apps.export import export
+from wgterrain.apps.fetch import fetch, name_bare_drape
 from wgterrain.apps.info import info
 from wgterrain.apps.map_options import spell_out
 from wgterrain.apps.options import join_cell_sizes
@@ -30,6 +31,7 @@ app = typer.Typer(
 )
 app.command()(view)
 app.command()(render)
+app.command(context_settings={"ignore_unknown_options": True})(fetch)
 app.command()(export)
 app.command()(bench)
 app.command()(info)
@@ -63,7 +65,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         atexit.register(gc.freeze)
     typed = list(sys.argv[1:] if arguments is None else arguments)
     try:
-        typer.main.get_command(app).main(spell_out(join_cell_sizes(typed)), "wgterrain")
+        typer.main.get_command(app).main(spell_out(join_cell_sizes(name_bare_drape(typed))), "wgterrain")
     except SystemExit as ending:
         if ending.code == 130:  # typer's answer to Ctrl-C
             print("wgterrain: stopped", file=sys.stderr)

@@ -128,7 +128,7 @@ class SunOptions:
     """The keys of `[sun]`, `[sky]` and `[water]`, and those of `[material]` that describe the land."""
 
     biome: Annotated[str | None, flag("Such as desert; by default that of the place.", "NAME")] = None
-    cover: Annotated[Path | None, flag("A WorldCover, NLCD or CORINE raster.", "FILE")] = None
+    cover: Annotated[str | None, flag("A WorldCover, NLCD or CORINE raster, or a source.", "FILE")] = None
     cover_legend: Annotated[str | None, flag("The cover's classes.", "worldcover|nlcd|corine")] = None
     sun: Annotated[Pair | None, flag("Degrees from north, and above the horizon.", "AZIMUTH ELEVATION")] = (
         None
@@ -156,7 +156,9 @@ class SunOptions:
             azimuth, elevation = self.sun or (Sun.azimuth, Sun.elevation)
             typed |= {"azimuth": azimuth, "elevation": elevation, "when": self.when}
         tables = {"sun": Sun, "sky": Sky, "water": Water}
-        land: dict[str, Any] = {key: typed[key] for key in ("biome", "cover", "cover_legend") if key in typed}
+        land: dict[str, Any] = {key: typed[key] for key in ("biome", "cover_legend") if key in typed}
+        if self.cover is not None:
+            land["cover"] = Path(self.cover)  # it is text so that --place can take an address
         return {"land": land} | {
             name: {key: typed[key] for key in checks_of(kind) if key in typed}
             for name, kind in tables.items()

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
+from wgterrain.apps.fetch import PlaceOptions
 from wgterrain.apps.map_options import MapOptions
 from wgterrain.apps.options import CameraOptions, RendererOptions, SunOptions, TerrainOptions, flag, grouped
 from wgterrain.errors import InputError
@@ -34,12 +35,14 @@ def render(
     maps: MapOptions,
     renderer: RendererOptions,
     terrain: TerrainOptions,
+    place: PlaceOptions,
 ) -> None:
     """Draw a picture, a folder of frames or a video."""
     from wgterrain.batch import cameras
 
-    settings, recipe, kind = renderer.settings(), maps.added_to(terrain.recipe(sun)), _kind(run)
+    settings, kind = renderer.settings(), _kind(run)
     _check_flags(run, camera, kind)
+    recipe = maps.added_to(place.recipe(terrain, sun))
     size, fps = settings["size"], run.fps or _DEFAULT_FPS
 
     if kind == "picture":
@@ -82,7 +85,7 @@ def render(
         else:
             takes = cameras.takes_of(run.cameras, poses, scene.terrain)
     else:
-        if terrain.input is None and not (camera.eye or camera.target):
+        if recipe.path is None and not (camera.eye or camera.target):
             scene.camera = None  # the demo's own would swing out past the edge, and look at its back
         start = cameras.place_camera(scene, size, **vars(camera)) or framed(scene, size)
         takes = flight.orbit(start, scene, run.orbit or 0, fps)

@@ -1,5 +1,6 @@
 """`wgterrain view`."""
 
+from wgterrain.apps.fetch import PlaceOptions
 from wgterrain.apps.map_options import MapOptions
 from wgterrain.apps.options import CameraOptions, RendererOptions, SunOptions, TerrainOptions, grouped
 
@@ -11,12 +12,13 @@ def view(
     renderer: RendererOptions,
     terrain: TerrainOptions,
     maps: MapOptions,
+    place: PlaceOptions,
 ) -> None:
     """Open the window."""
     import wgterrain
     from wgterrain.batch.cameras import place_camera
 
     settings = renderer.settings()
-    scene = maps.added_to(terrain.recipe(sun)).open()
+    scene = maps.added_to(place.recipe(terrain, sun)).open()
     scene.camera = place_camera(scene, settings["size"], **vars(camera))
     wgterrain.view(scene, **settings)

@@ -1,3 +1,4 @@
+import socket
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
@@ -5,6 +6,7 @@ from pathlib import Path
 import pytest
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+LOOPBACK = ("127.0.0.1", "localhost")
 
 
 @pytest.fixture(scope="session")
@@ -29,6 +31,26 @@ def cache_folder(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("cache")
     monkeypatch.setenv("WGTERRAIN_CACHE", str(folder))
     return folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def loopback_only():
+    """Python connects to nothing but this machine. GDAL and child processes get a proxy that is shut."""
+    connect = socket.create_connection
+
+    def guarded(address, *more, **options):
+        if address[0] not in LOOPBACK:
+            pytest.fail(f"a test tried to reach {address[0]}")
+        return connect(address, *more, **options)
+
+    with socket.socket() as shut, pytest.MonkeyPatch.context() as patch:
+        shut.bind(("127.0.0.1", 0))
+        patch.setattr(socket, "create_connection", guarded)
+        proxy = f"http://127.0.0.1:{shut.getsockname()[1]}"
+        for name, value in {"http": proxy, "https": proxy, "all": proxy, "no": ",".join(LOOPBACK)}.items():
+            patch.setenv(f"{name}_proxy", value)
+            patch.setenv(f"{name.upper()}_PROXY", value)
+        yield
 
 
 @pytest.fixture

@@ -20,10 +20,10 @@ def announce(name: str, total: int, done: int = 0, unit: str = "frames") -> None
 
 
 @contextmanager
-def progress(name: str, total: int, done: int = 0) -> Iterator[Callable[[], None]]:
-    """Yields the function to call after each frame."""
+def progress(name: str, total: int, done: int = 0, unit: str = "frames") -> Iterator[Callable[[], None]]:
+    """Yields the function to call after each one."""
     if not sys.stderr.isatty():
-        yield _lines(name, total, done)
+        yield _lines(name, total, done, unit)
         return
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
@@ -34,18 +34,18 @@ def progress(name: str, total: int, done: int = 0) -> Iterator[Callable[[], None
         yield lambda: bar.advance(task)
 
 
-def _lines(name: str, total: int, first: int) -> Callable[[], None]:
+def _lines(name: str, total: int, first: int, unit: str) -> Callable[[], None]:
     done = first
     start = shown = time.monotonic()
-    log.info("%s: %d/%d frames", name, done, total)
+    log.info("%s: %d/%d %s", name, done, total, unit)
 
     def advance() -> None:
         nonlocal done, shown
         done, now = done + 1, time.monotonic()
         if done == total:
-            log.info("%s: %d/%d frames in %.1f s", name, done, total, now - start)
+            log.info("%s: %d/%d %s in %.1f s", name, done, total, unit, now - start)
         elif now - shown >= _SECONDS_A_LINE:
             shown, left = now, timedelta(seconds=round((now - start) / (done - first) * (total - done)))
-            log.info("%s: %d/%d frames, %s to go", name, done, total, left)
+            log.info("%s: %d/%d %s, %s to go", name, done, total, unit, left)
 
     return advance

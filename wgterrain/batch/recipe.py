@@ -9,6 +9,7 @@ from wgterrain.batch.map_changes import MapChanges
 from wgterrain.batch.outputs import refuse_inputs
 from wgterrain.errors import InputError
 from wgterrain.formats.paths import user_path
+from wgterrain.scene.imagery import with_imagery
 from wgterrain.scene.scene import Scene, Water, inputs_of
 from wgterrain.scene.terrain import Terrain
 
@@ -29,6 +30,7 @@ class Recipe:
     water: dict[str, Any] = field(default_factory=dict)
     land: dict[str, Any] = field(default_factory=dict)  # the material's biome and cover
     maps: MapChanges = field(default_factory=MapChanges)
+    shows_imagery: bool = False  # of a fetched place
 
     def open(self) -> Scene:
         scene = self._demo() if self.path is None else Scene.open(self.path, **self.terrain)
@@ -36,6 +38,8 @@ class Recipe:
         scene.sky = replace(scene.sky, **self.sky)
         if self.land:
             scene.material = replace(scene.material, **self.land)
+        if self.shows_imagery:
+            scene.material = with_imagery(scene.material, scene.terrain)
         if self.water:
             # A level that is asked for is a surface in every array, as a backdrop is not.
             keys: dict[str, Any] = {"level": 0.0} | self.water

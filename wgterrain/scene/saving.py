@@ -6,9 +6,11 @@ import hashlib
 import io
 import math
 import os
+import shutil
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +19,7 @@ import tomli_w
 
 from wgterrain.errors import InputError
 from wgterrain.formats.atomic import replacing
+from wgterrain.formats.cache_folder import is_cached
 from wgterrain.formats.embedded import Embedded
 from wgterrain.formats.heights.units import DEEP_VOID
 from wgterrain.formats.images.pixels import read_mask
@@ -109,6 +112,10 @@ class _Writer:
         if isinstance(value, list | tuple):
             return [self.plain(item, key) for item in value]
         if isinstance(value, Path):
+            if is_cached(value):  # the scene must outlast the cache
+                value = self._beside(
+                    value.stem, value.parent.name, value.suffix, partial(shutil.copyfile, value)
+                )
             return self._relative(value)
         if isinstance(value, np.ndarray | np.generic) and value.ndim < 2:
             return value.tolist()

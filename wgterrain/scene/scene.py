@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 from numpy.typing import ArrayLike
 
 from wgterrain.errors import InputError
+from wgterrain.formats.fetched import FILES, listed_files
 from wgterrain.formats.paths import FileSet, user_path
 from wgterrain.scene import fields
 from wgterrain.scene.camera import Camera
@@ -101,6 +102,8 @@ class Scene:
 
         The keys override those of [terrain].
         """
+        if isinstance(path, str | os.PathLike) and listed_files(user_path(path)):
+            path = user_path(path) / FILES["scene"]  # a fetched place's GeoTIFFs are no tiles
         if isinstance(path, str | os.PathLike) and Path(path).suffix.lower() == ".toml":
             scene = cls(**read_scene(user_path(path), _PARTS, _LISTS, terrain_keys))
         elif isinstance(path, str | os.PathLike) and Path(path).suffix.lower() == ".tmx":
@@ -138,6 +141,32 @@ class Scene:
         from wgterrain.scene.painting import tiled
 
         self.material = tiled(self.material, row, col, block)
+
+    @classmethod
+    def fetch(
+        cls,
+        place: str | None = None,
+        *,
+        lon: float | None = None,
+        lat: float | None = None,
+        radius: float = 10_000,
+        cell_size: float | None = None,
+        heights: str | os.PathLike[str] = "mapterhorn",
+        encoding: str | None = None,
+        imagery: str | os.PathLike[str] | None = "eox",
+        cover: str | os.PathLike[str] | None = "worldcover",
+        geocoder: str | None = None,
+        drape: bool = False,
+    ) -> "Scene":
+        """A real place, by its name or position, `radius` metres to each side. It uses the network once.
+
+        A source is a provider's name, a {z}/{x}/{y} address, a .pmtiles or a GeoTIFF. `drape` shows the
+        imagery in place of the land cover. Raises ConnectionError if the heights cannot be had.
+        """
+        from wgterrain.sources.fetching import Request, fetch_place
+
+        sources = heights, encoding, imagery, cover, geocoder
+        return cls.open(fetch_place(Request(place, lon, lat, radius, cell_size, *sources, drape)))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes a scene .toml. Data that no file holds as it is now goes into new files beside it."""

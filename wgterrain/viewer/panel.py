@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,8 @@ from wgterrain.gpu.adapters import describe
 from wgterrain.gpu.capabilities import TIERS
 from wgterrain.render.post.debug_views import label_color
 from wgterrain.render.settings import VIEWS
-from wgterrain.scene.material import Layer
+from wgterrain.scene.imagery import imagery_of, with_imagery
+from wgterrain.scene.material import Layer, Material, recovered
 from wgterrain.scene.scene import Water, sun_of
 from wgterrain.scene.terrain import field_of
 from wgterrain.viewer.editor import Editor
@@ -33,6 +35,8 @@ class Panel(Widgets):
         self._overlay, self._painter, self._pacer = overlay, painter, pacer
         self._heights_name = editor.names.heights().name
         self._water: Water | None = None  # while it is switched off
+        self._undraped: Material | None = None  # while the imagery is shown
+        self._imagery = lru_cache(1)(imagery_of)
 
     def draw(self, frame_ms: float) -> None:
         self._painter.times_passes = False
@@ -71,9 +75,17 @@ class Panel(Widgets):
             editor.set_mode(mode)
         self.menu("View", VIEWS, editor.settings.view, lambda view: editor.configure(view=view))
         self.slider("Exaggeration", editor.scene.terrain.exaggeration, (0.1, 20), "%.2f", editor.exaggerate)
+        if self._imagery(editor.scene.terrain):
+            self.check("Imagery", editor.scene.material.kind == "drape", self._switch_imagery)
         if stats:
             loading = ", loading" * self._painter.is_loading
             imgui.text_disabled(f"{frame_ms:.0f} ms, {stats.triangles:,} triangles{loading}")
+
+    def _switch_imagery(self, on: bool) -> None:
+        scene, before = self._editor.scene, self._editor.scene.material
+        undraped = self._undraped or recovered(before, "rules")
+        scene.material = with_imagery(before, scene.terrain) if on else undraped
+        self._undraped = before if on else None
 
     def _sun(self) -> None:
         scene = self._editor.scene

@@ -101,7 +101,7 @@ def _scale(raster: Raster, keys: HeightKeys, side_m: float, report: Report) -> t
         report.facts["values"] = f"0 to {full} is {span[0]:g} to {span[1]:g} m"
         return (span[1] - span[0]) / full, span[0], True
     scale, offset = ENCODINGS[keys.encoding] if keys.encoding else (raster.scale, raster.offset)
-    unit, unit_m = _unit(raster, keys, report)
+    unit, unit_m = unit_of(raster, keys, report)
     scaled = "" if (scale, offset) == (1, 0) else f", after a scale of {scale:g} and an offset of {offset:g}"
     of_depths = not keys.units and re.search(
         r'VERT(?:_?CS|CRS)\[.*AXIS\["[^"]*",\s*(?i:down)', raster.wkt or ""
@@ -116,7 +116,7 @@ def _scale(raster: Raster, keys: HeightKeys, side_m: float, report: Report) -> t
     return scale * unit_m, offset * unit_m, False
 
 
-def _unit(raster: Raster, keys: HeightKeys, report: Report) -> tuple[str, float]:
+def unit_of(raster: Raster, keys: HeightKeys, report: Report) -> tuple[str, float]:
     if keys.units or keys.encoding:
         return ("feet", FOOT_M) if keys.units == "feet" else ("metres", 1.0)
     if raster.unit:

@@ -1,0 +1,18 @@
+import numpy as np
+from tile_server import Server
+
+import wgterrain as wt
+
+
+def test_the_panel_switches_a_fetched_place_to_its_imagery_and_back(open_window):
+    with Server() as server:
+        sources = {"heights": server.template(), "imagery": server.template("imagery"), "cover": None}
+        scene = wt.Scene.fetch("46, 9", radius=400, cell_size=20, **sources)
+    scene.vegetation, scene.material = (), wt.Material(layers=[wt.Layer(color="#2040ff")])
+    sitting, before = open_window(scene, (480, 240), panel=True), scene.material
+    blue = sitting.screen()[:, 300:, 2].mean()
+    sitting.click("Imagery")
+    assert scene.material.image.name == "imagery.tif"
+    sitting.shows(lambda screen: np.mean(screen[:, 300:, 2]) < blue - 10)
+    sitting.click("Imagery")
+    assert scene.material is before
