@@ -19,7 +19,8 @@ _ADDRESS = re.compile(
     r"|^(?:WMS|WMTS|WCS|EEDAI|PLMOSAIC|DAAS):(?!http).*"
 )
 _SERVICE = re.compile(
-    r'(?i)<(GDAL_WMS|GDAL_WMTS|WCS_GDAL|WM[ST]_\w*Capabilities|Capabilities|TileMap\w*|kml)\b|"(stac)_version"'
+    r"(?i)<(GDAL_WMS|GDAL_WMTS|WCS_GDAL|WM[ST]_\w*Capabilities|Capabilities|TileMap\w*|kml|CachedSource)\b"
+    r'|"(stac)_version"'
 )
 _MOST_BYTES = 1 << 26
 

@@ -16,7 +16,7 @@ from wgterrain.errors import InputError
 from wgterrain.formats.addresses import OFFLINE, announce_addresses
 from wgterrain.formats.archives import Content, verify
 from wgterrain.formats.heights.ascii_grid import check_values, header_start
-from wgterrain.formats.heights.drivers import PICTURE_DRIVERS, SERVICES, check_driver, correct
+from wgterrain.formats.heights.drivers import PICTURE_DRIVERS, SERVICES, check_driver, correct, grib_names
 from wgterrain.formats.heights.keys import HeightKeys, parse_cell_size
 from wgterrain.formats.heights.names import HEIGHT, pick
 from wgterrain.formats.heights.pictures import PICTURES
@@ -173,7 +173,7 @@ def open_gdal(content: Content, keys: HeightKeys, report: Report) -> Raster:
                 literal=cell_size is not None,
                 backwards=file.driver == "GTiff" and not transform and is_bottom_up_tiff(path),
             )
-            correct(raster, file, content)
+            correct(raster, file, content, first + 1)
             return raster
     finally:
         close()  # a folder may hold more tiles than a process may hold open
@@ -194,8 +194,10 @@ def _band(path: Path, file: Any, variable: str | None) -> int | None:
         name or (meaning.name if meaning.name in ("red", "green", "blue", "alpha") else str(number))
         for number, (name, meaning) in enumerate(zip(file.descriptions, file.colorinterp, strict=True), 1)
     ]
+    likely = list(filter(HEIGHT.fullmatch, names))
+    if file.driver == "GRIB":
+        names, likely = grib_names(file)
     if variable is None:
-        likely = list(filter(HEIGHT.fullmatch, names))
         return names.index(likely[0]) + 1 if len(likely) == 1 else None
     if variable.isdecimal() and 1 <= int(variable) <= file.count:
         return int(variable)
@@ -214,6 +216,8 @@ def _why_unknown(path: Path, complaint: str) -> str | None:
         return "an SRTM tile's name is its place; give it its name back, such as N46W122.hgt"
     if suffix in (".bil", ".flt") and not sidecars(path, (".hdr",)):
         return f"needs {path.stem}.hdr beside it; put that there, or give --shape ROWS COLS and --dtype"
+    if suffix == ".img" and (labels := sidecars(path, (".lbl", ".xml"))):
+        return f"has no header of its own; open its label, {labels[0].name}"
     if suffix in (*GRIDS, *PICTURES, ".vrt", ".zip", ".gz"):
         return None
     if ".toml" in path.name.lower():
