@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from wgterrain.errors import DeviceError, InputError
-from wgterrain.render.frame import Frame
+from wgterrain.render.frame import Frame, Stats
 from wgterrain.scene.camera import Camera
 from wgterrain.scene.cutouts import Prop, Vegetation
 from wgterrain.scene.material import Layer, Material
@@ -30,6 +30,7 @@ __all__ = [
     "Renderer",
     "Scene",
     "Sky",
+    "Stats",
     "Sun",
     "Terrain",
     "Vegetation",

@@ -19,3 +19,4 @@ MAX_PAINTED_SIDE = 8_193
 MAX_SHAPED_SAMPLES = 4_097**2
 MAX_FETCH_SIDE = 16_385
 FETCH_RADIUS_M = (10, 500_000)
+FILM_SUPERSAMPLE = 2  # the least that keeps woods from shimmering, and so the default of a film

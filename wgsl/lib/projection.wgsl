@@ -1,5 +1,6 @@
 // The camera's projection: a perspective, or under ORTHOGRAPHIC parallel rays that start on the eye's plane.
 // A position named `*_from_eye` is in metres along the world's axes, from the eye.
+#import lib/bent
 
 var<uniform> view: View;
 
@@ -52,7 +53,11 @@ struct Ray {
 }
 
 fn pixel_ray(camera: View, pixel: vec2f) -> Ray {
+#if BENT
+    let tangent = (pixel + nudge_px(camera, pixel) - camera.centre_px) / camera.focal_px;
+#else
     let tangent = (pixel - camera.centre_px) / camera.focal_px;
+#endif
 #if ORTHOGRAPHIC
     return Ray((camera.right * tangent.x + camera.down * tangent.y) * camera.range_m, camera.forward);
 #else

@@ -15,6 +15,16 @@ fn on_film(radiance: vec3f) -> vec3f {
     return sqrt(film(radiance + TOE * radiance / (radiance + TOE)));
 }
 
+#if LINEAR
+// For the array `radiance`, the picture holds the light itself, in halves.
+fn to_display(radiance: vec3f) -> vec3f {
+    return clamp(radiance, vec3f(0.0), vec3f(65000.0));
+}
+
+fn from_display(display: vec3f) -> vec3f {
+    return display;
+}
+#else
 #if MAP_LOOK
 fn to_display(radiance: vec3f) -> vec3f {
     return srgb_of_linear(saturate(radiance * light.exposure));
@@ -35,4 +45,5 @@ fn from_display(display: vec3f) -> vec3f {
     let lifted = (sqrt(b * b + 0.56 * a * y) - b) / (2.0 * a);
     return 0.5 / light.exposure * (lifted - 2.0 * TOE + sqrt(lifted * lifted + 4.0 * TOE * TOE));
 }
+#endif
 #endif

@@ -60,7 +60,11 @@ fn sky(at: Fullscreen) -> @location(0) vec4f {
 #if MAP_LOOK
     radiance = linear_of_srgb(on_film(radiance));
 #endif
+#if LINEAR
+    return vec4f(to_display(radiance), NO_SURFACE);
+#else
     let pixel = vec2u(at.pixel.xy + view.origin_px);
     let dither = (f32(hash(pixel.x + (pixel.y << 16u)) >> 24u) / 255.0 - 0.5) / 400.0;
     return vec4f(or_background(to_display(radiance) + dither), NO_SURFACE);
+#endif
 }

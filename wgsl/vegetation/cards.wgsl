@@ -43,6 +43,9 @@ struct Corner {
     @location(0) uv_depth: vec3f,
     @location(1) @interpolate(flat) surface: vec2u,
     @location(2) @interpolate(flat) root_tint: vec3f,
+#if GEOMETRY
+    @location(3) @interpolate(flat) geometry: vec2u,
+#endif
 }
 
 @vertex
@@ -55,7 +58,17 @@ fn corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) group: u3
     let words = pack_surface(Surface(normal, instances[copy.index].label, reaching.x, reaching.y, KIND_FOLIAGE));
     let uv = card_uv(copy, vertex);
     let point = card_point(copy, uv);
-    return Corner(clip_position(view, point), vec3f(uv, depth_of(view, point)), words, sqrt(copy.tint));
+    var out: Corner;
+    out.clip = clip_position(view, point);
+    out.uv_depth = vec3f(uv, depth_of(view, point));
+    out.surface = words;
+    out.root_tint = sqrt(copy.tint);
+#if GEOMETRY
+    let plane = cross(card_point(copy, vec2f(1.0, 1.0)) - card_point(copy, vec2f(0.0, 1.0)), card_point(copy, vec2f(0.0, 0.0)) - card_point(copy, vec2f(0.0, 1.0)));
+    let front = plane * select(1.0, -1.0, dot(plane, to_eye(view, copy.foot)) < 0.0);
+    out.geometry = vec2u(instances[copy.index].number, pack_surface(Surface(front, 0u, 0.0, 0.0, KIND_FOLIAGE)).x);
+#endif
+    return out;
 }
 
 @fragment
@@ -64,6 +77,10 @@ fn main(at: Corner) -> Covered {
     if texel.a < 0.5 || is_outside(at.uv_depth.xy) {
         discard;
     }
-    return covered(at.uv_depth.z, texel.rgb * at.root_tint, at.surface, 0.0);
+    var out = covered(at.uv_depth.z, texel.rgb * at.root_tint, at.surface, 0.0);
+#if GEOMETRY
+    out.geometry = at.geometry;
+#endif
+    return out;
 }
 #endif

@@ -19,6 +19,8 @@ const SHARPER = -1.0;
 struct Copy {
     index: u32,
     cascade: u32,
+    width: f32,  // under 1 for a stand-in
+    next: vec2f,  // 1 where a stand-in shows the next turn, or the next row
     foot: vec3f,
     scales: vec3f,  // 0 for the spare quads of the last group
     turn: vec2f,
@@ -34,7 +36,9 @@ fn copy_at(seen_list: u32, slot: u32) -> Copy {
 #endif
     let entry = lists[list_slot(list, min(slot, list_counts[list] - 1u), arrayLength(&lists))];
     var copy: Copy;
-    copy.index = entry & ((1u << CASCADE_SHIFT) - 1u);
+    copy.index = entry & ((1u << NARROWING_SHIFT) - 1u);
+    copy.next = vec2f(vec2u(entry) & vec2u(NEXT_TURN, NEXT_ROW)) / vec2f(vec2u(NEXT_TURN, NEXT_ROW));
+    copy.width = 1.0 - f32((entry >> NARROWING_SHIFT) & 31u) / 32.0;
     copy.cascade = entry >> CASCADE_SHIFT;
     copy.foot = instances[copy.index].foot;
     copy.turn = unpack2x16snorm(instances[copy.index].turn);
@@ -69,7 +73,7 @@ fn tilted(copy: Copy, v: vec3f) -> vec3f {
 /// From the eye to a point of the model. A plant's top bends the most.
 fn placed_point(copy: Copy, point: vec3f) -> vec3f {
     let lean = copy.bend * (copy.scales.z * point.z * saturate(point.z / max(batch.z_range_m.y, 1e-9)));
-    return copy.foot + turned(copy.turn, tilted(copy, point * copy.scales)) + vec3f(lean, 0.0);
+    return copy.foot + turned(copy.turn, tilted(copy, point * copy.scales * vec3f(copy.width, copy.width, 1.0))) + vec3f(lean, 0.0);
 }
 
 /// Whether a quad of that height and `area`, as a share of its image's, costs more than the `triangle` round its
@@ -136,6 +140,9 @@ struct Covered {
     @location(0) root_color: u32,
     @location(1) surface: vec2u,
     @location(2) view_depth: u32,
+#if GEOMETRY
+    @location(3) geometry: vec2u,  // the instance's number, and its own normal
+#endif
 #if LOG_DEPTH
     @builtin(frag_depth) z: f32,
 #endif
@@ -147,6 +154,9 @@ fn covered(depth_m: f32, root_color: vec3f, words: vec2u, relief_m: f32) -> Cove
     var out: Covered;
     out.root_color = pack_root_color(root_color);
     out.surface = words;
+#if GEOMETRY
+    out.geometry = vec2u(0u, words.x);
+#endif
     out.view_depth = bitcast<u32>(max(depth_m - relief_m, NEAR_M)) | 1u;
 #if LOG_DEPTH
     out.z = log_depth(depth_m);

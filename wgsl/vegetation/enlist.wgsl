@@ -1,6 +1,7 @@
 // Puts an instance on the lists of what is seen and of what shades it.
 #import lib/projection
 #import vegetation/instance
+#import vegetation/views
 #import lighting/cast_shadows
 #import lib/occlusion
 
@@ -68,8 +69,32 @@ fn append(list: u32, entry: u32) {
     lists[list_slot(list, atomicAdd(&list_counts[list], 1u), arrayLength(&lists))] = entry;
 }
 
-/// `index` is the instance's own, and below the batch's capacity.
-fn enlist(index: u32, instance: Instance, body: Capsule, list: u32, casts: bool) {
+/// How far from a change of form a stand-in appears: as a share of the distance, and of the step between pictures.
+const MESH_BAND = 0.08;
+const VIEW_BAND = 0.12;
+
+fn append_stand_in(list: u32, entry: u32, width: f32) {
+    if width > 1.0 / 32.0 {
+        append(list, entry | (u32(32.0 - 32.0 * min(width, 1.0)) << NARROWING_SHIFT));
+    }
+}
+
+/// The widths of the stand-ins for the next turn and the next row of a plant's impostor.
+fn next_view_widths(instance: Instance) -> vec2f {
+    let half_m = 0.5 * batch.z_range_m.y;
+    let eyeward = to_eye(view, instance.foot + vec3f(0.0, 0.0, half_m * instance.scale));
+    let turn = unpack2x16snorm(instance.turn);
+    let across = vec2f(dot(eyeward.xy, turn), dot(eyeward.xy, vec2f(-turn.y, turn.x)));
+    let place = view_place(normalize(vec3f(across / (4.0 * unpack4x8unorm(instance.looks).w * batch.radius_m), eyeward.z / half_m)));
+    return saturate(1.0 - (0.5 - abs(place - round(place))) / VIEW_BAND);
+}
+
+/// `index` is the instance's own, and below the batch's capacity. It is `beyond` times as far off as it is a mesh.
+fn enlist(index: u32, instance: Instance, body: Capsule, beyond: f32, casts: bool) {
+    let list = select(LIST_QUADS, LIST_MESHES, beyond < 1.0);
+#if DISSOLVES
+    let other_width = saturate(1.0 - abs(beyond - 1.0) / MESH_BAND);
+#endif
     let is_seen = all(depth_inside(culling.seen, body) > vec4f(0.0)) && !is_hidden(body);
     var shaded = select(0u, cascades_shaded(body), casts);
     if is_seen || shaded != 0u {
@@ -77,11 +102,21 @@ fn enlist(index: u32, instance: Instance, body: Capsule, list: u32, casts: bool)
     }
     if is_seen {
         append(list, index);
+#if DISSOLVES
+        append_stand_in(list ^ 1u, index, other_width);
+        let widths = next_view_widths(instance) * select(1.0, other_width, list == LIST_MESHES);
+        append_stand_in(LIST_QUADS, index | NEXT_TURN, widths.x);
+        append_stand_in(LIST_QUADS, index | NEXT_ROW, widths.y);
+        append_stand_in(LIST_QUADS, index | NEXT_TURN | NEXT_ROW, min(widths.x, widths.y));
+#endif
     }
     for (; shaded != 0u; shaded &= shaded - 1u) {
         let cascade = firstTrailingBit(shaded);
         if is_in_window(cascades.windows[min(cascade, 4u)], body) {
             append(list + LIST_CASTING, index | (cascade << CASCADE_SHIFT));
+#if DISSOLVES
+            append_stand_in((list ^ 1u) + LIST_CASTING, index | (cascade << CASCADE_SHIFT), other_width);
+#endif
         }
     }
 }

@@ -16,8 +16,10 @@ struct Pictured {
 fn pictured(copy: Copy, vertex: u32, to_viewer: vec3f) -> Pictured {
     let squeezed = turned(copy.turn * vec2f(1.0, -1.0), to_viewer) / (squeeze_m() * max(copy.scales, vec3f(1e-9)));
     let way = normalize(squeezed);
-    let row = dot(vec2f(vec2f(way.z) > sin(vec2f(0.5, 1.5) * ROW_RADIANS)), vec2f(1.0));
-    let cell = vec2f(fract(round(atan2(way.y, way.x + 1e-9) / TURN_RADIANS) / TURNS) * TURNS, row);
+    let place = view_place(way);
+    let chosen = round(place) + copy.next * sign(place - round(place));
+    let row = chosen.y;
+    let cell = vec2f(fract(chosen.x / TURNS) * TURNS, row);
     let window = select(select(views.windows[0], views.windows[1], row > 0.5), views.windows[2], row > 1.5);
     let triangle = select(select(views.triangles[0], views.triangles[1], row > 0.5), views.triangles[2], row > 1.5);
     let is_small = is_one_triangle(copy, 2.0 * views.half_height_m * copy.scales.z, triangle, 1.0);
@@ -56,6 +58,9 @@ struct Corner {
     @location(2) @interpolate(flat) turn_cell: vec4f,
     @location(3) @interpolate(flat) label_kind: vec2u,
     @location(4) depth_m: f32,
+#if GEOMETRY
+    @location(5) @interpolate(flat) number: u32,
+#endif
 }
 
 @vertex
@@ -64,13 +69,18 @@ fn corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) group: u3
     let eyeward = to_eye(view, copy.foot + vec3f(0.0, 0.0, views.half_height_m * copy.scales.z));
     let quad = pictured(copy, vertex, eyeward);
     var out: Corner;
-    let point = placed_point(copy, quad.point);
+    // Which picture is in front must not change when they change places.
+    let layer = 2.0 * fract(0.5 * quad.cell.x) + 2.0 * quad.cell.y;
+    let point = placed_point(copy, quad.point) * (1.0 + batch.layering * layer);
     out.clip = clip_position(view, point);
     out.uv_sun_sky = vec4f(quad.uv, exposure_at(copy, quad.point.z * copy.scales.z));
     out.tint_relief = vec4f(sqrt(copy.tint), -quad.metres_per_relief * dot(eyeward, view.forward));
     out.turn_cell = vec4f(copy.turn, quad.cell);
     out.depth_m = depth_of(view, point);
     out.label_kind = vec2u(instances[copy.index].label, batch.surface_kind);
+#if GEOMETRY
+    out.number = instances[copy.index].number;
+#endif
     return out;
 }
 
@@ -84,6 +94,10 @@ fn main(at: Corner) -> Covered {
     }
     let normal = turned(at.turn_cell.xy, form.xyz);
     let words = pack_surface(Surface(normal, at.label_kind.x, at.uv_sun_sky.z, at.uv_sun_sky.w, at.label_kind.y));
-    return covered(at.depth_m, texel.rgb * at.tint_relief.rgb, words, form.w * at.tint_relief.w);
+    var out = covered(at.depth_m, texel.rgb * at.tint_relief.rgb, words, form.w * at.tint_relief.w);
+#if GEOMETRY
+    out.geometry.x = at.number;
+#endif
+    return out;
 }
 #endif

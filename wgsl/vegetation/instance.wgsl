@@ -2,11 +2,16 @@
 
 var<uniform> batch: InstanceBatch;
 
-/// The lists that name instances. An entry has an instance's index, and above that a caster's cascade.
+/// The lists that name instances. An entry has an instance's index, a stand-in's bits and a caster's cascade.
 const LIST_MESHES = 0u;
 const LIST_QUADS = 1u;
 const LIST_CASTING = 2u;  // added to either
-const CASCADE_SHIFT = 28u;
+const CASCADE_SHIFT = 29u;
+
+/// A stand-in is a plant's next form, which widens inside the present one until they can change places unseen.
+const NARROWING_SHIFT = 22u;  // five bits, of which 0 is the full width
+const NEXT_TURN = 0x8000000u;  // of the impostor's two nearest pictures, the further
+const NEXT_ROW = 0x10000000u;
 
 /// Quads in one instance of a draw.
 const QUADS_A_GROUP = 128u;
@@ -21,6 +26,7 @@ struct Instance {
     ground_slopes: u32,  // two halves. A prop keeps its tilt in `bend` and here
     shadow_top_m: f32,
     label: u32,
+    number: u32,  // in the array `instance`
 }
 
 /// The meshes' list grows from the start of its part of the buffer, and the quads' from the end.

@@ -25,6 +25,9 @@ struct Corner {
     @location(1) color: vec4f,
     @location(2) normal_depth: vec4f,
     @location(3) @interpolate(flat) label: u32,
+#if GEOMETRY
+    @location(4) @interpolate(flat) number: u32,
+#endif
 }
 
 @vertex
@@ -37,6 +40,9 @@ fn corner(vertex: Vertex, @builtin(instance_index) slot: u32) -> Corner {
     out.color = vertex.color * vec4f(copy.tint, 1.0);
     out.normal_depth = vec4f(turned(copy.turn, tilted(copy, vertex.normal * copy.scales.zzx / copy.scales.z)), depth_of(view, point));
     out.label = instances[copy.index].label;
+#if GEOMETRY
+    out.number = instances[copy.index].number;
+#endif
     return out;
 }
 
@@ -69,6 +75,10 @@ fn main(at: Corner, @builtin(front_facing) is_front: bool) -> Covered {
     let reaching = at.uv_sun_sky.zw;
 #endif
     let normal = at.normal_depth.xyz * select(finish.back_sign, 1.0, is_front) + vec3f(0.0, 0.0, 1e-9);
-    return covered(at.normal_depth.w, sqrt(max(color.rgb, vec3f(0.0))), pack_surface(Surface(normal, at.label, reaching.x, reaching.y, kind)), 0.0);
+    var out = covered(at.normal_depth.w, sqrt(max(color.rgb, vec3f(0.0))), pack_surface(Surface(normal, at.label, reaching.x, reaching.y, kind)), 0.0);
+#if GEOMETRY
+    out.geometry.x = at.number;
+#endif
+    return out;
 }
 #endif

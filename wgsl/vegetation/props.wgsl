@@ -9,6 +9,7 @@ struct Placed {
     heading: f32,
     label: u32,
     tilt: vec2u,  // a quaternion, as four snorms
+    number: u32,
 }
 
 var<storage> placed: array<Placed>;
@@ -24,6 +25,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     instance.scale = prop.scale;
     instance.turn = pack2x16snorm(vec2f(cos(prop.heading), -sin(prop.heading)));
     instance.label = prop.label;
+    instance.number = prop.number;
     instance.bend = prop.tilt.x;
     instance.ground_slopes = prop.tilt.y;
     let z = batch.z_range_m * prop.scale;
@@ -31,5 +33,5 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let chord = 2.0 * length(unpack2x16snorm(prop.tilt.x));
     let radius_m = 1.001 * (batch.radius_m * prop.scale + chord * max(-z.x, z.y));
     let body = Capsule(instance.foot + vec3f(0.0, 0.0, z.x), z.y - z.x, radius_m);
-    enlist(id.x, instance, body, LIST_MESHES, batch.cast_reach_m > 0.0);
+    enlist(id.x, instance, body, 0.0, batch.cast_reach_m > 0.0);
 }

@@ -19,6 +19,7 @@ const WIND = vec2f(0.86, 0.51);
 
 struct Seedling {
     seed: u32,
+    number: u32,  // see render/vegetation/numbers.py
     world_m: vec2f,  // too coarse to draw with, but the same from every camera
     foot: vec3f,  // from the eye
     z: f32,
@@ -57,6 +58,10 @@ fn seedling(candidate: u32) -> Seedling {
 
     var plant: Seedling;
     plant.seed = hash(hash(hash(hash(species.seed) + lattice) + u32(cell.x)) + u32(cell.y));
+    let numbering = vec2u(species.eye_cells[lattice].zw);
+    let bits = vec2u(numbering.y & 255u, numbering.y >> 8u);
+    let counted = vec2u(cell) & ((vec2u(1u) << bits) - 1u);
+    plant.number = numbering.x + (counted.y << bits.x) + counted.x;
     let within = unit_pair(plant.seed);
     let luck = unit_pair(hash(plant.seed + 1u));
     let offset_m = (vec2f(cell - eye_cell) + within) * eye_rest.z - eye_rest.xy;
@@ -193,7 +198,7 @@ fn grow(@builtin(global_invocation_id) id: vec3u) {
     instance.ground_slopes = pack2x16float(soil.ground_slopes);
     instance.shadow_top_m = ground.shadow_top_m;
     instance.label = species.label;
-    let is_mesh = distance_m < batch.mesh_reach_m * size;
+    instance.number = plant.number;
     let body = capsule_of(instance.foot, scales, length(bend));
-    enlist(id.x, instance, body, select(LIST_QUADS, LIST_MESHES, is_mesh), distance_m < batch.cast_reach_m);
+    enlist(id.x, instance, body, distance_m / max(batch.mesh_reach_m * size, 1e-9), distance_m < batch.cast_reach_m);
 }

@@ -81,6 +81,7 @@ class Capabilities:
             "ANISOTROPIC": self.anisotropy > 1,
             "SOFTWARE": self.software,
             "ORTHOGRAPHIC": False,  # unless a pass's `Eye` says so
+            "BENT": False,  # likewise
         }
 
     def ground_passes(self, layers: int, lightmaps: int = 1) -> list[GroundPass]:

@@ -1,5 +1,6 @@
 """Unpacks the targets that were read back into a frame's arrays."""
 
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,19 @@ from wgterrain.render.view import View
 Arrays = dict[str, NDArray[Any]]
 
 _NO_SURFACE = 255  # in the scene's alpha; see wgsl/lib/surface.wgsl
+_TARGETS = {
+    **dict.fromkeys(("scene", "shadow", "radiance"), "picture"),
+    "color": "color",
+    **dict.fromkeys(("normal", "label"), "surface"),
+    **dict.fromkeys(("position", "depth"), "depth"),
+    **dict.fromkeys(("instance", "geometric_normal"), "geometry"),
+}
+# What each array holds where there is no surface. The two of light have this only where there is no ray.
+ON_SKY = {
+    **dict.fromkeys(("scene", "color", "label", "instance", "radiance"), 0),
+    **dict.fromkeys(("normal", "position", "depth", "shadow", "geometric_normal", "flow"), np.nan),
+    "occluded": True,
+}
 
 
 def _rgb(texels: NDArray[Any]) -> NDArray[Any]:
@@ -31,22 +45,38 @@ def _normals(words: NDArray[np.uint32]) -> NDArray[np.float32]:
     return np.stack([x * scale, y * scale, z * scale], -1)
 
 
-def unpack(view: View, picture: NDArray[np.uint8], *gbuffer: NDArray[Any]) -> Arrays:
-    """`gbuffer` is the texels of g_color, g_surface and g_depth, or nothing. The result shares no memory."""
-    if not gbuffer:
-        return {"scene": _rgb(picture)}
-    colors, surfaces, depths = gbuffer
-    sky, shadow = picture[..., 3] == _NO_SURFACE, picture[..., 3] / np.float32(_NO_SURFACE - 1)
-    color, depth = _rgb(colors), depths[..., 0].copy().view(np.float32)
-    normal, label = _normals(surfaces[..., 0]), surfaces[..., 1].astype(np.uint16)
-    depth[sky] = shadow[sky] = normal[sky] = np.nan
-    color[sky] = label[sky] = 0
-    return {
-        "scene": _rgb(picture),
-        "color": color if color.dtype == np.uint8 else to_srgb(color.astype(np.float32)),
-        "normal": normal,
-        "position": view.positions(depth),
-        "depth": view.camera_depths(depth),
-        "shadow": shadow,
-        "label": label,
-    }
+def targets_for(names: Collection[str]) -> list[str]:
+    """Those that must be read back, as `unpack` names them."""
+    return list(dict.fromkeys(["picture"] * bool(names) + [_TARGETS[name] for name in names]))
+
+
+def unpack(view: View, names: Collection[str], texels: Mapping[str, NDArray[Any]]) -> Arrays:
+    """The result shares no memory with the `texels` of each target."""
+    picture, found = texels["picture"], Arrays()
+    for name in names:
+        source = texels[_TARGETS[name]]
+        match name:
+            case "scene":
+                found[name] = _rgb(source)
+            case "radiance":
+                found[name] = source[..., :3].astype(np.float32)
+            case "color":
+                color = _rgb(source)
+                found[name] = color if color.dtype == np.uint8 else to_srgb(color.astype(np.float32))
+            case "normal" | "geometric_normal":
+                found[name] = _normals(source[..., int(name != "normal")])
+            case "position":
+                found[name] = view.positions(source[..., 0].view(np.float32))
+            case "depth":
+                found[name] = view.camera_depths(source[..., 0].copy().view(np.float32))
+            case "shadow":
+                found[name] = source[..., 3] / np.float32(_NO_SURFACE - 1)
+            case "label":
+                found[name] = source[..., 1].astype(np.uint16)
+            case "instance":
+                found[name] = source[..., 0].copy()
+    if of_surfaces := found.keys() - {"scene", "radiance"}:
+        sky = picture[..., 3] == _NO_SURFACE
+        for name in of_surfaces:
+            found[name][sky] = ON_SKY[name]
+    return found

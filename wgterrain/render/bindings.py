@@ -12,6 +12,7 @@ class Eye(NamedTuple):
 
     view: Buffer
     orthographic: bool | None = None
+    bent: bool | None = None
 
 
 class Grid(NamedTuple):
@@ -139,6 +140,7 @@ class Atmosphere(NamedTuple):
     edge_haze: bool = False
     stars: bool = False
     background: bool = False
+    linear: bool = False  # the picture holds radiance
 
 
 class CastShadows(NamedTuple):

@@ -1,6 +1,7 @@
 """The one driver of a frame, for stills, the window, batches and the benchmark."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
@@ -42,6 +43,12 @@ class Drawing(NamedTuple):
     detail: Detail
     tier: int | str
     material_passes: int
+    read: tuple[str, ...]
+
+
+def _keeps_by_kind(*features: object) -> dict[object, Kept]:
+    """Made again, and so emptied, when a feature is."""
+    return defaultdict(Kept)
 
 
 class Driver:
@@ -100,10 +107,18 @@ class Driver:
             self._select(commands, lod.tile((0, 0), (1, 1)), lod, lod)
             return self._reading(commands, lod, None, [])
 
-    def draw(self, view: View, lod: View | None = None, part: View | None = None, read: str = "") -> Drawing:
+    def draw(
+        self,
+        view: View,
+        lod: View | None = None,
+        part: View | None = None,
+        read: tuple[str, ...] = (),
+        resolve: int = 1,
+    ) -> Drawing:
         """Draws `view` with the mesh for `lod`, by default the same, or with what `part` sees of it.
 
-        `read` is "scene" or "gbuffer", for `finish` to give those arrays.
+        `read` names the arrays that `finish` is to give. With `resolve`, that is the scene alone, averaged
+        down by that factor. Radiance takes the place of the scene, and so comes alone too.
         """
         with self._changing(), self.commands(self.gpu.device) as commands:
             self._update()
@@ -112,7 +127,7 @@ class Driver:
                 part = None  # a plant may reach into this tile from the mesh of another
             view, lod, part = self._facing(view, lod, part or lod)
             map_bias = self._select(commands, view, lod, part)
-            passes = self._passes(view, lod)
+            passes = self._passes(view, lod, resolve, "radiance" in read)
             self.gpu.write(
                 self._eye.view, view.pack(parts.store.field, lod, map_bias, parts.sky.horizon_dip(view.eye))
             )
@@ -121,22 +136,23 @@ class Driver:
                 not (settings.budget or self.is_loading) and lod.eye == view.eye and not view.is_orthographic
             )
             tops_only = is_exact and not parts.holes.holes and parts.store.is_closed_under(view.eye)
-            now = Moment(
-                view, lod, self.scene, settings, tops_only, read == "gbuffer" or settings.view != "textured"
-            )
-            for one in passes.in_order:
+            wanted = arrays.targets_for(read)
+            keeps = settings.view != "textured" or not {"color", "surface", "geometry"}.isdisjoint(wanted)
+            last = [passes.geometry()] if "geometry" in wanted else []
+            now = Moment(view, lod, self.scene, settings, tops_only, keeps, *(one.texture for one in last))
+            for one in (*passes.in_order, *last):
                 one.encode(commands, now)
-            wanted = {"": [], "scene": [passes.picture], "gbuffer": [passes.picture, *passes.gbuffer[:3]]}[
-                read
-            ]
-            return self._reading(commands, view, passes.picture, wanted)
+            targets = dict(zip(("color", "surface", "depth"), passes.gbuffer, strict=False))
+            targets |= {"picture": passes.picture, "geometry": now.geometry}
+            return self._reading(commands, view, passes.picture, [targets[name] for name in wanted], read)
 
     def finish(self, drawing: Drawing) -> tuple[arrays.Arrays, Stats] | None:
         """Waits for a drawing, once. None says that the pool of triangles has grown: draw it again."""
         pool, budget = drawing.pool, drawing.detail.budget
         with drawing.readback.mapped() as (selection, draws, *texels):
             outcome = pool.outcome(selection, draws, drawing.detail)
-            found = arrays.unpack(drawing.view, *texels) if texels else {}
+            targets = dict(zip(arrays.targets_for(drawing.read), texels, strict=True))
+            found = arrays.unpack(drawing.view, drawing.read, targets) if texels else {}
         self._readbacks.append(drawing.readback)
         if outcome.crowded and not pool.is_largest:
             self._pool_size = max(self._pool_size, 4 * pool.size)
@@ -177,7 +193,9 @@ class Driver:
         """Sets the projection that programs are made for. A mesh that is frozen for another is let go."""
         if view.is_orthographic != lod.is_orthographic:
             lod = part = view
-        self._eye = self._eye._replace(orthographic=view.is_orthographic or None)
+        self._eye = self._eye._replace(
+            orthographic=view.is_orthographic or None, bent=bool(view.bent) or None
+        )
         around = self.parts.store.field, self.scene.water.level if self.scene.water else None, lod
         return view.facing(*around), lod.facing(*around), part.facing(*around)
 
@@ -187,16 +205,29 @@ class Driver:
         self.pool.select.encode(commands, lod, part, self.settings.detail)
         return map_bias
 
-    def _passes(self, view: View, lod: View) -> FramePasses:
+    def _passes(self, view: View, lod: View, resolve: int, linear: bool) -> FramePasses:
         parts, pool, settings = self.parts, self.pool, self.settings
         shadows = parts.cutouts.shadows(lod, settings) if parts.cutouts else CastShadows()
         world, unpaged = parts.worlds(self._eye, pool.mesh, shadows)
         features = pool, parts.material, parts.cutouts, parts.lake
         options = settings.occlusion, settings.view, settings.antialias
-        return self._keep(FramePasses, self.gpu, view.size, world, unpaged, *features, *options)
+        if linear:
+            world, unpaged = (
+                one._replace(atmosphere=one.atmosphere._replace(linear=True)) for one in (world, unpaged)
+            )
+            options = settings.occlusion, "textured", False
+        # One frame may take turns at several kinds of picture, and each keeps its own targets.
+        kind, others = (resolve, bool(view.bent), linear), self._keep(_keeps_by_kind, *features)
+        keep = self._keep if kind == (1, False, False) else others[kind]
+        return keep(FramePasses, self.gpu, view.size, world, unpaged, *features, *options, resolve)
 
     def _reading(
-        self, commands: Commands, view: View, picture: Texture | None, wanted: list[Texture]
+        self,
+        commands: Commands,
+        view: View,
+        picture: Texture | None,
+        wanted: list[Texture],
+        read: tuple[str, ...] = (),
     ) -> Drawing:
         pool, material = self.pool, self.parts.material
         sources = pool.mesh.selection, pool.triangles.draws, *wanted
@@ -206,7 +237,15 @@ class Driver:
             commands.stage("read-back")
         readback.encode(commands)
         return Drawing(
-            view, picture, commands, readback, pool, self.settings.detail, material.tier, len(material.passes)
+            view,
+            picture,
+            commands,
+            readback,
+            pool,
+            self.settings.detail,
+            material.tier,
+            len(material.passes),
+            read,
         )
 
     def _notice(self, text: str) -> None:

@@ -2,7 +2,8 @@
 
 import io
 import os
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -14,8 +15,11 @@ from wgterrain.errors import InputError
 from wgterrain.formats.atomic import CheckedFile, replacing
 from wgterrain.formats.images.png import write_png
 from wgterrain.formats.paths import user_path
+from wgterrain.scene.fields import suggest
 
-_ARRAYS = ("scene", "color", "normal", "position", "depth", "shadow", "label")
+GBUFFER = ("scene", "color", "normal", "position", "depth", "shadow", "label")  # of `gbuffer=True`
+MOTION = ("flow", "occluded")  # which need a second camera
+ARRAYS = (*GBUFFER, *MOTION, "instance", "geometric_normal", "radiance")
 
 
 @dataclass(frozen=True)
@@ -29,7 +33,7 @@ class Stats:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Frame:
-    """All arrays but `scene` are None unless the frame was rendered with `gbuffer=True`."""
+    """All arrays but `scene` are None unless `gbuffer` asked for them."""
 
     scene: NDArray[np.uint8]
     stats: Stats
@@ -40,6 +44,11 @@ class Frame:
     depth: Any = None
     shadow: Any = None
     label: Any = None
+    flow: Any = None
+    occluded: Any = None
+    instance: Any = None
+    geometric_normal: Any = None
+    radiance: Any = None
 
     def __repr__(self) -> str:
         return f"<Frame of {self.scene.shape[1]} x {self.scene.shape[0]}, {self.stats}>"
@@ -55,8 +64,20 @@ class Frame:
         return data.getvalue()
 
 
+def array_names(wanted: Any, argument: str = "gbuffer") -> tuple[str, ...]:
+    """Those that a flag, a list or a text with commas asks for, each once and in the usual order."""
+    if isinstance(wanted, str):
+        wanted = re.findall(r"[^\s,;]+", wanted)
+    if not isinstance(wanted, Iterable):
+        return GBUFFER if wanted else ()
+    names = [str(name).lower().replace("-", "_") for name in wanted]
+    if unknown := [name for name in names if name not in ARRAYS]:
+        raise InputError(f"{argument}: there is no array {unknown[0]!r}; {suggest(unknown[0], ARRAYS)}")
+    return tuple(name for name in ARRAYS if name in names)
+
+
 def arrays_of(frame: Frame) -> dict[str, NDArray[Any]]:
-    return {name: getattr(frame, name) for name in _ARRAYS if getattr(frame, name) is not None}
+    return {name: getattr(frame, name) for name in ARRAYS if getattr(frame, name) is not None}
 
 
 def encode_picture(frame: Frame, file: BinaryIO, kind: str) -> None:

@@ -3,6 +3,7 @@
 from typing import NamedTuple, Protocol
 
 from wgterrain.gpu.commands import Commands
+from wgterrain.gpu.device import Texture
 from wgterrain.render.settings import Settings
 from wgterrain.render.view import View
 from wgterrain.scene.scene import Scene
@@ -17,6 +18,7 @@ class Moment(NamedTuple):
     settings: Settings
     tops_only: bool  # the ground's underside cannot be seen
     keeps_gbuffer: bool  # the colours and the surfaces are read after the lighting
+    geometry: Texture | None = None  # for the cut-outs' numbers and own normals, if those are read
 
 
 class Pass(Protocol):

@@ -6,6 +6,7 @@ from wgterrain.gpu import textures
 from wgterrain.gpu.device import Gpu, Texture
 
 SCENE_FORMAT = "rgba8unorm"
+RADIANCE_FORMAT = "rgba16float"
 CUTOUTS = 1
 
 
@@ -19,8 +20,10 @@ class GBuffer(NamedTuple):
     z: Texture  # in which 0 is the sky, and greater is nearer
 
     @classmethod
-    def create(cls, gpu: Gpu, size: tuple[int, int], color_format: str) -> "GBuffer":
-        formats = color_format, "rg32uint", "r32uint", SCENE_FORMAT
+    def create(
+        cls, gpu: Gpu, size: tuple[int, int], color_format: str, lit_format: str = SCENE_FORMAT
+    ) -> "GBuffer":
+        formats = color_format, "rg32uint", "r32uint", lit_format
         color, surface, depth, lit = (textures.create(gpu, size, kind, textures.TARGET) for kind in formats)
         return cls(color, surface, depth, lit, textures.z_buffer(gpu, size))
 

@@ -1,16 +1,20 @@
 """A frame's passes in their order, and the G-buffer that they fill."""
 
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from wgterrain.gpu.device import Gpu
 from wgterrain.render.bindings import WaterPlane, World
 from wgterrain.render.frame_pass import Pass
-from wgterrain.render.gbuffer import GBuffer, Mask
+from wgterrain.render.gbuffer import RADIANCE_FORMAT, SCENE_FORMAT, GBuffer, Mask
 from wgterrain.render.lighting.deferred import LightingPass
 from wgterrain.render.materials.ground import MaterialPass
 from wgterrain.render.materials.material import GpuMaterial
 from wgterrain.render.post.antialias import AntialiasPass
 from wgterrain.render.post.debug_views import DebugViewPass
+from wgterrain.render.post.geometry import GeometryPass
+from wgterrain.render.post.nudge import NudgePass
+from wgterrain.render.post.resolve import ResolvePass
 from wgterrain.render.settings import DATA_VIEWS
 from wgterrain.render.terrain.depth import DepthPass
 from wgterrain.render.terrain.mesh_pool import MeshPool
@@ -25,6 +29,7 @@ class FramePasses:
     """What follows the selection. `picture` is the finished scene, as sRGB values that nothing decodes.
 
     `unpaged` is the world with its overviews alone, which is the same whatever pages a view has loaded.
+    `picture` is `resolve` times smaller than `size`. `geometry()` is one more pass, for frames that want it.
     """
 
     def __init__(
@@ -40,6 +45,7 @@ class FramePasses:
         occlusion: bool,
         debug_view: str,
         antialias: bool,
+        resolve: int,
     ) -> None:
         def shading(world: World, gbuffer: GBuffer, mask: Mask, is_paged: bool = True) -> list[Pass]:
             return [
@@ -54,7 +60,8 @@ class FramePasses:
                 ),
             ]
 
-        self.gbuffer = gbuffer = GBuffer.create(gpu, size, material.color_format)
+        lit_format = RADIANCE_FORMAT if world.atmosphere.linear else SCENE_FORMAT
+        self.gbuffer = gbuffer = GBuffer.create(gpu, size, material.color_format, lit_format)
         self.picture, mask = gbuffer.lit, Mask(gbuffer.z)
         self.in_order: list[Pass] = [DepthPass(gpu, world, gbuffer, pool.triangles, occlusion)]
         if cutouts:
@@ -62,6 +69,8 @@ class FramePasses:
 
             self.in_order.append(drawing := CutoutPasses(cutouts, world, unpaged, gbuffer))
             mask = drawing.mask
+        if world.eye.bent:
+            self.in_order.append(NudgePass(gpu, world, gbuffer))
         self.in_order += shading(world, gbuffer, mask)
         if lake:
             self.in_order.append(lake.passes(world, unpaged, gbuffer, material.water_label, shading))
@@ -71,3 +80,7 @@ class FramePasses:
         if antialias and debug_view not in DATA_VIEWS:
             self.in_order.append(smoothing := AntialiasPass(gpu, world, gbuffer))
             self.picture = smoothing.smoothed
+        if resolve > 1:
+            self.in_order.append(averaging := ResolvePass(gpu, self.picture, resolve))
+            self.picture = averaging.resolved
+        self.geometry = cache(partial(GeometryPass, gpu, world, gbuffer, material.water_label if lake else 0))

@@ -1,5 +1,6 @@
 """Draws frames with no window."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Self
 
 from wgterrain.errors import InputError
@@ -74,9 +75,20 @@ class Renderer:
         """Frees the GPU's memory. Frames stay valid."""
         self._open = None
 
-    def render(self, camera: Camera | None = None, *, gbuffer: bool = False, time: float = 0.0) -> Frame:
-        """With no camera: the scene's own, else a well-framed view. `time` is in seconds."""
-        return self._stills.render(camera, gbuffer=gbuffer, time=time)
+    def render(
+        self,
+        camera: Camera | None = None,
+        *,
+        gbuffer: bool | Sequence[str] = False,
+        time: float = 0.0,
+        flow_to: Camera | None = None,
+    ) -> Frame:
+        """With no camera: the scene's own, else a well-framed view. `time` is in seconds.
+
+        `gbuffer` may name the arrays to make. `flow` and `occluded` lead to the camera `flow_to`, and come
+        with it unless a list leaves them out.
+        """
+        return self._stills.render(camera, gbuffer=gbuffer, time=time, flow_to=flow_to)
 
     def mesh(self) -> "trimesh.Trimesh":
         """The ground triangles that were selected for the last frame."""

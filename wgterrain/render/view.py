@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 from itertools import product
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,6 +33,12 @@ VIEW = Struct(
     map_bias="f32",  # levels by which the ground's maps are coarser than the pixels
     range_m="f32",  # these two are an OrthographicView's
     far_m="f32",
+    lens_px="vec4f",  # the rest is for lib/bent.wgsl: the final picture's focal lengths and centre,
+    lens_over="vec4f",  # k1, k2, k3 and p1,
+    lens_under="vec4f",  # k4, k5, k6 and p2,
+    lens_right="vec3f",  # and a panorama's axes, in this view's
+    lens_down="vec3f",
+    lens_forward="vec3f",
 )
 
 _NEAREST_M = 1e-6
@@ -52,6 +59,7 @@ class View:
     origin_px: tuple[int, int] = (0, 0)  # of a tile, in the whole picture
     final_px: float = 1.0  # the size of the final picture's pixels, unless it is magnified too
     magnification: int = 1  # of a picture that will be averaged down
+    bent: dict[str, Any] | None = None  # the uniform's `lens_*`, if a distorted picture is gathered from this
 
     @classmethod
     def of(cls, camera: Camera, size: tuple[int, int], time_s: float = 0.0) -> "View":
@@ -234,6 +242,7 @@ class View:
             datum_from_eye_m=datum_m * field.exaggeration - z,
             map_bias=map_bias,
             **self.projection,
+            **self.bent or {},
         )
 
 

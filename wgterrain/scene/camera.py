@@ -32,6 +32,19 @@ def _length(name: str, value: float) -> float:
     return metres
 
 
+def _coefficients(value: ArrayLike) -> tuple[float, ...] | None:
+    """Five, or the eight of OpenCV's rational model. None if they bend nothing."""
+    try:
+        terms = _numbers("distortion", value, (-1,)).tolist()
+    except InputError:
+        terms = []
+    if len(terms) not in (4, 5, 8, 12, 14) or any(terms[8:]):
+        raise InputError(
+            f"camera distortion: {value!r} must be OpenCV's k1, k2, p1, p2 and k3, and may have k4 to k6"
+        )
+    return (*terms, 0.0)[: 8 if any(terms[5:]) else 5] if any(terms) else None
+
+
 def _bearing(heading: float, tilt: float) -> tuple[Matrix, Vector]:
     """The way that a camera looks, and an `up` for it."""
     turn, lean = (math.radians(_numbers(*named, ())) for named in (("heading", heading), ("tilt", tilt)))
@@ -49,6 +62,7 @@ class Camera:
     `pixel_aspect` is the horizontal focal length over the vertical one. `shift` moves the principal
     point right and down from the picture's centre, in shares of the picture's width and height.
     With a `width`, in metres across the picture, it is orthographic, and sees what is behind the eye too.
+    `distortion` has OpenCV's coefficients. A `panoramic` camera sees all round its eye.
     """
 
     eye: Vector
@@ -58,6 +72,8 @@ class Camera:
     pixel_aspect: float = field(default=1.0, kw_only=True)
     shift: tuple[float, float] = field(default=(0.0, 0.0), kw_only=True)
     width: float | None = field(default=None, kw_only=True)
+    distortion: tuple[float, ...] | None = field(default=None, kw_only=True)
+    panoramic: bool = field(default=False, kw_only=True)
 
     def __post_init__(self) -> None:
         for name, count in ("eye", 3), ("target", 3), ("up", 3), ("shift", 2):
@@ -74,6 +90,12 @@ class Camera:
             raise InputError(f"camera pixel_aspect: {self.pixel_aspect:g} must be above 0")
         if self.width is not None:
             object.__setattr__(self, "width", _length("width", self.width))
+        if self.distortion is not None:
+            object.__setattr__(self, "distortion", _coefficients(self.distortion))
+        if not isinstance(self.panoramic, bool):
+            raise InputError(f"camera panoramic: {self.panoramic!r} must be true or false, without quotes")
+        if (self.width is not None) + (self.distortion is not None) + self.panoramic > 1:
+            raise InputError("camera: width, distortion and panoramic are three kinds of lens; keep one")
 
     @classmethod
     def around(
@@ -91,8 +113,24 @@ class Camera:
         return replace(cls.around(target, _STANDOFF_M + width, heading, tilt), width=width)
 
     @classmethod
-    def from_opencv(cls, K: ArrayLike, R: ArrayLike, t: ArrayLike, size: tuple[int, int]) -> "Camera":
-        """The camera that sees world point `p` at pixel `K (R p + t)` of a picture of `(width, height)`."""
+    def panorama(cls, eye: ArrayLike, heading: float = 0) -> "Camera":
+        """Equirectangular, with `heading` in the middle column. Its depth is the distance from the eye."""
+        point = _numbers("eye", eye, (3,))
+        return cls(tuple(point), tuple(point + _bearing(heading, 90)[0]), panoramic=True)
+
+    @classmethod
+    def from_opencv(
+        cls,
+        K: ArrayLike,
+        R: ArrayLike,
+        t: ArrayLike,
+        size: tuple[int, int],
+        distortion: ArrayLike | None = None,
+    ) -> "Camera":
+        """The camera that sees world point `p` at pixel `K (R p + t)` of a picture of `(width, height)`.
+
+        With `distortion`, which is k1, k2, p1, p2 and k3, it sees it where `cv2.projectPoints` says.
+        """
         intrinsics, rotation = _numbers("K", K, (3, 3)), _numbers("R", R, (3, 3))
         width, height = _numbers("size", size, (2,))
         (fx, skew, cx), (below, fy, cy), last = intrinsics
@@ -110,6 +148,7 @@ class Camera:
             tuple(-rotation[1]),
             pixel_aspect=fx / fy,
             shift=((cx + 0.5) / width - 0.5, (cy + 0.5) / height - 0.5),
+            distortion=None if distortion is None else _coefficients(distortion),
         )
 
     def to_opencv(self, size: tuple[int, int]) -> tuple[Matrix, Matrix, Matrix]:

@@ -55,7 +55,7 @@ class Painter:
             )
         driver.scene, driver.settings = editor.drawn_scene, settings
         driver.commands = timer_for(driver.gpu) if self.times_passes else Commands
-        self._drawn = driver.draw(view, lod, read="scene" if editor.wants_screenshot else ""), lod
+        self._drawn = driver.draw(view, lod, read=("scene",) if editor.wants_screenshot else ()), lod
 
     def finish(self) -> bool:
         """Waits for the frame. False says that drawing it again would give a better one."""

@@ -4,6 +4,7 @@ cutouts.py         the scene's batches and their labels
 passes.py          their part of a frame
 plants.py          a species: how far it shows, and the dispatches that scatter it
 lattices.py        which cells of the seeded lattices a camera needs
+numbers.py         the number of each plant, for the array `instance`
 props.py           the copies of one mesh
 instance_batch.py  what both fill and draw: instances, lists and indirect draws
 shapes.py          a card or a mesh; models.py has its buffers and textures

@@ -18,6 +18,7 @@ from wgterrain.render.vegetation.cascades import Cascades
 from wgterrain.render.vegetation.instance_batch import MOST_COPIES, InstanceBatch
 from wgterrain.render.vegetation.library import ModelLibrary
 from wgterrain.render.vegetation.models import GpuModel
+from wgterrain.render.vegetation.numbers import number_lattices
 from wgterrain.render.vegetation.plants import USUAL_FOCAL_PX, Species, detail_px, layer_index
 from wgterrain.render.vegetation.props import Props
 from wgterrain.render.vegetation.roster import replaced
@@ -76,6 +77,11 @@ class Cutouts:
                 species = Species(library, table, layer, twins)
             species.label = self._label(chosen[number - 1])
             self.species.append(species)
+        densities = [species.table.per_m2 for species in self.species]
+        for species, rows in zip(
+            self.species, number_lattices(densities, field.extent_m, len(props)), strict=True
+        ):
+            species.number_from(rows)
         self.props = self._batches_of(props, chosen[len(vegetation) :])
         self._props = props
         self._places = {number: (it, place) for it in self.props for place, number in enumerate(it.numbers)}

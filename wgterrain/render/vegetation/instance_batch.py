@@ -25,6 +25,7 @@ MOST_COPIES = 2_000_000  # that a frame considers; their records then fit the sm
 # These follow wgsl/vegetation/instance.wgsl.
 _INSTANCE_WORDS = 12
 _QUADS_A_GROUP = 128
+_MOST_FORMS = 5  # of one plant at once: its mesh, and four pictures
 _BATCH = Struct(
     "InstanceBatch",
     z_range_m="vec2f",  # at a scale of 1
@@ -32,8 +33,9 @@ _BATCH = Struct(
     mesh_reach_m="f32",  # at a scale of 1; further off, a copy is a quad
     cast_reach_m="f32",
     cast_length="f32",  # of the longest shadow that is looked for, in heights
-    capacity="u32",
+    capacity="u32",  # of the lists of what is seen
     surface_kind="u32",
+    layering="f32",  # the share of its distance between two of a plant's pictures that show together
 )
 
 
@@ -46,6 +48,7 @@ class Sight:
     focal_px: float  # that sets the detail, which is not always the picture's own
     to_sun: NDArray[np.float64]
     casts: bool
+    dissolves: bool  # a plant passes smoothly from one form to the next, at the cost of drawing both
 
 
 @cache
@@ -84,6 +87,7 @@ class Culling(NamedTuple):
 class _Drawing(NamedTuple):
     casting: bool
     prop: bool
+    geometry: bool
     masked: bool | None = None
 
 
@@ -102,7 +106,7 @@ class InstanceBatch(ABC):
             gpu.buffer(16, "STORAGE"),
             gpu.buffer(draws.tobytes(), "STORAGE|INDIRECT"),
         )
-        self.capacity = self._cells = 0
+        self.capacity = self._cells = self._forms = 0
         self._keep, self._keep_casting = Kept(), Kept()
 
     @abstractmethod
@@ -121,17 +125,20 @@ class InstanceBatch(ABC):
         """The shader that draws a copy as one quad, if any does, and what that shows."""
         return None
 
-    def _reserve(self, copies: int, cells: int, **measures: float) -> None:
+    def _reserve(self, copies: int, cells: int, dissolves: bool = False, **measures: float) -> None:
         gpu, shape = self._gpu, self.model.shape
-        if copies > self.capacity or cells > self._cells:
+        forms = max(_MOST_FORMS if dissolves else 1, self._forms)
+        if copies > self.capacity or cells > self._cells or forms > self._forms:
             self.capacity, self._cells = max(copies + copies // 4, self.capacity), cells
-            words = _INSTANCE_WORDS, 1, 1 + cells, 1 / PLOT**2
+            self._forms = forms
+            casts = cells + (forms > 1) * min(cells, 3)  # a stand-in's shadow falls in three maps at most
+            words = _INSTANCE_WORDS, 1, forms + casts, 1 / PLOT**2
             buffers = (gpu.buffer(4 * math.ceil(self.capacity * each), "STORAGE") for each in words)
             self.lists = Lists(*self._fixed, *buffers)
         contents = _BATCH.pack(
             z_range_m=shape.z_range_m,
             radius_m=shape.radius_m,
-            capacity=self.capacity,
+            capacity=self.capacity * forms,
             surface_kind=2 * any(part.is_masked for part in self.model.parts),
             **measures,
         )
@@ -154,11 +161,11 @@ class InstanceBatch(ABC):
         return Dispatch(self._gpu.compute("vegetation/draws", lists))
 
     def _draws(self, world: World, lists: Lists, target: Target) -> list[Draw]:
-        casting, draws = not target.formats, []
+        casting, geometry, draws = not target.formats, len(target.formats) > 3, []
         reads = world.eye, world.ground, world.shadows, lists
         indirect = partial(Draw, indirect=lists.batch_draws)
         for index, part in enumerate(self._meshes, 1):
-            own = part.finish, _Drawing(casting, self.is_prop, part.is_masked)
+            own = part.finish, _Drawing(casting, self.is_prop, geometry, part.is_masked)
             meshes = self._gpu.render(
                 "vegetation/meshes", *reads, *own, target=target, **NEAREST_WINS, buffers=[VERTEX_LAYOUT]
             )
@@ -170,7 +177,12 @@ class InstanceBatch(ABC):
         if quads := self._quads():
             shader, shown = quads
             flat = self._gpu.render(
-                shader, *reads, shown, _Drawing(casting, self.is_prop), target=target, **NEAREST_WINS
+                shader,
+                *reads,
+                shown,
+                _Drawing(casting, self.is_prop, geometry),
+                target=target,
+                **NEAREST_WINS,
             )
             draws.append(indirect(flat, indices=_quad_indices(self._gpu.device), offset=20 * casting))
         return draws

@@ -1,5 +1,7 @@
 """The part of a frame that scatters plants and props, casts their shadows and draws them."""
 
+from functools import cache, partial
+
 import numpy as np
 
 from wgterrain.gpu import textures
@@ -44,7 +46,7 @@ class CutoutPasses:
         }
         colors = textures.create(gpu, gbuffer.size, "r32uint", textures.TARGET)
         self.mask = Mask(textures.z_buffer(gpu, gbuffer.size), colors)
-        self._seen = Target(colors, gbuffer.g_surface, gbuffer.g_depth, z=gbuffer.z)
+        self._seen = cache(partial(Target, colors, gbuffer.g_surface, gbuffer.g_depth, z=gbuffer.z))
         self._sorted = Target(z=self.mask.z)
         self._sort = gpu.render(
             "vegetation/mask",
@@ -67,7 +69,8 @@ class CutoutPasses:
             commands.stage("cast shadows")
             commands.render(maps, [draw for batch in batches for draw in batch.draws(around, maps)])
         commands.stage("cut-outs")
-        commands.render(self._seen, [draw for batch in batches for draw in batch.draws(around, self._seen)])
+        seen = self._seen(now.geometry) if now.geometry else self._seen()
+        commands.render(seen, [draw for batch in batches for draw in batch.draws(around, seen)])
         commands.render(self._sorted, [Draw(self._sort)])
 
     def _prepare(self, now: Moment) -> tuple[list[InstanceBatch], bool]:
@@ -76,7 +79,10 @@ class CutoutPasses:
         if lod.eye != view.eye or (lod.axes != view.axes).any():
             lod = view  # the mesh is frozen for another camera
         casts = sun.shadows and sun.elevation > 0
-        sight = Sight(lod, Cone.of(lod), detail_px(lod, now.settings), np.array(towards_sun(sun)), casts)
+        dissolves = view.magnification > 1 and not view.is_orthographic
+        sight = Sight(
+            lod, Cone.of(lod), detail_px(lod, now.settings), np.array(towards_sun(sun)), casts, dissolves
+        )
         planes = np.array([view.planes, lod.planes])
         planes /= np.linalg.norm(planes[..., :3], axis=-1, keepdims=True)
         culling = _CULLING.pack(seen=planes[0], whole=planes[1], occludes=now.settings.occlusion)

@@ -6,6 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from wgterrain.errors import InputError
 from wgterrain.formats.images.pixels import read_mask
@@ -32,7 +33,7 @@ _SPECIES = Struct(
     "Species",
     plot_ends="array<vec4u, 3>",  # the plots of each lattice follow those of the one before
     spans=f"array<vec4i, {LATTICES}>",  # the cell nearest the eye; plots a row; the first plot
-    eye_cells=f"array<vec4i, {LATTICES}>",
+    eye_cells=f"array<vec4i, {LATTICES}>",  # and the first number; a column's bits, plus 256 times a row's
     eye_rests=f"array<vec4f, {LATTICES}>",  # metres from that cell's corner to the eye; the cell's side
     row_steps="vec4i",  # along a row, and from row to row
     crown="vec4f",  # what the canopy map gains at density 1
@@ -80,6 +81,7 @@ class _Scattering(NamedTuple):
     survivors: Buffer
     sown: Buffer
     on_mesh: bool
+    dissolves: bool
 
 
 class Species(InstanceBatch):
@@ -102,7 +104,11 @@ class Species(InstanceBatch):
         self.density = GpuMask(gpu, TrackedMap(density))
         self._habitat = Habitat(gpu.uniform(_SPECIES.size), self.density.texture)
         self._plots, self._survivors = (gpu.buffer(_NO_SURVIVORS, "STORAGE|INDIRECT") for _ in range(2))
-        self.plots = 0
+        self.plots, self._dissolves = 0, False
+
+    def number_from(self, rows: NDArray[np.int64]) -> None:
+        """`rows` are from `number_lattices`."""
+        self._numbering = np.column_stack([rows[:, 0], rows[:, 1] + 256 * rows[:, 2]]).astype(np.int32)
 
     def distance_m(self, focal_px: float) -> float:
         """Unless it is given, where a plant is two pixels tall, and a tree one."""
@@ -185,12 +191,15 @@ class Species(InstanceBatch):
         self.plots = int(plots.sum())
         if not self.plots:
             return False
+        self._dissolves = sight.dissolves and not self.model.shape.is_card
         self._reserve(
             self.plots * PLOT**2,
             cells,
+            self._dissolves,
             mesh_reach_m=self._mesh_reach_m(focal_px) / self.scale,
             cast_reach_m=cast_reach_m,
             cast_length=cast_length,
+            layering=1e-4 * self._dissolves,
         )
 
         # Rows run away from the eye, so that nearer plants tend to be drawn first and hide the others.
@@ -201,7 +210,7 @@ class Species(InstanceBatch):
         contents = self._pack(
             plot_ends=plots.cumsum().reshape(3, 4),
             spans=np.column_stack([start, shape[:, 1 - major], plots.cumsum() - plots]),
-            eye_cells=np.hstack([eye_cells, eye_cells]),
+            eye_cells=np.hstack([eye_cells, self._numbering]),
             ground_from_eye_m=(low, high),
             eye_rests=np.hstack([eye[:2] - eye_cells * sides_m, sides_m, sides_m]),
             row_steps=(np.eye(2)[[1 - major, major]] * signs).ravel(),
@@ -250,7 +259,7 @@ class Species(InstanceBatch):
         )
 
     def _filling(self, around: Surroundings) -> list[Dispatch]:
-        clear, survey, sow, grow = self._keep(self._scattering, around, self.lists)
+        clear, survey, sow, grow = self._keep(self._scattering, around, self.lists, self._dissolves)
         return [
             Dispatch(clear),
             Dispatch(survey, -(-self.plots // WORKGROUP)),
@@ -258,10 +267,12 @@ class Species(InstanceBatch):
             Dispatch(grow, indirect=self._survivors),
         ]
 
-    def _scattering(self, around: Surroundings, lists: Lists) -> list[Program]:
+    def _scattering(self, around: Surroundings, lists: Lists, dissolves: bool) -> list[Program]:
         world, own = (
             around.world,
-            _Scattering(self._habitat, self._plots, self._survivors, self._survivors, around.on_mesh),
+            _Scattering(
+                self._habitat, self._plots, self._survivors, self._survivors, around.on_mesh, dissolves
+            ),
         )
         ground = world.ground, world.holes, world.mesh, world.coverage, world.atmosphere.variation
         reads = world.eye, *ground, world.shadows, around.gbuffer, around.culling, lists, own

@@ -25,12 +25,15 @@ _PLACED = np.dtype(
         ("heading", "<f4"),
         ("label", "<u4"),
         ("tilt", "<i2", 4),
+        ("number", "<u4"),
+        ("padding", "<u4"),
     ]
 )
 
 
 class _Placed(NamedTuple):
     placed: Buffer
+    dissolves: bool = False
 
 
 class Props(InstanceBatch):
@@ -49,7 +52,7 @@ class Props(InstanceBatch):
         super().__init__(gpu, model)
         self._props, self.numbers, self._poses = list(props), numbers, poses_of(props)
         self._placed = np.zeros(len(props), _PLACED)
-        self._placed["label"] = labels
+        self._placed["label"], self._placed["number"] = labels, numbers
         self._record = _Placed(gpu.buffer(self._placed.nbytes, "STORAGE"))
         self._moved: set[int] | None = None  # None for all of them
         self._ground: object = None

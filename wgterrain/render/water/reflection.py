@@ -12,7 +12,7 @@ from wgterrain.gpu.device import Buffer, Gpu, Texture
 from wgterrain.heightfield.field import HeightField
 from wgterrain.render.bindings import World
 from wgterrain.render.frame_pass import Moment, Pass
-from wgterrain.render.gbuffer import SCENE_FORMAT, GBuffer, Mask
+from wgterrain.render.gbuffer import GBuffer, Mask
 from wgterrain.render.view import VIEW, View
 
 REFLECTION_SCALE = 3  # pixels to a texel
@@ -41,9 +41,9 @@ class Reflection:
         self._gpu, self._worlds, self._shading = gpu, {False: world, True: unpaged}, shading
         width, height = (side // REFLECTION_SCALE + 2 * REFLECTION_MARGIN + 4 for side in gbuffer.size)
         self.size = width, height
-        self._small = small = GBuffer.create(gpu, self.size, gbuffer.g_color.format)
-        self._eye = world.eye._replace(view=gpu.uniform(VIEW.size))
-        self.record = Reflected(water, textures.create(gpu, self.size, SCENE_FORMAT, textures.TARGET))
+        self._small = small = GBuffer.create(gpu, self.size, gbuffer.g_color.format, gbuffer.lit.format)
+        self._eye = world.eye._replace(view=gpu.uniform(VIEW.size), bent=None)
+        self.record = Reflected(water, textures.create(gpu, self.size, small.lit.format, textures.TARGET))
         self._depths = Target(small.g_depth, z=small.z, clear=True, clear_z=True)
         self._mask, self._picture = Target(z=small.z), Target(self.record.reflection_picture, clear=True)
         self._mark = self._program(world, self._depths, "mark", depth="always", write_depth=True)
