@@ -31,6 +31,7 @@ def _parts(scene: Scene) -> dict[str, str]:
     lines = {
         "exaggeration": terrain.exaggeration != 1 and f"{terrain.exaggeration:g}",
         "curvature": terrain.curvature and "on",
+        "detail": terrain.detail and f"{terrain.detail:g}",
         "material": material.kind + layers,
         "biome": describe_biome(biome_of(scene)) + "; --biome changes it",
         "cover": isinstance(material.cover, Path) and material.cover,

@@ -67,6 +67,7 @@ def variants_of(name):
         for setting in _settings(len(switches)):
             offered = dict(zip(switches, setting, strict=True))
             offered |= stores[offered["STORE"]] | {"SUBCELL_LEVELS": 3 * offered.get("SUBCELL_LEVELS", False)}
+            offered["SUBCELL_LEVELS"] |= 8 * offered.get("DETAIL", False)
             if "vegetation/" in name and "cascades." in source:
                 offered["CAST_SHADOWS"] = True  # plants and props are what casts them
             codes.add(shaders.load(name, entries, {}, numbers | offered).code)

@@ -18,7 +18,6 @@ from drawing import (
 )
 
 import wgterrain as wt
-from wgterrain.heightfield.field import SubcellRelief
 from wgterrain.scene.terrain import field_of
 
 LOW = wt.Camera((15, 10, 45), (150, 175, 5))
@@ -87,20 +86,3 @@ def test_the_pixel_error_holds_for_tiny_cells_at_great_heights(store, cell, base
     points[..., 2] = terrain.height_at(points[..., 0], points[..., 1])
     seen = (points - camera.eye) @ axes.T @ lens.T
     assert np.linalg.norm(seen[..., :2] / seen[..., 2:] - pixels[..., :2], axis=-1).max() <= 1.01
-
-
-@pytest.mark.parametrize("backend", BACKENDS)
-def test_the_mesh_goes_below_a_cell_where_the_field_says_that_there_is_relief(store, backend):
-    terrain = wt.Terrain(hills((65, 65), 2, 20, 2.4), 8.0)
-    field_of(terrain).subcell = SubcellRelief(levels=11, error_m=0.5, slope=1.0)
-    camera = wt.Camera((500, 490, float(terrain.height_at(500, 490)) + 1.7), (300, 300, 0))
-    with wt.Renderer(plain_scene(terrain), SIZE, backend=backend, pixel_error=4) as renderer:
-        frame, mesh = renderer.render(camera, gbuffer=True), renderer.mesh()
-    sides = np.linalg.norm(np.diff(mesh.triangles[:, :2, :2], axis=1)[:, 0], axis=1)
-    away = np.linalg.norm(mesh.triangles_center - camera.eye, axis=1)
-    # A triangle of a metre may be 0.125 m off, which is over 4 pixels within 3 m and under 0.2 at 150 m.
-    assert sides.min() < 1 and sides[away > 150].min() > 2
-    assert_no_cracks(mesh, wt.Terrain(np.zeros((2, 2)), 8 / 2**11))
-    near = frame.position[frame.depth < 6].astype(float)
-    assert len(near) > 1000 and np.abs(terrain.height_at(*near.T[:2]) - near[:, 2]).max() < 0.01
-    assert np.isfinite(frame.depth[-30:]).all()

@@ -20,6 +20,11 @@ fn ground(at: Fullscreen) -> @location(0) vec4f {
     let reaching = light_at(place_of(point));
     surface.sun = reaching.sun;
     surface.sky = reaching.sky;
+#if DETAIL
+    relief = relief_at(point, slopes_at(place_of(point)));
+    surface.sun *= relief.sun;
+    surface.sky *= relief.sky;
+#endif
 #endif
     return lit_surface(textureLoad(g_color, pixel, 0), surface, point, false);
 }

@@ -41,6 +41,10 @@ fn main(at: Fullscreen) -> Textured {
 #if READS_LIGHTMAP
     let ground = light_at(place);
     surface = Surface(material.normal, material.label, ground.sun, ground.sky, KIND_SOLID);
+#if DETAIL
+    surface.sun *= relief.sun;
+    surface.sky *= relief.sky;
+#endif
 #endif
     var out: Textured;
     out.color = vec4f(material.color, material.specular);

@@ -37,7 +37,12 @@ fn surface_point(pixel: vec2f, depth_m: f32, place: Place) -> SurfacePoint {
     let normal = normalize(vec3f(-slopes, 1.0));
     let dx = onto_plane(ray.direction, view.right / view.focal_px.x, normal) * shrinking(view, depth_m);
     let dy = onto_plane(ray.direction, view.down / view.focal_px.y, normal) * shrinking(view, depth_m);
+#if DETAIL
+    relief = relief_at(point_on(ray, depth_m), slopes);
+    return SurfacePoint(point_on(ray, depth_m), dx, dy, relief.coarse_slopes, normalize(vec3f(-relief.slopes, 1.0)), place.at);
+#else
     return SurfacePoint(point_on(ray, depth_m), dx, dy, slopes, normal, place.at);
+#endif
 }
 
 /// In a map that covers the terrain edge to edge.

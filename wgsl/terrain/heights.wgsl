@@ -2,6 +2,9 @@
 #import terrain/diamond
 #import terrain/grid
 #import terrain/store
+#if DETAIL
+#import terrain/detail/surface
+#endif
 
 var ground_heights: texture_2d<u32>;
 var ground_bounds: texture_2d<u32>;
@@ -28,13 +31,23 @@ fn diamond_bounds(window: Window, centre: vec2i, s: i32) -> Bounds {
     return bounds;
 }
 
-/// The drawn height of the full-detail ground, or of the finest page in use, at `rest` (0 to 1) into the
+/// The drawn height of the samples' own triangles, or of the finest page in use, at `rest` (0 to 1) into the
 /// cell north-east of `cell`. VOID where there is no ground.
 fn ground_z(cell: vec2i, rest: vec2f) -> f32 {
     return coarse_ground_z(cell, rest, 0u);
 }
 
-/// The same from pages no finer than `finest`.
+/// The same with the relief between the samples, which takes several times as long.
+fn true_ground_z(cell: vec2i, rest: vec2f) -> f32 {
+    var z = ground_z(cell, rest);
+#if DETAIL
+    let window = window_at(cell, 0u);
+    z = select(z, detailed_z(window, cell, rest, 0.0), window.level == 0u && !is_void(z) && all(cell < grid.last));
+#endif
+    return z;
+}
+
+/// As `ground_z`, from pages no finer than `finest`.
 fn coarse_ground_z(cell: vec2i, rest: vec2f, finest: u32) -> f32 {
     let under = triangle_under(cell, rest, finest, 0.0);
     return select(z_on(under), VOID, is_void(min(under.z.x, min(under.z.y, under.z.z))) || any(cell < vec2i(0)));

@@ -5,6 +5,9 @@
 //     with_slope_pages, with_light_pages   a map's value, from the overview's and those pages'
 //     SPLITS_ALL_RIMS                      whether outlines and voids are followed to the sample, or to the pixel
 #import terrain/stores/{STORE}
+#if DETAIL
+#import terrain/detail/shading
+#endif
 
 struct Window {
     offset: vec2i,

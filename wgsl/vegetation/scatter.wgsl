@@ -69,7 +69,7 @@ fn seedling(candidate: u32) -> Seedling {
     plant.world_m = (vec2f(cell) + within) * eye_rest.z;
     plant.cell = view.eye_sample + vec2i(floor(from_sample));
     plant.rest = fract(from_sample);
-    plant.z = ground_z(plant.cell, plant.rest);
+    plant.z = true_ground_z(plant.cell, plant.rest);
     plant.foot = vec3f(offset_m, plant.z - view.eye_z_m - view.eye_rest_m.z);
     // A plant whose rank is r, from 0 to 1, shows to dense_m / sqrt(r).
     let thinned_m = species.dense_m * f32(1u << lattice) * inverseSqrt(0.25 + 0.75 * luck.x);

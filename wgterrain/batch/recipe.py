@@ -13,7 +13,7 @@ from wgterrain.scene.imagery import with_imagery
 from wgterrain.scene.scene import Scene, Water, inputs_of
 from wgterrain.scene.terrain import Terrain
 
-_DEMO_KEYS = ("cell_size", "exaggeration", "opacity", "curvature")
+_DEMO_KEYS = ("cell_size", "exaggeration", "opacity", "curvature", "detail")
 
 
 @dataclass(frozen=True)

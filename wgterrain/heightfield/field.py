@@ -36,18 +36,11 @@ class Planes(NamedTuple):
     rise_y: Floats
 
 
-class SubcellRelief(NamedTuple):
-    """Bounds on the ground between the samples, by which the level of detail goes on below one cell."""
-
-    levels: int  # halvings of a cell
-    error_m: float  # of a cell's own two triangles; each halving halves it
-    slope: float  # no ground is steeper, as drawn
-
-
 class HeightField(Tracked):
     """Owns a terrain's samples and all that shapes them. Its changes are rectangles of samples.
 
-    `georeference` may have no CRS. `relief` is the range of the heights before any edit.
+    `georeference` may have no CRS. `relief` is the range of the heights before any edit. `detail` is the
+    strength of the invented relief between the samples, which `gather`, `window` and `planes` leave out.
     """
 
     def __init__(
@@ -58,6 +51,7 @@ class HeightField(Tracked):
         curvature: bool = False,
         opacity: NDArray[np.uint8] | None = None,
         georeference: Georeference | None = None,
+        detail: float = 0.0,
     ) -> None:
         super().__init__()
         self.store, self.cell_size, self.georeference = store, cell_size, georeference
@@ -67,13 +61,14 @@ class HeightField(Tracked):
         # The ground falls by this times the square of the distance from the terrain's centre.
         self.drop_per_m2 = curvature / (2 * (georeference.radius_m if georeference else EARTH_RADIUS_M))
         self.opacity = None if opacity is None else TrackedMap(opacity)
-        self.subcell: SubcellRelief | None = None
+        self.detail = detail
+        self.measured: dict[str, Any] = {}  # as `derived`, but from the true heights
         self.exaggeration = exaggeration
         # Told of a rectangle before it is written, and whether that is one of the opacity map.
         self.witness: Callable[[Rect, bool], None] | None = None
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"derived": {}, "witness": None}
+        return vars(self) | {"derived": {}, "measured": {}, "witness": None}
 
     @property
     def exaggeration(self) -> float:
@@ -86,9 +81,9 @@ class HeightField(Tracked):
         self._exaggeration = factor
 
     @property
-    def state(self) -> tuple[int, int, float]:
+    def state(self) -> tuple[int, int, float, float]:
         """Differs from an earlier one if the drawn ground may."""
-        return self.revision, self.opacity.revision if self.opacity else 0, self._exaggeration
+        return self.revision, self.opacity.revision if self.opacity else 0, self._exaggeration, self.detail
 
     def write(self, x: int, y: int, block: Heights) -> None:
         """As `HeightStore.write`. The change is noted first, so that an interrupted write is followed too."""
@@ -109,7 +104,7 @@ class HeightField(Tracked):
         """Changes with the heights, edits included, and with every setting."""
         place = self.georeference and self.georeference.as_json()
         mask = self.opacity.texels if self.opacity else None
-        scale = self.cell_size, self.exaggeration, self.drop_per_m2 > 0
+        scale = self.cell_size, self.exaggeration, self.drop_per_m2 > 0, *[self.detail] * bool(self.detail)
         digest = hashlib.sha256(
             repr((self.shape, *scale, self.relief, place, None if mask is None else mask.shape)).encode()
         )
@@ -153,7 +148,26 @@ class HeightField(Tracked):
     def drawn_range(self) -> tuple[float, float]:
         """No drawn ground is lower or higher."""
         low, high = self.store.range
-        return self.drawn_z(0.0, 0.0, low), high * self._exaggeration
+        reach_m = self.detail_reach_m
+        return self.drawn_z(0.0, 0.0, low) - reach_m, high * self._exaggeration + reach_m
+
+    @property
+    def detail_reach_m(self) -> float:
+        """How far the relief between the samples can be above or below their own triangles, as drawn."""
+        if not self.detail:
+            return 0.0
+        from wgterrain.heightfield.detail.bounds import reach_m
+
+        return reach_m(self)
+
+    @property
+    def finest(self) -> "HeightField":
+        """The field whose `planes` are the drawn ground: this one, or with `detail` one of far smaller cells."""
+        if not self.detail:
+            return self
+        from wgterrain.heightfield.detail.surface import SteppedField
+
+        return SteppedField(self)
 
     def gather(self, x: Indices, y: Indices) -> Floats:
         """`z` at scattered samples, all on the grid."""

@@ -25,9 +25,9 @@ def height_at(field: HeightField, x: ArrayLike, y: ArrayLike) -> Floats:
 def normal_at(field: HeightField, x: ArrayLike, y: ArrayLike) -> Floats:
     """The upward unit normal of the triangle at each point, along a last axis of 3. NaN off the ground."""
     xs, ys = broadcast("x and y", x, y)
-    normals = np.empty((xs.size, 3))
+    normals, (width_m, depth_m) = np.empty((xs.size, 3)), field.finest.cell_size
     for part, planes in _planes(field, xs, ys):
-        east, north = -planes.rise_x / field.cell_size[0], -planes.rise_y / field.cell_size[1]
+        east, north = -planes.rise_x / width_m, -planes.rise_y / depth_m
         up = 1 / np.sqrt(east * east + north * north + 1)
         normals[part] = np.stack([east * up, north * up, up], axis=-1) + 0.0  # adding 0 turns -0 into 0
     return normals.reshape(*xs.shape, 3)
@@ -58,6 +58,6 @@ def batches(field: HeightField, x: Floats, y: Floats, size: int) -> Iterator[sli
 
 
 def _planes(field: HeightField, x: Floats, y: Floats) -> Iterator[tuple[slice | Indices, Planes]]:
-    x, y = x.ravel(), y.ravel()
+    x, y, finest = x.ravel(), y.ravel(), field.finest
     for part in batches(field, x, y, BATCH):
-        yield part, field.planes(x[part] / field.cell_size[0], y[part] / field.cell_size[1])
+        yield part, finest.planes(x[part] / finest.cell_size[0], y[part] / finest.cell_size[1])

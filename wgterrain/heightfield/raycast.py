@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from wgterrain.errors import InputError
 from wgterrain.heightfield.field import TOLERANCE, Floats, HeightField, Indices
 from wgterrain.heightfield.queries import batches, broadcast
-from wgterrain.heightfield.raycast_bounds import Pyramid
+from wgterrain.heightfield.raycast_bounds import Pyramid, Ranges
 
 RAYS_AT_ONCE = 1 << 13
 # With more spans than this, each ray's nearer half goes first, and a hit there spares the rest.
@@ -56,24 +56,28 @@ def raycast(field: HeightField, origins: ArrayLike, directions: ArrayLike) -> Fl
         raise InputError(f"origins and directions have the shapes {shapes}; give (n, 3) or (3,): x, y and z")
     hits = np.full(np.atleast_2d(starts).shape, np.nan)
     starts, ways, rows = starts.reshape(-1, 3), ways.reshape(-1, 3), hits.reshape(-1, 3)
-    pyramid = Pyramid.of(field)
+    pyramid: Ranges = Pyramid.of(field)
+    if field.detail:
+        from wgterrain.heightfield.detail.rays import SteppedPyramid
+
+        pyramid = SteppedPyramid(field)
+    finest = field.finest
     # On disk, a rough cast that needs only the pyramid first finds the tile that each ray will read.
     rough = field.store.derived_cache is not None and len(rows) > RAYS_AT_ONCE
     for level in [pyramid.finest, 0] if rough else [0]:
         for part in batches(field, rows[:, 0].copy(), rows[:, 1].copy(), RAYS_AT_ONCE):
             with np.errstate(invalid="ignore", divide="ignore", over="ignore"):
-                rows[part] = _cast(field, pyramid, starts[part].T.copy(), ways[part].T.copy(), level).T
+                rows[part] = _cast(finest, pyramid, starts[part].T.copy(), ways[part].T.copy(), level).T
     return hits
 
 
-def _cast(field: HeightField, pyramid: Pyramid, origin: Floats, direction: Floats, last_level: int) -> Floats:
+def _cast(field: HeightField, pyramid: Ranges, origin: Floats, direction: Floats, last_level: int) -> Floats:
     """Where rays meet the ground or, if `last_level` is above 0, the box round one of its blocks."""
     direction = direction / np.abs(direction).max(axis=0)
     metres = np.array([*field.cell_size, 1.0])[:, None]
     step = np.where(np.abs(direction) < TINY, TINY, direction / metres)
 
-    low, high = sorted(height * field.exaggeration for height in field.store.range)
-    low -= float(field.drop(np.zeros(1), np.zeros(1))[0])
+    low, high = field.drawn_range
     box = np.array([[0, 0, low - 1], [*field.cells, high + 1]]) + np.array([[-TOLERANCE], [TOLERANCE]])
     walls = (box[:, :, None] - origin / metres) / step
     entry = np.maximum(walls.min(axis=0).max(axis=0), 0)
@@ -96,7 +100,7 @@ def _cast(field: HeightField, pyramid: Pyramid, origin: Floats, direction: Float
                 stack.append((level, farther))
             level -= 1
             spans = _children(rays, level, spans)
-            if level >= pyramid.finest:
+            if pyramid.trims(level):
                 spans = _trimmed(field, pyramid, rays, level, spans)
         if last_level:
             np.minimum.at(distance, spans.ray, spans.near)
@@ -141,7 +145,7 @@ def _children(rays: Rays, level: int, spans: Spans) -> Spans:
     )
 
 
-def _trimmed(field: HeightField, pyramid: Pyramid, rays: Rays, level: int, spans: Spans) -> Spans:
+def _trimmed(field: HeightField, pyramid: Ranges, rays: Rays, level: int, spans: Spans) -> Spans:
     """The parts of the spans that lie between their blocks' lowest and highest ground."""
     z, inverse = rays.origin[2][spans.ray], rays.inverse[2][spans.ray]
     low, high = ((bound - z) * inverse for bound in pyramid.ranges(field, level, spans.i, spans.j))

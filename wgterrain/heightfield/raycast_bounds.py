@@ -1,6 +1,7 @@
 """The lowest and highest ground over square blocks of cells, found only where rays go."""
 
 import threading
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +12,17 @@ from wgterrain.heightfield.store import Rect
 TILE_LEVEL = 8  # heights are read in tiles of 256 cells a side
 MAX_BLOCKS = 1 << 21  # on the finest level, which keeps a pyramid under 25 MB for any terrain
 _LOCK = threading.Lock()
+
+
+class Ranges(Protocol):
+    """What a descent asks of a `Pyramid`."""
+
+    top: int
+    finest: int  # the last level that reads no more than the pyramid
+
+    def trims(self, level: int) -> bool: ...
+
+    def ranges(self, field: HeightField, level: int, i: Indices, j: Indices) -> tuple[Floats, Floats]: ...
 
 
 class Pyramid:
@@ -44,6 +56,9 @@ class Pyramid:
             pyramid: Pyramid = field.derived["pyramid"]
             pyramid._forget(field.changes_since(pyramid._revision))
         return pyramid
+
+    def trims(self, level: int) -> bool:
+        return level >= self.finest
 
     def ranges(self, field: HeightField, level: int, i: Indices, j: Indices) -> tuple[Floats, Floats]:
         """Bounds on z in blocks whose parents were asked for first and are not void."""

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from wgterrain import limits
 from wgterrain.errors import InputError
 from wgterrain.heightfield import simplify_tree as tree
+from wgterrain.heightfield.detail.mesh import SteppedFitter
 from wgterrain.heightfield.field import Floats, HeightField, Mask
 from wgterrain.heightfield.simplify_fit import Fitter, lattice
 from wgterrain.heightfield.simplify_tree import EMPTY, Packed
@@ -24,7 +25,7 @@ ByRank = defaultdict[int, list[Packed]]
 
 
 def simplify(field: HeightField, max_error: float) -> tuple[Floats, NDArray[np.int64]]:
-    """Vertices in drawn metres, all of them samples of the ground, and faces that are wound upwards."""
+    """Vertices in drawn metres, all of them on the ground, and faces that are wound upwards."""
     if not isinstance(max_error, Real) or not max_error >= 0:
         raise InputError(f"max_error is {max_error!r}; give the vertical error allowed, in metres, 0 or more")
     mesh = _Refinement(field, float(max_error))
@@ -36,9 +37,10 @@ def simplify(field: HeightField, max_error: float) -> tuple[Floats, NDArray[np.i
 
 class _Refinement:
     def __init__(self, field: HeightField, max_error: float) -> None:
-        self._field, self._max_error = field, max_error
-        self._level = (max(field.cells) - 1).bit_length()
-        self._fitter = Fitter(field, max_error, min(TILE_LEVEL, self._level))
+        self._field, self._max_error, self._has_detail = field.finest, max_error, bool(field.detail)
+        self._level = (max(self._field.cells) - 1).bit_length()
+        tile_level = min(TILE_LEVEL, (max(field.cells) - 1).bit_length())
+        self._fitter = (SteppedFitter if field.detail else Fitter)(field, max_error, tile_level)
         self.pending: ByRank = defaultdict(list, {2 * self._level: [tree.roots(self._level)]})
         self._fitting: ByRank = defaultdict(list)
         self._fitting_count = 0
@@ -130,6 +132,8 @@ class _Refinement:
 
     def _judge_large(self, triangle: Packed, rank: int) -> tuple[bool, bool]:
         """`Fitter.judge` for one triangle that spans several tiles."""
+        if self._has_detail:
+            return False, False
         weights = lattice(min(rank, 8 + rank % 2))
         x, y = ((axis @ weights)[0].astype(np.intp) for axis in tree.unpack(tree.corners(triangle, rank)))
         on_grid = (x <= self._field.cells[0]) & (y <= self._field.cells[1])

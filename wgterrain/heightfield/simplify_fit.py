@@ -50,10 +50,11 @@ class Fitter:
             self._running = np.zeros(2 * self._side**2 + 1, np.int32)
             np.cumsum(self._ground(), dtype=np.int32, out=self._running[1:])
 
-    def judge(self, triangles: Packed, rank: int, heights: Floats | None = None) -> tuple[Mask, Mask]:
+    def judge(self, triangles: Packed, rank: int, heights: Floats | None = None, spare: Floats | None = None) -> tuple[Mask, Mask]:
         """Which triangles fit the ground, and which have none under them. The others must be split.
 
-        `heights` are the `(n, 3)` heights of their corners, if not the ground's.
+        `heights` are the `(n, 3)` heights of their corners, if not the ground's. `spare` is the part of the
+        error that each must leave unused.
         """
         if self._bare:
             return np.zeros(len(triangles), bool), np.ones(len(triangles), bool)
@@ -79,7 +80,8 @@ class Fitter:
                 index += apex[part, None]
                 gaps = self._z.take(index, mode="wrap")
                 gaps -= (gaps[:, :3] if heights is None else heights[part]) @ weights
-                fits[part[np.flatnonzero(np.abs(gaps, out=gaps) > self._max_error) // count]] = False
+                allowed = self._max_error if spare is None else self._max_error - spare[part, None]
+                fits[part[np.flatnonzero(np.abs(gaps, out=gaps) > allowed) // count]] = False
         return fits, bare
 
     def _ground(self) -> Mask:

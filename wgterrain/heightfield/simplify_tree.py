@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 Packed = NDArray[np.int64]
 
-SHIFT = 20
+SHIFT = 29
 EMPTY: Packed = np.empty(0, np.int64)
 _COMPASS = np.array([(1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)])
 

@@ -21,6 +21,16 @@ class Grid(NamedTuple):
     grid: Buffer
 
 
+class Detailing(NamedTuple):
+    """For terrain/detail/."""
+
+    finest_band: bool
+    sample_slopes: Texture
+    detail_patterns: Texture
+    roughness_map: Texture
+    detail_looks: Texture
+
+
 class Heights(NamedTuple):
     """For terrain/heights.wgsl. `store` names a file of terrain/stores/."""
 
@@ -28,6 +38,8 @@ class Heights(NamedTuple):
     store: str
     ground_heights: Texture
     ground_bounds: Texture
+    detail: bool
+    detailing: Detailing | None
     page_table: Texture | None = None
 
 

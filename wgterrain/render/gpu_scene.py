@@ -104,7 +104,7 @@ def bring_up_to_date(gpu: Gpu, keep: Kept, scene: Scene, settings: Settings) -> 
     field, pool_bytes = field_of(scene.terrain), settings.pool_bytes
     capabilities = keep(gpu.at_tier, settings.tier)
     covering = keep(_covering, unpainted(scene.material), scene.terrain).current()
-    store = keep(open_store, gpu, field, field.subcell, pool_bytes)
+    store = keep(open_store, gpu, field, field.detail, pool_bytes)
     land = land_of(gpu, keep, scene)
     material = keep(upload_material, gpu, capabilities, covering, field, store.lightmaps, pool_bytes, land)
     material.update(scene.material)

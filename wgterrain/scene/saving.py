@@ -99,6 +99,7 @@ class _Writer:
                 keys["nodata"] = math.nan  # else such a depth would be taken for a void
         keys["exaggeration"] = None if terrain.exaggeration == 1 else terrain.exaggeration
         keys["curvature"] = terrain.curvature or None
+        keys["detail"] = terrain.detail or None
         if not _holds(keys.get("opacity"), terrain.opacity):
             keys["opacity"] = terrain.opacity
         for key in "crs", "dtype":

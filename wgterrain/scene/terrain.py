@@ -17,7 +17,7 @@ from wgterrain.heightfield.georeference import Georeference
 from wgterrain.heightfield.heights_view import HeightsView
 from wgterrain.heightfield.memory_store import MemoryStore
 from wgterrain.heightfield.samples import as_numbers, check_shape, to_float32
-from wgterrain.limits import MAX_TEXTURE_SIDE
+from wgterrain.limits import MAX_DETAIL, MAX_TEXTURE_SIDE
 from wgterrain.scene.blocks import placed
 
 if TYPE_CHECKING:
@@ -64,7 +64,7 @@ class Terrain:
     `exaggeration` multiplies the heights as drawn, `curvature` bends them round the Earth, and `opacity`
     (a picture or an array) cuts the ground away where it is below one half. The array is copied.
     `transform` and `crs` are rasterio's georeference, which gives the cell size and the way up. An xarray
-    `DataArray` brings its own.
+    `DataArray` brings its own. `detail` is the strength of invented relief between the samples.
     """
 
     def __init__(
@@ -77,10 +77,11 @@ class Terrain:
         curvature: bool = False,
         transform: Any = None,
         crs: Any = None,
+        detail: float = 0.0,
     ) -> None:
         if isinstance(heights, str | os.PathLike):
             raise InputError(f"{heights}: Terrain takes an array; use Terrain.open for a file")
-        shaping = _shaping(exaggeration, opacity, curvature)
+        shaping = _shaping(exaggeration, opacity, curvature, detail)
         if transform is None and crs is None and not hasattr(heights, "coords"):
             array = as_numbers(heights, "heights")
             check_shape(array.shape, "heights")
@@ -134,7 +135,7 @@ class Terrain:
         def __setattr__(self, name: str, value: Any) -> None:
             """A subclass may keep attributes of its own."""
             if type(self) is Terrain and not name.startswith("_") and not hasattr(Terrain, name):
-                raise AttributeError(f"a Terrain has no {name!r}; only its exaggeration can be assigned")
+                raise AttributeError(f"a Terrain has no {name!r}; only its exaggeration and detail can be assigned")
             super().__setattr__(name, value)
 
     def __repr__(self) -> str:
@@ -178,6 +179,14 @@ class Terrain:
     @exaggeration.setter
     def exaggeration(self, value: float) -> None:
         self._field.exaggeration = _parse_exaggeration(value)
+
+    @property
+    def detail(self) -> float:
+        return self._field.detail
+
+    @detail.setter
+    def detail(self, value: float) -> None:
+        self._field.detail = _parse_detail(value)
 
     def height_at(self, x: ArrayLike, y: ArrayLike) -> Any:
         """The drawn ground's z, for scalars or arrays; NaN off the ground."""
@@ -316,10 +325,11 @@ def describe(terrain: Terrain) -> dict[str, str]:
     return lines | {"cache": on_disk or "none needed"} | (source.facts if source else {})
 
 
-def _shaping(exaggeration: float = 1.0, opacity: Any = None, curvature: bool = False) -> dict[str, Any]:
+def _shaping(exaggeration: float = 1.0, opacity: Any = None, curvature: bool = False, detail: float = 0.0) -> dict[str, Any]:
     """The same arguments of `HeightField`, checked."""
     return {
         "exaggeration": _parse_exaggeration(exaggeration),
+        "detail": _parse_detail(detail),
         "curvature": parse_switch("curvature", curvature),
         "opacity": None if opacity is None else _parse_opacity(opacity),
     }
@@ -331,6 +341,14 @@ def _parse_exaggeration(value: float) -> float:
     if not EXAGGERATION_RANGE[0] <= factor <= EXAGGERATION_RANGE[1]:
         raise InputError(f"exaggeration is {value!r}; give {wanted}")
     return factor
+
+
+def _parse_detail(value: float) -> float:
+    wanted = f"a strength from 0, for none, to {MAX_DETAIL:g}; 1 is usual"
+    strength = float(numbers("detail", value, [()], wanted))
+    if not 0 <= strength <= MAX_DETAIL:
+        raise InputError(f"detail is {value!r}; give {wanted}")
+    return strength
 
 
 def _read_only(array: np.ndarray) -> np.ndarray:

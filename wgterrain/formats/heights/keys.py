@@ -10,7 +10,7 @@ import numpy as np
 from wgterrain.errors import InputError
 from wgterrain.heightfield.samples import MAX_HEIGHT_M
 
-TERRAIN_KEYS = ("exaggeration", "opacity", "curvature")  # these do not change what is read
+TERRAIN_KEYS = ("exaggeration", "opacity", "curvature", "detail")  # these do not change what is read
 CELL_RANGE_M = (1e-6, 1e7)
 
 

@@ -25,14 +25,21 @@ GRID = Struct(
     relief_margin="f32",  # samples from the edge of that map to the centre of its first texel
     exaggeration="f32",
     drop_per_m2="f32",
-    subcell_error_m="f32",
-    subcell_slope="f32",
     root_half_side="i32",  # the side of the power-of-two square that holds the grid
     overview_level="u32",  # 0 where the whole terrain is resident; finer levels are in pages
     page_bits="u32",  # a page has 1 << page_bits cells a side
     table_rows="i32",  # rows of the page table that each level takes
     atlas_top="i32",  # the atlas row at which pages start, past the overview
     atlas_px="vec2f",  # the size of the pages' maps
+    # Of the relief between the samples: see relief.py.
+    detail_steepening="vec2f",
+    detail_m="vec3f",  # by which each band's pattern is multiplied
+    detail_spread_m="f32",
+    looks_gains="vec3f",  # from what each band's looks hold to drawn slopes
+    roughness_bits="u32",
+    to_sun="vec3f",  # one metre along the ground
+    roughness_top="u32",
+    detail_factors="array<vec4f, 24>",
 )
 
 _MAP_LEVELS = 8
@@ -162,7 +169,7 @@ class Layout:
         )
         return overlap(spanning, self.overview)
 
-    def pack(self, field: HeightField) -> bytes:
+    def pack(self, field: HeightField, **of_relief: object) -> bytes:
         """As a `Grid`."""
         return GRID.pack(
             last=self.last,
@@ -174,12 +181,11 @@ class Layout:
             relief_margin=(1 << self.relief_level) / 2,
             exaggeration=field.exaggeration,
             drop_per_m2=field.drop_per_m2,
-            subcell_error_m=field.subcell.error_m if field.subcell else 0,
-            subcell_slope=field.subcell.slope if field.subcell else 0,
             root_half_side=self.root_side,
             overview_level=self.level,
             page_bits=self.page_bits,
             table_rows=self.pages(0)[1],
             atlas_top=self.overview.y1,
             atlas_px=self.atlas_size if self.level else (1, 1),
+            **of_relief,
         )

@@ -2,10 +2,11 @@
 
 from wgterrain.gpu import textures
 from wgterrain.gpu.commands import Commands, wait_for
-from wgterrain.gpu.device import Gpu
+from wgterrain.gpu.device import Gpu, Texture
 from wgterrain.heightfield.field import HeightField
+from wgterrain.heightfield.pyramid import overlap
 from wgterrain.heightfield.store import Rect
-from wgterrain.render.bindings import Grid
+from wgterrain.render.bindings import Grid, Heights
 from wgterrain.render.terrain.bounds import encode_bounds
 from wgterrain.render.terrain.layout import GRID, Layout
 from wgterrain.render.terrain.region import REGION, VOID, Region, as_texels
@@ -23,12 +24,20 @@ class Overview:
         self.grid = Grid(gpu.uniform(GRID.size))
         placing = gpu.uniform(REGION.pack(size=layout.overview[2:], level=layout.level))
         self.region = Region(self.grid, placing, self.heights, self.bounds)
-        self.has_voids = False
+        self.has_voids, self.relief = False, None
+        if field.detail:
+            from wgterrain.render.terrain.relief import GpuRelief
+
+            self.relief = GpuRelief(gpu, field, layout.store_size)
         self.write_grid()
         self.upload(layout.overview)
 
     def write_grid(self) -> None:
-        self.gpu.write(self.grid.grid, self.layout.pack(self.field))
+        self.gpu.write(self.grid.grid, self.layout.pack(self.field, **self.relief.in_grid() if self.relief else {}))
+
+    def record(self, store: str, page_table: Texture | None = None) -> Heights:
+        detailing = self.relief.record if self.relief else None
+        return Heights(self.grid, store, self.heights, self.bounds, bool(detailing), detailing, page_table)
 
     def upload(self, texels: Rect) -> None:
         rows = max(_UPLOAD_SAMPLES // (texels.x1 - texels.x0), 1)
@@ -37,6 +46,9 @@ class Overview:
             heights = as_texels(self.field.store.window(band, self.layout.level))
             self.has_voids = self.has_voids or bool(heights.min() == VOID)
             textures.write(self.gpu, self.heights, heights, (band.x0, band.y0, 0))
+            if self.relief and not self.layout.level:
+                around = overlap(band.grown(1), self.layout.overview)
+                self.relief.upload_slopes(around, around[:2])
             if band.y1 < texels.y1:
                 wait_for(self.gpu.device)
 

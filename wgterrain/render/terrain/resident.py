@@ -7,7 +7,7 @@ from wgterrain.gpu.device import Gpu
 from wgterrain.heightfield.changes import bounding
 from wgterrain.heightfield.field import HeightField
 from wgterrain.heightfield.store import Rect
-from wgterrain.render.bindings import Ground, Heights, Holes
+from wgterrain.render.bindings import Ground, Holes
 from wgterrain.render.paging.pager import PageSource
 from wgterrain.render.terrain.layout import Layout
 from wgterrain.render.terrain.overview_maps import OverviewMaps
@@ -42,8 +42,7 @@ class ResidentStore(GroundStore):
         return edits
 
     def _bind(self, maps: OverviewMaps) -> tuple[Ground, Ground]:
-        heights = Heights(self._overview.grid, "resident", self._overview.heights, self._overview.bounds)
-        ground = Ground(heights, maps.slopes, maps.light, maps.relief)
+        ground = Ground(self._overview.record("resident"), maps.slopes, maps.light, maps.relief)
         return ground, ground
 
     def _relight(self, sun: Sun, holes: Holes, texels: Sequence[Rect]) -> None:

@@ -49,6 +49,7 @@ class _Walk(NamedTuple):
     tally: Buffer
     walk: Buffer
     next_dispatch: Buffer
+    between_samples: bool  # its nodes, or their quadrants, have vertices there
 
 
 class _Counting(NamedTuple):
@@ -78,10 +79,11 @@ class Select:
 
         # A dispatch cannot write the buffer that sizes it, so two take turns. Depth d is at 12 d bytes.
         depths = store.layout.root_side.bit_length() + mesh.subcell_levels
+        on_samples = depths - mesh.subcell_levels - bool(mesh.subcell_levels)
         no_work = np.array([(1, 1, 1)] + [(0, 1, 1)] * depths, np.uint32).tobytes()
         sizes = [gpu.buffer(no_work, "STORAGE|INDIRECT") for _ in range(2)]
         self._steps = [
-            _Walk(self._tally, gpu.uniform(_WALK.pack(depth=depth)), sizes[1 - depth % 2])
+            _Walk(self._tally, gpu.uniform(_WALK.pack(depth=depth)), sizes[1 - depth % 2], depth >= on_samples)
             for depth in range(depths)
         ]
         self._sizes, self._heights = sizes, store.ground.heights

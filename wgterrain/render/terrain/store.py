@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from wgterrain.gpu.commands import Commands
 from wgterrain.gpu.device import Gpu, Texture
+from wgterrain.heightfield import queries
 from wgterrain.heightfield.field import HeightField
 from wgterrain.heightfield.pyramid import level_rect, overlap
 from wgterrain.heightfield.store import Rect
@@ -73,6 +74,8 @@ class GroundStore(ABC):
         x, y = eye[0] / field.cell_size[0], eye[1] / field.cell_size[1]
         if self.has_voids or not (0 < x < last_x and 0 < y < last_y):
             return False
+        if field.detail:
+            return bool(eye[2] - _CLEARANCE_M > queries.height_at(field, *eye[:2]))
         floor = (eye[2] - _CLEARANCE_M) / field.exaggeration
         if floor > field.store.range[1]:
             return True
@@ -89,6 +92,8 @@ class GroundStore(ABC):
         ):
             return
         with Commands(self.gpu.device) as commands:
+            if self._overview.relief:
+                self._overview.relief.follow(sun)
             self._overview.write_grid()
             edits = field.changes_since(self._revision)
             reshaped = [layout.in_overview(rect) for rect in self._follow_edits(commands, edits)]

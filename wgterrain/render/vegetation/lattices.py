@@ -67,6 +67,7 @@ class GroundRange:
 
     def __init__(self, field: HeightField) -> None:
         self.field, self._rect, self._range = field, Rect(0, 0, 0, 0), (0.0, 0.0)
+        self._relief_m = field.detail_reach_m
 
     def within(self, eye: Array, reach_m: float) -> tuple[float, float]:
         """NaN where there is no ground."""
@@ -79,7 +80,7 @@ class GroundRange:
                 heights = field.store.window(rect).ravel()
                 self._rect, self._range = rect, (np.fmin.reduce(heights), np.fmax.reduce(heights))
             low, high = self._range
-        return field.drawn_z(0.0, 0.0, float(low)), float(high) * field.exaggeration
+        return field.drawn_z(0.0, 0.0, float(low)) - self._relief_m, float(high) * field.exaggeration + self._relief_m
 
 
 def unit(vectors: Array) -> Array:

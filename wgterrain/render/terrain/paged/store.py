@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -11,7 +12,6 @@ from wgterrain.gpu.device import Gpu
 from wgterrain.heightfield.field import HeightField
 from wgterrain.heightfield.pyramid import overlap, within
 from wgterrain.heightfield.store import Heights, Rect
-from wgterrain.render import bindings
 from wgterrain.render.bindings import Ground, Holes
 from wgterrain.render.detail import Detail
 from wgterrain.render.paging.pager import PageSource, Views
@@ -90,7 +90,7 @@ class PagedStore(GroundStore):
             for format in map_formats(maps.has_voids)
         ]
         self.pool.outdate(lambda _: True, is_usable=False)
-        heights = bindings.Heights(overview.grid, "paged", overview.heights, overview.bounds, self.pool.table)
+        heights = overview.record("paged", self.pool.table)
         ground = Ground(heights, maps.slopes, maps.light, maps.relief, slopes, light)
         no_pages = np.full(self.pool.table.size[1::-1], self.layout.level << 24, np.uint32)
         return ground, ground._replace(
@@ -104,7 +104,8 @@ class PagedStore(GroundStore):
         self.pool.outdate(lambda page: any(map(layout.samples(page).meets, rects)), is_usable=True)
 
     def wanted(self, views: Views, detail: Detail, bias: float) -> list[Page]:
-        is_wanted = self.bounds.summary.is_wanted
+        relief = self._overview.relief
+        is_wanted = partial(self.bounds.summary.is_wanted, relief_m=relief.most_m if relief else None)
         found = descend(
             self._counts, lambda level, places: is_wanted(self.field, level, places, views, detail, bias)
         )
@@ -131,6 +132,8 @@ class PagedStore(GroundStore):
             textures.write(
                 gpu, overview.bounds, self.bounds.rebuild(page) if words is None else words, in_store
             )
+        elif overview.relief:
+            overview.relief.upload_slopes(own, in_store[:2])
         textures.write(gpu, region.region_heights, heights)
         gpu.write(region.region, REGION.pack(origin=around[:2], size=heights.shape, level=level))
 

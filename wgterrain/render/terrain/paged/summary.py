@@ -2,11 +2,12 @@
 
 import io
 import math
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wgterrain.heightfield.field import HeightField
+from wgterrain.heightfield.field import Floats, HeightField
 from wgterrain.heightfield.store import Heights
 from wgterrain.render.detail import Detail
 from wgterrain.render.paging.tree import Boxes, Places
@@ -56,10 +57,12 @@ class Summary:
         views: tuple[View, View, View],
         detail: Detail,
         bias: float,
+        relief_m: Callable[[int, Places], tuple[Floats, float]] | None,
     ) -> NDArray[np.bool_]:
         """True wherever wgsl/terrain/priority.wgsl may split a diamond of the page, or a pixel read its maps.
 
-        `views` are those of the picture, of the level of detail and of the culling.
+        `views` are those of the picture, of the level of detail and of the culling. `relief_m` is
+        `GpuRelief.most_m`.
         """
         picture, lod, part = views
         error, ragged, high, minus_low = self.levels[level][places[:, 1], places[:, 0]].astype(float).T
@@ -68,11 +71,9 @@ class Summary:
         first, last = places * side, np.minimum((places + 1) * side, field.extent_m)
 
         radius, (least_drop, most_drop) = math.hypot(*half), field.drop_range_m(first, last)
-        _, subcell_error, subcell_slope = field.subcell or (0, 0, 0)
-        error = error * field.exaggeration + field.drop_per_m2 * radius**2 + subcell_error
-        slack = (8 * field.steepest_level_slope + 0.01) * radius + 2 * subcell_slope * math.hypot(
-            *field.cell_size
-        )
+        relief_error, relief_spread = relief_m(level + self._layout.page_bits, places) if relief_m else (0, 0)
+        error = error * field.exaggeration + field.drop_per_m2 * radius**2 + relief_error
+        slack = (8 * field.steepest_level_slope + 0.01) * radius + relief_spread
         low = -minus_low * field.exaggeration - most_drop - slack
         high = high * field.exaggeration - least_drop + slack
         has_ground = (low <= high) | (ragged > 0)
