@@ -14,6 +14,8 @@ struct Diamond {
     rank: u32,
     ratio: f32,  // its error over the error allowed
     box: Box,  // round its own two triangles and the ground under them
+    error_m: f32,
+    is_whole: bool,  // no rim passes through
 }
 
 fn depth_inside(plane: vec4f, box: Box) -> f32 {
@@ -72,7 +74,7 @@ fn split_priority(window: Window, centre: vec2i, s: i32, z: f32) -> Diamond {
         bounds.error_m * lod.per_max_error,
     );
     let exists = step_overlaps_grid(centre, s) && (bounds.ragged || !is_void(z));
-    var diamond = Diamond(rank_of(ratio), ratio, Box(centre_from_eye, vec3f(half_m, spread)));
+    var diamond = Diamond(rank_of(ratio), ratio, Box(centre_from_eye, vec3f(half_m, spread)), bounds.error_m, !bounds.ragged);
     diamond.rank = select(diamond.rank, RANK_FORCED, bounds.ragged && SPLITS_ALL_RIMS);
     diamond.rank = select(0u, diamond.rank, exists);
     diamond.ratio = select(0.0, ratio, exists);

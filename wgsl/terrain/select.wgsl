@@ -1,6 +1,9 @@
 // Walks down the diamonds, one size a dispatch. Each thread completes one node and queues its children.
 #import terrain/priority
 #import terrain/tally
+#if DETAIL
+#import terrain/detail/skyline
+#endif
 
 var<storage, read_write> nodes: array<u32>;
 var<storage, read_write> next_dispatch: array<atomic<u32>>;
@@ -145,6 +148,13 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         quadrant.box.extent_m.z += shift_m;
         let there = resolves(finer, size - 1u);
         let visible = step_overlaps_grid(at, s / 2) && (!there || in_view(quadrant.box));
+#if DETAIL
+        let rim = select(vec4f(0.0), max(corners, max(sides, sides.wxyz)), lane);
+        let top_z = max(dot(rim, vec4f(1.0)), centre_z) + quadrant.error_m;
+        let is_hidden = is_under_skyline(step_from_eye(lod_view, at, top_z), quadrant.box.extent_m.xy, lod.hiding_margin);
+        quadrant.rank = select(quadrant.rank, 0u, is_hidden && quadrant.is_whole);
+        quadrant.ratio = select(quadrant.ratio, 0.0, is_hidden && quadrant.is_whole);
+#endif
         seen = select(seen, vec4<bool>(visible), lane);
         quadrant_ranks = select(quadrant_ranks, vec4u(select(0u, quadrant.rank, visible && there)), lane);
         worst = max(worst, select(0.0, quadrant.ratio, visible && there && quadrant.rank <= lod.morphed_rank));

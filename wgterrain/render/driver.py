@@ -100,11 +100,11 @@ class Driver:
         with self._changing():
             pager.show(self.parts.page_sources, self._facing(view, lod, lod), self.settings, self._wait)
 
-    def select(self, lod: View) -> Drawing:
+    def select(self, lod: View, may_hide: bool = True) -> Drawing:
         """Only chooses the mesh, of the scene as the GPU last had it."""
         with self._changing(), Commands(self.gpu.device) as commands:
             lod, _, _ = self._facing(lod, lod, lod)
-            self._select(commands, lod.tile((0, 0), (1, 1)), lod, lod)
+            self._select(commands, lod.tile((0, 0), (1, 1)), lod, lod, may_hide)
             return self._reading(commands, lod, None, [])
 
     def draw(
@@ -126,7 +126,7 @@ class Driver:
             if parts.cutouts and parts.cutouts.stands_on_mesh(settings):
                 part = None  # a plant may reach into this tile from the mesh of another
             view, lod, part = self._facing(view, lod, part or lod)
-            map_bias = self._select(commands, view, lod, part)
+            map_bias = self._select(commands, view, lod, part, lod.eye == view.eye)
             passes = self._passes(view, lod, resolve, "radiance" in read)
             self.gpu.write(
                 self._eye.view, view.pack(parts.store.field, lod, map_bias, parts.sky.horizon_dip(view.eye))
@@ -199,10 +199,13 @@ class Driver:
         around = self.parts.store.field, self.scene.water.level if self.scene.water else None, lod
         return view.facing(*around), lod.facing(*around), part.facing(*around)
 
-    def _select(self, commands: Commands, view: View, lod: View, part: View) -> float:
+    def _select(self, commands: Commands, view: View, lod: View, part: View, may_hide: bool) -> float:
         """Returns the levels by which the maps of `view` are coarser than its pixels, to fit the pool."""
         map_bias = pager.show(self.parts.page_sources, (view, lod, part), self.settings, self._wait)
-        self.pool.select.encode(commands, lod, part, self.settings.detail)
+        settings, parts = self.settings, self.parts
+        may_hide &= settings.occlusion and not (settings.budget or parts.holes.holes or lod.is_orthographic)
+        hides = may_hide and not self.is_loading and parts.store.is_over_relief(lod.eye)
+        self.pool.select.encode(commands, lod, part, settings.detail, hides)
         return map_bias
 
     def _passes(self, view: View, lod: View, resolve: int, linear: bool) -> FramePasses:

@@ -94,8 +94,8 @@ class Stills:
         """The vertices and faces of the ground that was selected for the last frame."""
         if self._last is None:
             raise InputError("mesh: no frame has been drawn yet; call render first")
-        if not self._last_is_selected:
-            self._select_whole(self._last)
+        if not self._last_is_selected or self.driver.pool.select.hides:
+            self._select_whole(self._last, may_hide=False)
         pool = self.driver.pool
         steps, z = pool.read()
         _, first, faces = np.unique(
@@ -192,8 +192,8 @@ class Stills:
             pixel_error=max(stats.pixel_error for stats in counts),
         )
 
-    def _select_whole(self, view: View) -> Stats:
-        while (finished := self.driver.finish(self.driver.select(view))) is None:
+    def _select_whole(self, view: View, may_hide: bool = True) -> Stats:
+        while (finished := self.driver.finish(self.driver.select(view, may_hide))) is None:
             pass
         self._last_is_selected = True
         return finished[1]

@@ -9,6 +9,7 @@ from wgterrain.gpu.device import Buffer
 from wgterrain.gpu.structs import Struct
 from wgterrain.render.bindings import Mesh
 from wgterrain.render.detail import Detail
+from wgterrain.render.terrain.skyline import NOTHING_HIDDEN, Skyline, find_skyline, hiding_margin
 from wgterrain.render.terrain.store import GroundStore
 from wgterrain.render.view import View
 
@@ -26,6 +27,7 @@ LOD = Struct(
     budget="i32",
     triangle_room="i32",
     node_room="u32",
+    hiding_margin="f32",  # see skyline.py
 )
 _WALK = Struct("Walk", depth="u32")
 
@@ -89,9 +91,13 @@ class Select:
         self._sizes, self._heights = sizes, store.ground.heights
         self._budgeting = mesh, triangles, _Budget(self._tally, *sizes)
         self._dispatches: dict[bool, list[Dispatch]] = {}
+        self._skyline = [Skyline.create(gpu)] if mesh.subcell_levels else []
+        self._finding = [step for one in self._skyline for step in find_skyline(gpu, one, self._heights, mesh)]
+        self.hides = False  # the last mesh is coarse, and has cracks, where nearer ground hides it
 
-    def encode(self, commands: Commands, lod: View, part: View, detail: Detail) -> None:
+    def encode(self, commands: Commands, lod: View, part: View, detail: Detail, hides: bool) -> None:
         """Chooses the mesh for `lod`, or just so much of that mesh as `part` sees."""
+        self.hides = hides
         self.datum_z = lod.datum_m(self._field) * self._field.exaggeration
         self._gpu.write(self._mesh.lod_view, lod.pack(self._field))
         across, down = lod.leans
@@ -108,19 +114,20 @@ class Select:
             budget=min(detail.budget or self._triangle_room, self._triangle_room),
             triangle_room=self._triangle_room,
             node_room=self._node_room,
+            hiding_margin=hiding_margin(lod, detail) if hides else NOTHING_HIDDEN,
         )
         self._gpu.write(self._mesh.lod, contents)
         if (prunes := detail.budget is not None) not in self._dispatches:
             self._dispatches[prunes] = self._listed(prunes)
         commands.stage("select")
         commands.encoder().clear_buffer(self._tally)
-        commands.compute(self._dispatches[prunes])
+        commands.compute(self._finding * hides + self._dispatches[prunes])
 
     def _listed(self, prunes: bool) -> list[Dispatch]:
         def budget(entry: str) -> Dispatch:
             return Dispatch(self._gpu.compute("terrain/budget", *self._budgeting, entry=entry))
 
-        reads = self._heights, self._mesh, _Counting(may_cut=prunes or self._may_fill)
+        reads = self._heights, self._mesh, _Counting(may_cut=prunes or self._may_fill), *self._skyline
         walks = [
             Dispatch(
                 self._gpu.compute("terrain/select", *reads, step), indirect=self._sizes[n % 2], offset=12 * n

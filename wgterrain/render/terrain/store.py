@@ -11,6 +11,7 @@ from wgterrain.heightfield.field import HeightField
 from wgterrain.heightfield.pyramid import level_rect, overlap
 from wgterrain.heightfield.store import Rect
 from wgterrain.render.bindings import Ground, Holes
+from wgterrain.render.kept import Kept
 from wgterrain.render.masks import GpuMask
 from wgterrain.render.paging.pager import PageSource
 from wgterrain.render.terrain.layout import Layout
@@ -38,6 +39,7 @@ class GroundStore(ABC):
         self._revision = field.revision
         self._overview = Overview(gpu, field, layout)
         self._maps: OverviewMaps | None = None
+        self._keep = Kept()
         self._lit_for: object = None
         self._exaggeration: float | None = None
 
@@ -75,11 +77,18 @@ class GroundStore(ABC):
         if self.has_voids or not (0 < x < last_x and 0 < y < last_y):
             return False
         if field.detail:
-            return bool(eye[2] - _CLEARANCE_M > queries.height_at(field, *eye[:2]))
+            return self.is_over_relief(eye)
         floor = (eye[2] - _CLEARANCE_M) / field.exaggeration
         if floor > field.store.range[1]:
             return True
         return floor > float(field.store.window(Rect(int(x), int(y), int(x) + 2, int(y) + 2)).max())
+
+    def is_over_relief(self, eye: Vector) -> bool:
+        """False for a terrain that has no `detail`."""
+        return bool(self.field.detail) and self._keep(self._is_over, eye, self.field.state)
+
+    def _is_over(self, eye: Vector, state: object) -> bool:
+        return bool(eye[2] - _CLEARANCE_M > queries.height_at(self.field, *eye[:2]))
 
     def update(self, sun: Sun, holes: Holes) -> None:
         """Nothing is done unless something has changed."""
