@@ -40,7 +40,7 @@ def test_every_pixel_is_within_the_error_of_the_relief_and_the_mesh_has_no_crack
 
 def test_the_shaders_heights_are_the_queries_own(store):
     terrain = rugged(exaggeration=1.2, curvature=True)
-    x, y = 39.3 * 30, 47.7 * 24  # by a void
+    x, y = 38.7 * 30, 47.7 * 24  # by a void
     camera = wt.Camera((x, y, terrain.height_at(x, y) + 40), (x, y, 0), 60)
     with wt.Renderer(plain_scene(terrain), SIZE, max_error=0.02) as renderer:
         frame = renderer.render(camera, gbuffer=True)
