@@ -115,7 +115,7 @@ class TerrainOptions:
     exaggeration: Annotated[float | None, flag("Multiplies the heights as drawn.", "FACTOR")] = None
     opacity: Annotated[Path | None, flag("Cuts the ground away where it is below one half.", "IMAGE")] = None
     curvature: Annotated[bool | None, flag("Bend the ground round the Earth.")] = None
-    detail: Annotated[float | None, flag("Invents relief between the samples: 1 is usual, and 0 none.", "X")] = None
+    detail: Annotated[float | None, flag("Invents relief between the samples; 1 is usual.", "X")] = None
 
     def recipe(self, sun: "SunOptions | None" = None) -> Recipe:
         keys = given(self)

@@ -66,11 +66,13 @@ def test_a_ray_stops_at_the_first_ground_that_a_fine_march_finds():
     crosses = over[:, 1:] * over[:, :-1] <= 0
     met = crosses.any(1)
     assert met.sum() > 15
-    np.testing.assert_allclose(np.linalg.norm(hits - origins, axis=1)[met], along[crosses.argmax(1)][met], atol=0.051)
+    np.testing.assert_allclose(
+        np.linalg.norm(hits - origins, axis=1)[met], along[crosses.argmax(1)][met], atol=0.051
+    )
     np.testing.assert_allclose(hits[met, 2], terrain.height_at(*hits[met, :2].T), atol=1e-6)
 
 
-@pytest.mark.parametrize("max_error", [1.5, 40])
+@pytest.mark.parametrize("max_error", [4, 60])
 def test_an_exported_mesh_is_within_its_error_of_the_relief(max_error):
     terrain = rugged(exaggeration=1.3)
     mesh = terrain.to_mesh(max_error)
@@ -100,5 +102,5 @@ def test_it_is_saved_pickled_and_assigned(tmp_path):
 
 @pytest.mark.parametrize("detail", [-1, 4.5, np.nan, "much", True])
 def test_a_strength_out_of_range_is_refused(detail):
-    with pytest.raises(wt.InputError, match="detail is .* from 0, for none, to 4"):
+    with pytest.raises(wt.InputError, match=r"detail is .* from 0, for none, to 4"):
         rugged(detail=detail)

@@ -7,7 +7,6 @@ import pytest
 from drawing import (
     BACKENDS,
     SIZE,
-    assert_no_cracks,
     assert_same_frame,
     assert_sound,
     draw,

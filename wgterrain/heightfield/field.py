@@ -6,7 +6,7 @@ Positions are in cells from the south-west sample unless their names end in `_m`
 import hashlib
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,11 +36,22 @@ class Planes(NamedTuple):
     rise_y: Floats
 
 
+class Invented(Protocol):
+    """Relief between the samples: see detail/."""
+
+    @property
+    def strength(self) -> float: ...
+
+    def reach_m(self, field: "HeightField") -> float: ...
+
+    def finest(self, field: "HeightField") -> "HeightField": ...
+
+
 class HeightField(Tracked):
     """Owns a terrain's samples and all that shapes them. Its changes are rectangles of samples.
 
-    `georeference` may have no CRS. `relief` is the range of the heights before any edit. `detail` is the
-    strength of the invented relief between the samples, which `gather`, `window` and `planes` leave out.
+    `georeference` may have no CRS. `relief` is the range of the heights before any edit. `invented` is the
+    relief between the samples, which `gather`, `window` and `planes` leave out.
     """
 
     def __init__(
@@ -51,7 +62,7 @@ class HeightField(Tracked):
         curvature: bool = False,
         opacity: NDArray[np.uint8] | None = None,
         georeference: Georeference | None = None,
-        detail: float = 0.0,
+        invented: Invented | None = None,
     ) -> None:
         super().__init__()
         self.store, self.cell_size, self.georeference = store, cell_size, georeference
@@ -61,7 +72,7 @@ class HeightField(Tracked):
         # The ground falls by this times the square of the distance from the terrain's centre.
         self.drop_per_m2 = curvature / (2 * (georeference.radius_m if georeference else EARTH_RADIUS_M))
         self.opacity = None if opacity is None else TrackedMap(opacity)
-        self.detail = detail
+        self.invented = invented
         self.measured: dict[str, Any] = {}  # as `derived`, but from the true heights
         self.exaggeration = exaggeration
         # Told of a rectangle before it is written, and whether that is one of the opacity map.
@@ -154,20 +165,16 @@ class HeightField(Tracked):
     @property
     def detail_reach_m(self) -> float:
         """How far the relief between the samples can be above or below their own triangles, as drawn."""
-        if not self.detail:
-            return 0.0
-        from wgterrain.heightfield.detail.bounds import reach_m
+        return self.invented.reach_m(self) if self.invented else 0.0
 
-        return reach_m(self)
+    @property
+    def detail(self) -> float:
+        return self.invented.strength if self.invented else 0.0
 
     @property
     def finest(self) -> "HeightField":
-        """The field whose `planes` are the drawn ground: this one, or with `detail` one of far smaller cells."""
-        if not self.detail:
-            return self
-        from wgterrain.heightfield.detail.surface import SteppedField
-
-        return SteppedField(self)
+        """The field whose `planes` are the drawn ground. With `detail`, its cells are far smaller."""
+        return self.invented.finest(self) if self.invented else self
 
     def gather(self, x: Indices, y: Indices) -> Floats:
         """`z` at scattered samples, all on the grid."""

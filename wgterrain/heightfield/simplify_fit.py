@@ -50,7 +50,9 @@ class Fitter:
             self._running = np.zeros(2 * self._side**2 + 1, np.int32)
             np.cumsum(self._ground(), dtype=np.int32, out=self._running[1:])
 
-    def judge(self, triangles: Packed, rank: int, heights: Floats | None = None, spare: Floats | None = None) -> tuple[Mask, Mask]:
+    def judge(
+        self, triangles: Packed, rank: int, heights: Floats | None = None, spare: Floats | None = None
+    ) -> tuple[Mask, Mask]:
         """Which triangles fit the ground, and which have none under them. The others must be split.
 
         `heights` are the `(n, 3)` heights of their corners, if not the ground's. `spare` is the part of the

@@ -12,7 +12,7 @@ from wgterrain.errors import InputError
 from wgterrain.formats.heights.keys import TERRAIN_KEYS, HeightKeys, numbers, parse_cell_size, parse_switch
 from wgterrain.formats.paths import user_path
 from wgterrain.heightfield.disk_store import DiskStore
-from wgterrain.heightfield.field import HeightField
+from wgterrain.heightfield.field import HeightField, Invented
 from wgterrain.heightfield.georeference import Georeference
 from wgterrain.heightfield.heights_view import HeightsView
 from wgterrain.heightfield.memory_store import MemoryStore
@@ -135,7 +135,9 @@ class Terrain:
         def __setattr__(self, name: str, value: Any) -> None:
             """A subclass may keep attributes of its own."""
             if type(self) is Terrain and not name.startswith("_") and not hasattr(Terrain, name):
-                raise AttributeError(f"a Terrain has no {name!r}; only its exaggeration and detail can be assigned")
+                raise AttributeError(
+                    f"a Terrain has no {name!r}; only its exaggeration and detail can be assigned"
+                )
             super().__setattr__(name, value)
 
     def __repr__(self) -> str:
@@ -186,7 +188,7 @@ class Terrain:
 
     @detail.setter
     def detail(self, value: float) -> None:
-        self._field.detail = _parse_detail(value)
+        self._field.invented = _parse_detail(value)
 
     def height_at(self, x: ArrayLike, y: ArrayLike) -> Any:
         """The drawn ground's z, for scalars or arrays; NaN off the ground."""
@@ -325,11 +327,13 @@ def describe(terrain: Terrain) -> dict[str, str]:
     return lines | {"cache": on_disk or "none needed"} | (source.facts if source else {})
 
 
-def _shaping(exaggeration: float = 1.0, opacity: Any = None, curvature: bool = False, detail: float = 0.0) -> dict[str, Any]:
+def _shaping(
+    exaggeration: float = 1.0, opacity: Any = None, curvature: bool = False, detail: float = 0.0
+) -> dict[str, Any]:
     """The same arguments of `HeightField`, checked."""
     return {
         "exaggeration": _parse_exaggeration(exaggeration),
-        "detail": _parse_detail(detail),
+        "invented": _parse_detail(detail),
         "curvature": parse_switch("curvature", curvature),
         "opacity": None if opacity is None else _parse_opacity(opacity),
     }
@@ -343,12 +347,16 @@ def _parse_exaggeration(value: float) -> float:
     return factor
 
 
-def _parse_detail(value: float) -> float:
+def _parse_detail(value: float) -> Invented | None:
     wanted = f"a strength from 0, for none, to {MAX_DETAIL:g}; 1 is usual"
     strength = float(numbers("detail", value, [()], wanted))
     if not 0 <= strength <= MAX_DETAIL:
         raise InputError(f"detail is {value!r}; give {wanted}")
-    return strength
+    if not strength:
+        return None
+    from wgterrain.heightfield.detail.invention import Invention
+
+    return Invention(strength)
 
 
 def _read_only(array: np.ndarray) -> np.ndarray:

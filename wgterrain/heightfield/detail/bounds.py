@@ -1,8 +1,8 @@
 """Bounds on how far the relief is from a triangle, in true metres: wgsl/terrain/detail/bounds.wgsl.
 
 A bound is the roughness round the triangle, times factors for its size. Both only shrink from a diamond to
-its children, so the bounds nest. A `rank` counts diamonds from the smallest up: 2 n is the one on a corner whose
-half-size is 2**n steps, and 2 n + 1 is the square one.
+its children, so the bounds nest. A `rank` counts diamonds from the smallest up: 2 n is the one on a
+corner whose half-size is 2**n steps, and 2 n + 1 is the square one.
 """
 
 import threading
@@ -48,7 +48,7 @@ class Roughness(Tracked):
         self._seen, cache = field.revision, None if field.revision else field.store.derived_cache
         key = f"{_CACHE_KEY}-{field.cell_size}"
         if cache and (stored := cache.get(key)):
-            self.levels[0].flat = np.frombuffer(zlib.decompress(stored), np.uint8)
+            self.levels[0][:] = np.frombuffer(zlib.decompress(stored), np.uint8).reshape(4, side, side)
         else:
             self._measure(field, Rect(0, 0, *field.cells))
             if cache:
@@ -112,8 +112,16 @@ def _of_cells(field: HeightField, cells: Rect) -> Cells:
     steep = np.sqrt(slopes[0] ** 2 + slopes[1] ** 2)
     steep = np.maximum(steep[1:], steep[:-1])
     twist = np.fmax(abs(np.diff(np.diff(heights, axis=0), axis=1)), 0)
-    along_x = _of_edges(heights, slopes[0] * np.float32(field.cell_size[0]), np.isin(np.arange(cells.y0, cells.y1), (0, field.cells[1] - 1)))
-    along_y = _of_edges(heights.T, slopes[1].T * np.float32(field.cell_size[1]), np.isin(np.arange(cells.x0, cells.x1), (0, field.cells[0] - 1)))
+    along_x = _of_edges(
+        heights,
+        slopes[0] * np.float32(field.cell_size[0]),
+        np.isin(np.arange(cells.y0, cells.y1), (0, field.cells[1] - 1)),
+    )
+    along_y = _of_edges(
+        heights.T,
+        slopes[1].T * np.float32(field.cell_size[1]),
+        np.isin(np.arange(cells.x0, cells.x1), (0, field.cells[0] - 1)),
+    )
     swell, bend, rise = (x + y.T for x, y in zip(along_x, along_y, strict=True))
     return np.stack([np.maximum(steep[:, 1:], steep[:, :-1]), swell + twist / 4, bend + twist, rise])
 
@@ -125,7 +133,8 @@ def _of_edges(heights: Cells, rises: Cells, on_outline: Mask) -> tuple[Cells, Ce
     odd, even, chords = (np.fmax(abs(part), 0) for part in (start + end, start - end, chords))
     lean = (odd + even) / 2  # the cubic's steepest, less the chord
     swell, bend, rise = (
-        np.maximum(part[1:], part[:-1]) for part in (even / 8 + 0.0963 * odd, 1.5 * odd + even / 2, chords + lean)
+        np.maximum(part[1:], part[:-1])
+        for part in (even / 8 + 0.0963 * odd, 1.5 * odd + even / 2, chords + lean)
     )
     # An edge on the outline or beside a void is straight, so the two may differ by either.
     is_cut = np.isnan(start[1:] + start[:-1]) | on_outline[:, None]
@@ -173,7 +182,7 @@ def _gaps(wrapped: Pattern, s: int) -> tuple[float, float]:
 
 @cache
 def factors(scales: Scales) -> Floats:
-    """A row for each rank up to a cell's, which serves for all larger ones. `gap_m` says what they multiply."""
+    """For `gap_m`: a row for each rank up to a cell's, which serves for all larger ones."""
     rows = np.zeros((2 * scales.levels, 4))
     for rank, row in enumerate(rows):
         s, is_square = 2.0 ** (rank // 2 - scales.levels), rank % 2
@@ -181,7 +190,7 @@ def factors(scales: Scales) -> Floats:
             kind, in_texels = min(band, 1), rank - 2 * (scales.levels - RATIO_BITS * (band + 1))
             gaps, peak, rise = _measures()[kind]
             own = 0 if in_texels < 0 else gaps[in_texels] if in_texels < len(gaps) else 2 * peak
-            # The strength may go from nothing to its most across a cell, or from one way of falling to another.
+            # Across a cell, the strength may go from none to all, or from one way of falling to another.
             span = 2 * s * (1 + is_square)
             varying = min(span, 1) * min(2 * peak, rise * span * RATIO ** (band + 1)) / 4 + 2 * s * s * peak
             whole = peak if rank == len(rows) - 1 else 2 * peak  # a cell's corners are on the pattern's zeros
@@ -195,7 +204,7 @@ def steepening(scales: Scales) -> Floats:
     """The most that the gullies and the lumps add to the rise along x plus that along y, in metres a cell."""
     gullies, lumps = _measures()
     of_lumps = (scale * (lumps.rise * RATIO**band + lumps.peak) for band, scale in enumerate(scales.lumps, 2))
-    return 2.002 * np.array([scales.gullies * (gullies.rise * RATIO + 2 * gullies.peak), sum(of_lumps)])
+    return np.array([scales.gullies * (gullies.rise * RATIO + 2 * gullies.peak), sum(of_lumps)]) * 2.002
 
 
 def gap_m(scales: Scales, rank: int, roughness: Floats) -> Floats:
@@ -205,11 +214,6 @@ def gap_m(scales: Scales, rank: int, roughness: Floats) -> Floats:
     gullies, lumps = strengths(slope)
     smooth = np.maximum(np.minimum(row[2] * bend, row[3] * swell), swell * (rank >= 2 * scales.levels - 2))
     return np.asarray(row[0] * gullies + row[1] * lumps + smooth)
-
-
-def reach_m(field: HeightField) -> float:
-    """No ground is further above or below the samples' own triangles, as drawn."""
-    return float(gap_m(Scales.of(field), 64, Roughness.of(field).most)) * field.exaggeration
 
 
 def rise_m(field: HeightField) -> float:

@@ -2,7 +2,7 @@
 
 They are laid in bands. Band 0 has `RATIO` texels to a cell, and gullies, ribs and ledges for the four ways
 in which ground can fall. Each further band is `RATIO` times finer, and has lumps. Between its texels a
-pattern is flat triangles, as the ground is between its samples, so a mesh that reaches them follows it exactly.
+pattern is flat triangles, so a mesh that reaches them follows it exactly.
 """
 
 from functools import cache
@@ -53,7 +53,7 @@ def _waves(rng: np.random.Generator, length: float, turn: float, spread: tuple[f
     `spread` is that of their frequency, along their way and across it.
     """
     along_x, along_y = np.meshgrid(*[np.fft.fftfreq(SIDE, 1 / length).astype(np.float32)] * 2, sparse=True)
-    cos, sin = np.float32([np.cos(turn), np.sin(turn)])
+    cos, sin = float(np.cos(turn)), float(np.sin(turn))
     off = ((along_x * cos + along_y * sin - 1) / spread[0]) ** 2 + (
         (along_y * cos - along_x * sin) / spread[1]
     ) ** 2

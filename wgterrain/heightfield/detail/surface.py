@@ -40,7 +40,7 @@ class Scales(NamedTuple):
 
 
 def strengths(slope: Array) -> tuple[Array, Array]:
-    """Of the gullies and of the lumps. Neither falls as the ground gets steeper, and level ground has none."""
+    """Of the gullies and of the lumps. Both only grow with the slope, and level ground has none."""
     gullies = 0.06 * np.minimum(slope, 0.5) + 0.22 * np.clip(slope - 0.7, 0, 0.9)
     return gullies, 0.05 * np.minimum(60 * slope, 1) + 0.08 * np.clip(slope - 0.6, 0, 1)
 
@@ -71,7 +71,7 @@ class SteppedField(HeightField):
     def __init__(self, whole: HeightField) -> None:
         self._whole, self._scales = whole, Scales.of(whole)
         self.levels = levels = self._scales.levels
-        vars(self).update(vars(whole), detail=0.0)
+        vars(self).update(vars(whole), invented=None)
         self.cell_size = whole.cell_size[0] / (1 << levels), whole.cell_size[1] / (1 << levels)
         self.cells = whole.cells[0] << levels, whole.cells[1] << levels
 
@@ -112,7 +112,7 @@ class SteppedField(HeightField):
 
 
 def _corners(field: HeightField, i: Indices, j: Indices) -> tuple[Floats, Floats, Array]:
-    """Of cells' south-west, south-east, north-west and north-east samples: heights, slopes, and off the outline."""
+    """Of cells' corners, row by row from the south-west: heights, slopes, and being off the outline."""
     (last_x, last_y), around = field.cells, np.arange(-1, 3)[:, None]
     cells, which = np.unique(j * (last_x + 1) + i, return_inverse=True)
     rows, columns = np.divmod(cells, last_x + 1)
@@ -133,7 +133,9 @@ def _triangle_shares(u: Floats, v: Floats, falls: Array) -> Floats:
     return np.stack([1 - u - v + north_east, u - north_east, v - north_east, north_east])
 
 
-def _swell(heights: Floats, rises: Floats, is_inner: Array, u: Floats, v: Floats, north_east: Floats) -> Floats:
+def _swell(
+    heights: Floats, rises: Floats, is_inner: Array, u: Floats, v: Floats, north_east: Floats
+) -> Floats:
     """The smooth surface over the triangles. `rises` are the slopes, in metres a cell."""
     starts, ends, axes = [0, 2, 0, 1], [1, 3, 2, 3], [0, 0, 1, 1]  # the south, north, west and east edges
     chords, t = heights[ends] - heights[starts], np.stack([u, u, v, v])

@@ -33,7 +33,9 @@ class Overview:
         self.upload(layout.overview)
 
     def write_grid(self) -> None:
-        self.gpu.write(self.grid.grid, self.layout.pack(self.field, **self.relief.in_grid() if self.relief else {}))
+        self.gpu.write(
+            self.grid.grid, self.layout.pack(self.field, **self.relief.in_grid() if self.relief else {})
+        )
 
     def record(self, store: str, page_table: Texture | None = None) -> Heights:
         detailing = self.relief.record if self.relief else None

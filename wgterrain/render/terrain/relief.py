@@ -54,7 +54,9 @@ class GpuRelief:
         # The horizons are found again for every few degrees.
         azimuth, (width, depth) = math.radians(5 * round(sun.azimuth / 5)), self._field.cell_size
         cell_m = math.sqrt(width * depth)
-        if (heading := (math.sin(azimuth) * cell_m / width, math.cos(azimuth) * cell_m / depth)) != self._heading:
+        if (
+            heading := (math.sin(azimuth) * cell_m / width, math.cos(azimuth) * cell_m / depth)
+        ) != self._heading:
             for layer, levels in enumerate(_looks(heading, math.sqrt(depth / width))):
                 for level, texels in enumerate(levels):
                     textures.write(self._gpu, self.record.detail_looks, texels, (0, 0, layer), level)
@@ -93,11 +95,21 @@ class GpuRelief:
         side, (x0, y0, x1, y1) = levels[0].shape[1], blocks
         textures.write(self._gpu, texture, np.stack(list(levels[0][:, y0:y1, x0:x1]), -1), (x0, y0, 0))
         for level, codes in enumerate(levels):
-            west, south, east, north = max((x0 >> level) - 1, 0), max((y0 >> level) - 1, 0), -(-x1 >> level), -(-y1 >> level)
+            west, south, east, north = (
+                max((x0 >> level) - 1, 0),
+                max((y0 >> level) - 1, 0),
+                -(-x1 >> level),
+                -(-y1 >> level),
+            )
             near = np.pad(codes[:, south : north + 1, west : east + 1], ((0, 0), (0, 1), (0, 1)))
             near = np.maximum(near[:, 1:], near[:, :-1])
             pairs = np.maximum(near[:, :, 1:], near[:, :, :-1])[:, : north - south, : east - west]
-            textures.write(self._gpu, texture, np.stack(list(pairs), -1), (west, south + 3 * side - (2 * side >> level), 0))
+            textures.write(
+                self._gpu,
+                texture,
+                np.stack(list(pairs), -1),
+                (west, south + 3 * side - (2 * side >> level), 0),
+            )
 
 
 @cache
@@ -131,7 +143,9 @@ def _looks(heading: tuple[float, float], aspect: float) -> list[list[NDArray[np.
         channels = [east * aspect, north / aspect, horizon, (heights - around) / 2]
         levels = []
         for _ in range(_LEVELS):
-            levels.append(np.stack([np.clip(c * (127 / most) + 128.5, 0, 255).astype(np.uint8) for c in channels], -1))
+            levels.append(
+                np.stack([np.clip(c * (127 / most) + 128.5, 0, 255).astype(np.uint8) for c in channels], -1)
+            )
             channels = [(c[::2] + c[1::2]) / 4 for c in channels]
             channels = [c[:, ::2] + c[:, 1::2] for c in channels]
         found.append(levels)

@@ -85,14 +85,18 @@ class Select:
         no_work = np.array([(1, 1, 1)] + [(0, 1, 1)] * depths, np.uint32).tobytes()
         sizes = [gpu.buffer(no_work, "STORAGE|INDIRECT") for _ in range(2)]
         self._steps = [
-            _Walk(self._tally, gpu.uniform(_WALK.pack(depth=depth)), sizes[1 - depth % 2], depth >= on_samples)
+            _Walk(
+                self._tally, gpu.uniform(_WALK.pack(depth=depth)), sizes[1 - depth % 2], depth >= on_samples
+            )
             for depth in range(depths)
         ]
         self._sizes, self._heights = sizes, store.ground.heights
         self._budgeting = mesh, triangles, _Budget(self._tally, *sizes)
         self._dispatches: dict[bool, list[Dispatch]] = {}
         self._skyline = [Skyline.create(gpu)] if mesh.subcell_levels else []
-        self._finding = [step for one in self._skyline for step in find_skyline(gpu, one, self._heights, mesh)]
+        self._finding = [
+            step for one in self._skyline for step in find_skyline(gpu, one, self._heights, mesh)
+        ]
         self.hides = False  # the last mesh is coarse, and has cracks, where nearer ground hides it
 
     def encode(self, commands: Commands, lod: View, part: View, detail: Detail, hides: bool) -> None:
@@ -127,10 +131,12 @@ class Select:
         def budget(entry: str) -> Dispatch:
             return Dispatch(self._gpu.compute("terrain/budget", *self._budgeting, entry=entry))
 
-        reads = self._heights, self._mesh, _Counting(may_cut=prunes or self._may_fill), *self._skyline
+        reads = self._heights, self._mesh, _Counting(may_cut=prunes or self._may_fill)
         walks = [
             Dispatch(
-                self._gpu.compute("terrain/select", *reads, step), indirect=self._sizes[n % 2], offset=12 * n
+                self._gpu.compute("terrain/select", *reads, *self._skyline, step),
+                indirect=self._sizes[n % 2],
+                offset=12 * n,
             )
             for n, step in enumerate(self._steps)
         ]

@@ -9,7 +9,7 @@ from wgterrain.render.detail import Detail
 from wgterrain.render.view import View
 
 _BEARINGS, _RINGS = 512, 128
-# A tangent: by this much a notch between two bearings may be deeper than both, if its sides rise at 70 degrees.
+# A tangent: how much deeper than two bearings a notch between them is, if its sides rise at 70 degrees.
 _NOTCH = 0.009
 NOTHING_HIDDEN = 1e20
 
@@ -25,7 +25,11 @@ class Skyline(NamedTuple):
 
 def find_skyline(gpu: Gpu, skyline: Skyline, heights: Heights, mesh: Mesh) -> list[Dispatch]:
     return [
-        Dispatch(gpu.compute("terrain/detail/skyline", skyline, heights, mesh, _OnSamples(), entry=entry), _BEARINGS // 64, rows)
+        Dispatch(
+            gpu.compute("terrain/detail/skyline", skyline, heights, mesh, _OnSamples(), entry=entry),
+            _BEARINGS // 64,
+            rows,
+        )
         for entry, rows in (("march", _RINGS), ("accumulate", 1), ("widen", _RINGS))
     ]
 

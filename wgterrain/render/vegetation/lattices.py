@@ -80,7 +80,9 @@ class GroundRange:
                 heights = field.store.window(rect).ravel()
                 self._rect, self._range = rect, (np.fmin.reduce(heights), np.fmax.reduce(heights))
             low, high = self._range
-        return field.drawn_z(0.0, 0.0, float(low)) - self._relief_m, float(high) * field.exaggeration + self._relief_m
+        return field.drawn_z(0.0, 0.0, float(low)) - self._relief_m, float(
+            high
+        ) * field.exaggeration + self._relief_m
 
 
 def unit(vectors: Array) -> Array:
