@@ -204,7 +204,8 @@ def steepening(scales: Scales) -> Floats:
     """The most that the gullies and the lumps add to the rise along x plus that along y, in metres a cell."""
     gullies, lumps = _measures()
     of_lumps = (scale * (lumps.rise * RATIO**band + lumps.peak) for band, scale in enumerate(scales.lumps, 2))
-    return np.array([scales.gullies * (gullies.rise * RATIO + 2 * gullies.peak), sum(of_lumps)]) * 2.002
+    of_gullies = scales.gullies * (gullies.rise * RATIO + 2 * gullies.peak)
+    return np.array([2.002 * of_gullies, 2.002 * sum(of_lumps)])
 
 
 def gap_m(scales: Scales, rank: int, roughness: Floats) -> Floats:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 
@@ -105,9 +104,10 @@ class PagedStore(GroundStore):
 
     def wanted(self, views: Views, detail: Detail, bias: float) -> list[Page]:
         relief = self._overview.relief
-        is_wanted = partial(self.bounds.summary.is_wanted, relief_m=relief.most_m if relief else None)
+        is_wanted, relief_m = self.bounds.summary.is_wanted, relief.most_m if relief else None
         found = descend(
-            self._counts, lambda level, places: is_wanted(self.field, level, places, views, detail, bias)
+            self._counts,
+            lambda level, places: is_wanted(self.field, level, places, views, detail, bias, relief_m),
         )
         return self.pool.completed(found)
 
