@@ -2,9 +2,9 @@
 #import land/growth
 #import lib/noise
 
-const ALPINE_ROCK = vec3f(0.125, 0.12, 0.12);
-const SNOW = vec3f(0.74, 0.76, 0.8);
-const ICE = vec3f(0.42, 0.52, 0.6);
+const ALPINE_ROCK = vec3f(0.085, 0.083, 0.087);
+const SNOW = vec3f(0.66, 0.685, 0.73);
+const ICE = vec3f(0.36, 0.45, 0.52);
 
 fn mottle(site: Site) -> f32 {
     return 1.0 + 0.13 * site.vast.z + 0.12 * site.broad.x + 0.1 * site.middle.x;
@@ -20,25 +20,25 @@ fn grass_color(growth: Growth) -> vec3f {
 fn canopy_color(growth: Growth) -> vec3f {
     let site = growth.site;
     let low = saturate((land.tree_line_m - site.height_m) * land.per_band * 0.25 - 0.55);
-    let leafy = saturate(0.5 * low + 0.45 * site.flow * site.valley + 0.4 * site.vast.y + 0.25 * site.broad.y - 0.4 * site.shade);
-    return mix(NEEDLES, LEAVES, leafy) * (1.0 + 0.16 * site.vast.w + 0.1 * site.vast.z);
+    let leafy = saturate(0.5 * low + 0.8 * site.flow * site.valley - 0.15 + 0.4 * site.vast.y + 0.25 * site.broad.y - 0.4 * site.shade);
+    return mix(NEEDLES, LEAVES, leafy) * (1.1 + 0.18 * site.vast.w + 0.12 * site.vast.z - 0.25 * site.hollow.x);
 }
 
 /// Beds that follow the height: whole formations in x, and thin beds in y. Those thinner than a few pixels fade.
 fn strata(site: Site, rise_m: f32) -> vec2f {
-    let z = site.height_m + (STRATA.z + 60.0 * (1.0 - STRATA.x)) * site.vast.x * f32(site.on.is_level) + 1.5 * site.broad.x;
+    let z = site.height_m + (STRATA.z + 60.0 * (1.0 - STRATA.x)) * site.vast.x * f32(site.on.is_level) + 1.5 * site.broad.x + 0.1 * site.middle.x;
     let thick = vec4f(1330.0, 311.0, 123.0, 53.0);
     let thin = vec4f(29.0, 11.3, 4.1, 1.3);
     let major = wave((z - 1790.0) / thick) * saturate(thick / (3.0 * rise_m) - 0.5);
     let minor = wave(z / thin) * saturate(thin / (3.0 * rise_m) - 0.5);
-    let beds = dot(major.zw, vec2f(0.3, 0.4)) + dot(minor, vec4f(0.35, 0.3, 0.22, 0.15));
+    let beds = dot(major.zw, vec2f(0.3, 0.4)) + dot(minor, vec4f(0.3, 0.25, 0.2, 0.15)) * (0.8 + 0.5 * major.y + site.vast.y);
     return vec2f(dot(major, vec4f(0.8, 0.22, 0.16, 0.08)), beds);
 }
 
 fn rock_color(growth: Growth, beds: vec2f) -> vec3f {
     let site = growth.site;
     let pale = saturate(0.42 + STRATA.x * beds.x + 0.4 * STRATA.y * beds.y + (0.3 - 0.25 * STRATA.x) * site.vast.x);
-    let high = mix(ALPINE_ROCK, ALPINE_ROCK * vec3f(1.65, 1.5, 1.32), pale);
+    let high = mix(ALPINE_ROCK, ALPINE_ROCK * vec3f(1.95, 1.8, 1.6), pale);
     let color = mix(mix(ROCK_DARK, ROCK_PALE, pale), high, ALPINE_GREY * growth.alpine);
     return color * (1.0 + STRATA.y * beds.y - 0.3 * site.hollow.x + 0.14 * site.vast.z);
 }
@@ -58,9 +58,9 @@ fn snow_color(growth: Growth, rise_m: f32) -> vec3f {
     let opening = saturate(2.0 * site.vast.y + 0.9 * site.broad.zy + 0.1 * site.middle.y - 0.5) * saturate(5.0 * site.steep - 1.0) * growth.glacier;
     let open = mix(0.3 * opening, saturate(12.0 * (lines - 1.0 + 0.3 * opening)), saturate(spacing_m.xy / (5.0 * rise_m) - 0.5));
     let tongue = saturate((land.snow_line_m - site.height_m) * land.per_band * 0.9 - 0.3 + 0.3 * site.vast.z) * growth.glacier;
-    let ice = mix(ICE, ALPINE_ROCK * 1.5, saturate(1.5 * tongue - 0.6 + 0.5 * site.broad.z));
+    let ice = mix(ICE, ALPINE_ROCK * 1.9, saturate(1.5 * tongue - 0.6 + 0.5 * site.broad.z));
     let color = mix(SNOW * (1.0 + 0.04 * site.vast.z + 0.03 * site.broad.z), ice, saturate(0.28 * growth.glacier + tongue));
-    return mix(color, vec3f(0.07, 0.16, 0.24), max(open.x, open.y));
+    return mix(color, vec3f(0.06, 0.11, 0.16), max(open.x, open.y));
 }
 
 /// Oblong fields, each with a crop of its own, between darker margins.

@@ -9,6 +9,8 @@ const VAST_M = 10240.0;
 const BROAD_M = 640.0;
 const MIDDLE_M = 40.0;
 const FINE_M = 2.5;
+const RAGGED_M = 5.3;
+const GRASS_IMAGE = 0u;
 const ROCK_IMAGE = 3u;
 const PATCHES_IMAGE = 7u;
 
@@ -21,10 +23,13 @@ struct Projected {
     dx_m: vec2f,
     dy_m: vec2f,
     pixel_log2_m: f32,
+    long_log2_m: f32,  // of the pixel's longer side
 }
 
-fn projected(point: SurfacePoint, z: f32, wander: vec2f) -> Projected {
-    let facing = abs(point.normal) * vec3f(1.0 + 0.3 * wander.x, 1.0, 0.72 + 0.1 * wander.y);
+/// Slopes are smoothed across a cliff's rim and foot, where `facet`, that of the samples' own triangle, overrules them.
+fn projected(point: SurfacePoint, z: f32, facet: f32, wander: vec2f) -> Projected {
+    let level_to = select(select(0.72 + 0.1 * wander.y, 0.0, facet > 1.7), 1e6, facet < 0.4);
+    let facing = vec3f(abs(point.slopes) * vec2f(1.0 + 0.3 * wander.x, 1.0), level_to);
     var on: Projected;
     on.is_level = facing.z >= max(facing.x, facing.y);
     let level = f32(on.is_level);
@@ -35,7 +40,8 @@ fn projected(point: SurfacePoint, z: f32, wander: vec2f) -> Projected {
     on.dx_m = onto(on, point.dx);
     on.dy_m = onto(on, point.dy);
     let area = abs(on.dx_m.x * on.dy_m.y - on.dx_m.y * on.dy_m.x);
-    on.pixel_log2_m = 0.5 * rough_log2(max(area, max(dot(on.dx_m, on.dx_m), dot(on.dy_m, on.dy_m)) / 12.0));
+    on.long_log2_m = 0.5 * rough_log2(max(dot(on.dx_m, on.dx_m), dot(on.dy_m, on.dy_m)));
+    on.pixel_log2_m = max(0.5 * rough_log2(area), on.long_log2_m - 1.6);
     return on;
 }
 
@@ -73,7 +79,8 @@ fn grain_at(image: u32, repeats: vec2f, on: Projected, repeat_m: f32) -> vec4f {
 
 /// How much of a pixel is under scattered dots that cover `share` of the ground. `dots` is the images' fourth
 /// channel, spread evenly from -1 to 1. Once they blur together, this is the straight line that fits them best.
-fn dotted(share: f32, dots: f32, level: f32) -> f32 {
-    let sharp = saturate(4.0 * (dots - 1.125 + 2.25 * share) + 0.5);
-    return mix(sharp, saturate(share + 3.0 * share * (1.0 - share) * dots), saturate(0.5 * level - 0.25));
+fn dotted(share: f32, dots: f32, on: Projected, repeat_m: f32) -> f32 {
+    let level = on.long_log2_m + log2(GRAIN_TEXELS / repeat_m);
+    let sharp = saturate(1.6 * (dots - 1.2 + 2.4 * share) + 0.5) * saturate(20.0 * share);
+    return mix(sharp, saturate(share + 3.0 * share * (1.0 - share) * dots), saturate(0.5 * level - 0.4));
 }

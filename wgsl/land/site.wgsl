@@ -20,6 +20,7 @@ struct Site {
     vast: vec4f,
     broad: vec4f,
     middle: vec4f,
+    ragged: f32,  // a noise of a few centimetres, for borders
     blur: f32,  // stands for the noise that the pixel is too large to show
 }
 
@@ -36,7 +37,7 @@ fn site_at(point: SurfacePoint) -> Site {
     let jumble = wave((point.at * grid.cell_m).xyyx * vec4f(0.043, 0.051, 0.31, 0.27) + 0.07 * z);
 
     var site: Site;
-    site.on = projected(point, z, hollow.x + 0.5 * jumble.xy + 0.25 * jumble.zw);
+    site.on = projected(point, z, true_place.z, hollow.x + 0.5 * jumble.xy + 0.25 * jumble.zw);
     let on = site.on;
     let image = select(ROCK_IMAGE, PATCHES_IMAGE, on.is_level);
     // The mesh's own height is near enough only at the sizes that are seen from close by.
@@ -48,14 +49,17 @@ fn site_at(point: SurfacePoint) -> Site {
     for (var i = 0.0; i < grain_shows(on, MIDDLE_M); i += 1.0) {
         site.middle = grain_at(image, on.at_m / MIDDLE_M, on, MIDDLE_M);
     }
-    site.blur = saturate(0.14 * on.pixel_log2_m + 0.4);
+    for (var i = 0.0; i < grain_shows(on, RAGGED_M); i += 1.0) {
+        site.ragged = grain_at(GRASS_IMAGE, on.at_m / RAGGED_M, on, RAGGED_M).z;
+    }
+    site.blur = saturate(0.13 * on.long_log2_m + 0.4);
 
     let steep = true_place.x * land.per_cliff;
-    let ledges = 0.1 * site.vast.y + 0.17 * site.broad.y + 0.11 * site.middle.y + 0.22 * hollow.x;
+    let ledges = (0.06 + 0.17 * land.relief_fits.x) * site.vast.y + 0.17 * site.broad.y + 0.11 * site.middle.y + 0.22 * hollow.x;
     site.steep = steep - ledges * saturate(1.6 * steep);
     site.height_m = true_place.y;
-    site.shade = point.normal.y * land.poleward;
-    site.hollow = hollow;
+    site.shade = -point.slopes.y * inverseSqrt(grid.exaggeration * grid.exaggeration + dot(point.slopes, point.slopes)) * land.poleward;
+    site.hollow = hollow * vec2f(1.0 - 0.5 * land.fine_cells, 1.0);
     site.flow = lie.x;
     site.scree = lie.y;
     site.valley = lie.z;

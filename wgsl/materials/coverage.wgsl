@@ -41,7 +41,7 @@ fn coverage_at(point: SurfacePoint) -> Coverage {
     var at = map_footprint(point);
 #if RULES
     let range = layers.elevation_m;
-    let place = (slope_and_height(point) - vec2f(0.0, range.x)) / vec2f(1.0, range.y - range.x);
+    let place = (slope_and_height(point).xy - vec2f(0.0, range.x)) / vec2f(1.0, range.y - range.x);
     let size = vec2f(textureDimensions(coverage_maps));
     at.uv = (place * (size - 1.0) + 0.5) / size;
 #endif

@@ -23,6 +23,10 @@ struct Natural {
 
 var<private> natural: Natural;  // found along with the coverage
 
+fn frayed(share: f32, site: Site) -> f32 {
+    return saturate(share + site.ragged * share * (3.2 - 2.9 * share));
+}
+
 /// In the order of the legend: grass, dirt, sand, rock; snow, forest, shrub, crop; built, wetland, water.
 fn natural_coverage(point: SurfacePoint) -> mat4x4f {
     let growth = growth_at(point);
@@ -33,10 +37,10 @@ fn natural_coverage(point: SurfacePoint) -> mat4x4f {
 #if PAINTED
     standing *= saturate(1.0 - painted_share(paint_at(point)));
 #endif
-    let level = grain_level(site.on, BROAD_M);
-    let crowns = dotted(standing.x, site.broad.w + 0.2 * site.middle.z, level);
-    let bushes = dotted(saturate(standing.y * (1.0 + 0.9 * site.broad.w)), site.middle.w, level + 4.0);
-    let over = mix(vec4f(SHRUB * (1.0 + 0.3 * site.middle.y), 1.0) * bushes, vec4f(canopy_color(growth), 1.0), crowns);
+    // From close by, what stands for a crown is a thicket of small plants with the ground between them.
+    let crowns = frayed(dotted(standing.x, site.broad.w + 0.45 * site.middle.w + 0.2 * site.middle.z, site.on, BROAD_M), site);
+    let bushes = frayed(dotted(saturate(standing.y * (1.0 + 0.9 * site.broad.w)), site.middle.w, site.on, MIDDLE_M), site);
+    let over = mix(vec4f(SHRUB * (1.0 + 0.3 * site.middle.y + 0.7 * site.ragged), 1.0) * bushes, vec4f(canopy_color(growth), 1.0), crowns);
 
     natural.growth = growth;
     natural.crowns = max(crowns, bushes);
@@ -49,7 +53,7 @@ fn natural_coverage(point: SurfacePoint) -> mat4x4f {
 #if HAS_COVER
     natural.mixed = mix(natural.soil, natural.grass, growth.grass / max(earth, 1e-4));
     natural.crop = crop_color(growth, point.at * grid.cell_m);
-    natural.wetland = mix(GRASS_LUSH * vec3f(0.85, 0.75, 0.8) * mottle(site), LAKE, dotted(0.2, site.broad.z, level - 2.0));
+    natural.wetland = mix(GRASS_LUSH * vec3f(0.85, 0.75, 0.8) * mottle(site), LAKE, dotted(0.2, site.broad.z, site.on, 4.0 * BROAD_M));
 #endif
     let plain = max(1.0 - growth.mapped.x - growth.mapped.y, 0.0);
     return mat4x4f(

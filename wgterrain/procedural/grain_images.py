@@ -74,7 +74,7 @@ def _lumps(rng: Generator, sizes: dict[int, int], angular: bool = False) -> tupl
 def _dots(rng: Generator, wide: bool = False) -> Field:
     """Spread evenly from -1 to 1, so that a threshold picks that share of the ground, as round dots."""
     relief, luck = _lumps(rng, {7: 500, 5: 2200, 3: 7000})
-    rank = np.where(relief > 0, luck + 0.6 + 0.07 * relief, 0) + 0.06 * _noise(rng, 12, 150, 0.6)
+    rank = np.where(relief > 0, luck + 0.6 + 0.07 * relief, 0) + 0.1 * _noise(rng, 12, 220, 0.5)
     rank = _blurred(rank, 1)
     if wide:
         rank = _blurred(rank.T, 1).T
@@ -92,27 +92,27 @@ def _patches(rng: Generator) -> Channels:
 
 def _grass(rng: Generator) -> Channels:
     """Tufts of curved blades, some of them straw, over dark thatch."""
-    tufts, blades = 2300, 11
+    tufts, blades = 1500, 14
     vigour, dryness = _noise(rng, 6, 24), _noise(rng, 6, 30)
     relief, straws = np.zeros((2, SIDE, SIDE), np.float32)
     col, row = np.repeat(rng.integers(SIDE, size=(2, tufts, 1)), blades, axis=1)
     reach, turn, bend, straw, dx, dy = rng.random((6, tufts * blades, 1), np.float32)
-    along = np.linspace(0.1, 1, 18, dtype=np.float32)
+    along = np.linspace(0.1, 1, 26, dtype=np.float32)
     size = (0.5 + 0.5 * reach) * (1 + 0.18 * vigour[row, col])
     angle = 2 * np.pi * turn + (bend - 0.5) * along
-    x = SIDE + col + 7 * dx + 20 * size * along * np.cos(angle)
-    y = SIDE + row + 7 * dy + 20 * size * along * np.sin(angle)
+    x = SIDE + col + 7 * dx + 30 * size * along * np.cos(angle)
+    y = SIDE + row + 7 * dy + 30 * size * along * np.sin(angle)
     _stamp(relief, straws, x, y, size * np.sqrt(along), straw**5)
-    tone = 0.9 * relief + 0.55 * straws + 0.7 * _blurred(relief, 2, 4)
+    tone = 1.2 * relief + 0.6 * straws + 0.7 * _blurred(relief, 1, 2)
     return *_tilts(1.6 * _blurred(relief, 1) + 0.8 * vigour), _brightness(tone), 0.9 * straws + 0.13 * dryness
 
 
 def _gravel(rng: Generator) -> Channels:
     """Crumbly soil with grit and half-buried, angular stones."""
-    stones, luck = _lumps(rng, {17: 9, 9: 90, 5: 520, 3: 1900, 2: 3500}, angular=True)
+    stones, luck = _lumps(rng, {22: 12, 13: 90, 8: 400, 5: 1300, 3: 2500}, angular=True)
     clods, grit = _noise(rng, 7, 110, 1.2), _white(rng)
     hollow = np.maximum(_blurred(stones, 1, 2) - stones, 0)
-    tone = 0.07 * clods + 0.07 * grit + 0.7 * luck + 0.15 * (stones > 0) - 0.8 * np.minimum(hollow, 1)
+    tone = 0.08 * clods + 0.1 * grit + 0.8 * luck + 0.2 * (stones > 0) - 0.8 * np.minimum(hollow, 1)
     return (
         *_tilts(0.8 * stones + 0.5 * clods + 0.1 * grit),
         _brightness(tone),
@@ -143,7 +143,7 @@ def _blocks(rng: Generator, shapes: list[tuple[int, int, float]], shear: int, wa
         side = np.sign(dx + 0.6 * tilt_y * dy)
         sums[0] += strength * (0.9 * tilt_x + 0.2 * side)
         sums[1] += strength * (tilt_y - 0.45 * dy)
-        sums[2] += strength * 0.22 * shade
+        sums[2] += strength * 0.3 * shade
         sums[3] += strength * SIDE / max(across, down) * (0.5 * lift - tilt_x * dx - 0.3 * abs(dx))
     return sums[0], sums[1], sums[2], sums[3]
 
@@ -158,34 +158,34 @@ def _overhung(relief: Field) -> Field:
 
 def _crag(rng: Generator) -> Channels:
     """Buttresses and ribs, broken by slanting joints and stained downwards."""
-    x, y, tone, relief = _blocks(rng, [(11, 5, 0.75), (25, 14, 0.7), (61, 47, 0.55)], 1, 0.003)
+    x, y, tone, relief = _blocks(rng, [(11, 7, 0.85), (25, 19, 0.8), (61, 57, 0.6)], 1, 0.0025)
     rough, stains = _noise(rng, 10, 250, 0.9), _noise(rng, 12, 120, stretch=7).T
     rough_x, rough_y = _tilts(0.35 * rough)
-    tone += 0.08 * rough + 0.08 * stains - 0.7 * _overhung(relief)
+    tone += 0.12 * rough + 0.06 * stains - 1.1 * _overhung(relief)
     return x + rough_x, y + rough_y, _brightness(tone), _dots(rng)
 
 
 def _beds(rng: Generator) -> Channels:
     """Level beds that stand out as ledges, cut by upright joints and streaked with varnish."""
-    x, y, tone, relief = _blocks(rng, [(15, 4, 0.7), (37, 11, 0.45), (33, 70, 0.35)], 0, 0.0015)
-    beds, stains = _noise(rng, 12, 130, 1.0, stretch=14), _noise(rng, 14, 170, 0.8, stretch=12).T
-    rough, massive = _noise(rng, 10, 250, 0.8), smoothstep(-0.6, 0.8, _noise(rng, 5, 9, stretch=3))
-    ledges = 1.3 * np.tanh(2 * beds) * (1.1 - massive)
-    rough_x, rough_y = _tilts(0.2 * rough + 0.6 * ledges)
+    x, y, tone, relief = _blocks(rng, [(15, 6, 0.95), (35, 17, 0.6), (37, 66, 0.5)], 0, 0.003)
+    beds, stains = _noise(rng, 10, 70, 1.1, stretch=8), _noise(rng, 14, 90, 1.0, stretch=7).T
+    rough, massive = _noise(rng, 10, 250, 0.9), smoothstep(-0.6, 0.8, _noise(rng, 5, 12, stretch=2))
+    ledges = 2.2 * np.tanh(2 * beds) * (1.1 - massive)
+    rough_x, rough_y = _tilts(0.35 * rough + 0.5 * ledges)
     varnish = smoothstep(0.2, 1.8, stains) * massive
-    tone += 0.05 * rough + 0.05 * beds + 0.04 * stains - 0.45 * varnish - 0.6 * _overhung(relief + ledges)
-    return x + rough_x, 0.7 * y + rough_y, _brightness(tone), _dots(rng, wide=True)
+    tone += 0.09 * rough + 0.04 * beds - 0.5 * varnish - 1.1 * _overhung(relief + ledges)
+    return x + rough_x, 0.85 * y + rough_y, _brightness(tone), _dots(rng, wide=True)
 
 
 def _snow(rng: Generator) -> Channels:
     """Drifts, under a crust that the wind has cut into sastrugi."""
-    drifts, crust = _noise(rng, 5, 18, 1.8, stretch=1.7), _noise(rng, 9, 70, 1.6, stretch=3)
+    drifts, crust = _noise(rng, 5, 18, 1.8, stretch=1.3), _noise(rng, 9, 80, 1.5, stretch=1.8)
     steps, grit = np.tanh(5 * (crust - 0.6)) + np.tanh(5 * (crust + 0.7)), _white(rng)
-    relief = 3.2 * drifts + 0.7 * steps + 0.9 * crust
+    relief = 3.2 * drifts + 0.9 * steps + 0.9 * crust
     hollow = _blurred(relief, 2, 4) - relief
     return (
         *_tilts(relief + 0.07 * grit),
-        0.02 * steps + 0.02 * grit - 0.06 * hollow,
+        0.025 * steps + 0.04 * grit - 0.1 * hollow,
         0.02 * steps - 0.1 * hollow,
     )
 
@@ -201,7 +201,7 @@ def _heath(rng: Generator) -> Channels:
 
 def _canopy(rng: Generator) -> Channels:
     """Crowns of many sizes, with dark gaps between them."""
-    crowns, luck = _lumps(rng, {8: 260, 5: 2600, 3: 9000})
+    crowns, luck = _lumps(rng, {8: 300, 5: 4200, 3: 14000})
     stands = _noise(rng, 8, 50, 0.8)
     tone = 0.17 * np.minimum(crowns, 5) + 0.2 * (crowns - _blurred(crowns, 1, 3)) + 0.5 * luck + 0.1 * stands
     return (

@@ -8,8 +8,8 @@ var<uniform> layer_pass: LayerPass;
 const BROAD_IMAGES = 0x85643255u;
 const MIDDLE_IMAGES = 0x12643215u;
 const FINE_IMAGES = 0x10043210u;
-const BROAD_GAINS = 0xf2f5b467u;  // in fifteenths
-const MIDDLE_GAINS = 0x35acf6aau;
+const BROAD_GAINS = 0xf2f5f467u;  // in fifteenths
+const MIDDLE_GAINS = 0x35a9f6bbu;
 const FINE_GAINS = 0x6cfcbfffu;
 const WOODS_KIND = 5u;
 
@@ -52,14 +52,14 @@ fn sample_material(point: SurfacePoint) -> MaterialSample {
 
     // Relief that is wider than a few cells would contradict the heights.
     let fits = land.relief_fits;
-    let vast = site.vast * select(0.1, 0.55, kind == 3u);
+    let vast = site.vast * select(0.1, 0.6, kind == 3u);
     var sum = vec4f(vast.xy * fits.x, 1.0 + 0.4 * vast.z, 0.0);
     for (var i = 0.0; i < grain_shows(on, BROAD_M); i += 1.0) {
         let gain = f32(digit(BROAD_GAINS, kind)) / 15.0 * vec4f(vec2f(fits.y), 1.0, 1.0);
         sum = with_grain(sum, gain * grain_at(digit(BROAD_IMAGES, kind), on.at_m / BROAD_M, on, BROAD_M));
     }
     // The middle size keeps its stones for scree.
-    let stony = select(1.0, 0.35 + natural.growth.stones, kind == 1u);
+    let stony = select(1.0, 0.45 + natural.growth.stones, kind == 1u);
     for (var i = 0.0; i < grain_shows(on, MIDDLE_M); i += 1.0) {
         let gain = f32(digit(MIDDLE_GAINS, kind)) / 15.0 * stony;
         sum = with_grain(sum, gain * grain_at(digit(MIDDLE_IMAGES, kind), on.at_m / MIDDLE_M, on, MIDDLE_M));

@@ -31,7 +31,8 @@ _LAND = Struct(
     canopy="f32",  # 1 to paint woods and shrubs
 )
 
-_MAP_CELLS = 640  # at most, a side
+_LEAST_CELLS, _MOST_CELLS = 64, 640  # along the land map's longer side
+_FINEST_M = 24.0  # narrower gullies gather too little water to show
 _BAND_M = 400.0
 
 
@@ -61,7 +62,9 @@ class LandMaps:
 
     def __init__(self, gpu: Gpu, field: HeightField) -> None:
         self._gpu, self._field, self._revision = gpu, field, field.revision
-        self._level = ((max(field.cells) - 1) // _MAP_CELLS).bit_length()
+        cells = max(field.cells)
+        coarsest = int(min(_FINEST_M / max(field.cell_size), cells / _LEAST_CELLS)).bit_length() - 1
+        self._level = max(((cells - 1) // _MOST_CELLS).bit_length(), coarsest)
         self._whole = level_rect(field.shape, self._level)
         self._map = textures.create(gpu, self._whole[2:], "rgba8unorm")
         self._uniform = gpu.uniform(_LAND.size)
