@@ -2,7 +2,7 @@
 #import land/growth
 #import lib/noise
 
-const ALPINE_ROCK = vec3f(0.085, 0.083, 0.087);
+const ALPINE_ROCK = vec3f(0.075, 0.073, 0.077);
 const SNOW = vec3f(0.66, 0.685, 0.73);
 const ICE = vec3f(0.36, 0.45, 0.52);
 

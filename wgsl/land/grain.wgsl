@@ -27,9 +27,9 @@ struct Projected {
 }
 
 /// Slopes are smoothed across a cliff's rim and foot, where `facet`, that of the samples' own triangle, overrules them.
-fn projected(point: SurfacePoint, z: f32, facet: f32, wander: vec2f) -> Projected {
-    let level_to = select(select(0.72 + 0.1 * wander.y, 0.0, facet > 1.7), 1e6, facet < 0.4);
-    let facing = vec3f(abs(point.slopes) * vec2f(1.0 + 0.3 * wander.x, 1.0), level_to);
+fn projected(point: SurfacePoint, z: f32, facet: f32, wander: f32) -> Projected {
+    let level_to = select(select(0.72 + 0.1 * wander, 0.0, facet > 1.7), 1e6, facet < 0.4);
+    let facing = vec3f(abs(point.slopes) * vec2f(1.0 + 0.3 * wander, 1.0), level_to);
     var on: Projected;
     on.is_level = facing.z >= max(facing.x, facing.y);
     let level = f32(on.is_level);

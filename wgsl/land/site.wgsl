@@ -34,10 +34,12 @@ fn site_at(point: SurfacePoint) -> Site {
     let lie = textureSampleLevel(land_map, clamping, uv, 0.0);
     let hollow = 2.0 * textureSampleLevel(relief_map, clamping, relief_uv(point.at), 0.0).yz - 1.0;
     let z = view.eye_z_m + point.from_eye.z;
-    let jumble = wave((point.at * grid.cell_m).xyyx * vec4f(0.043, 0.051, 0.31, 0.27) + 0.07 * z);
+    // Zigzags break the border between two projections as joints would.
+    let across_m = vec2f(dot(point.at * grid.cell_m, vec2f(0.8, 0.6)), z);
+    let jumble = abs(4.0 * fract(across_m.xyxy * vec4f(0.043, 0.057, 0.47, 0.61)) - 2.0) - 1.0;
 
     var site: Site;
-    site.on = projected(point, z, true_place.z, hollow.x + 0.5 * jumble.xy + 0.25 * jumble.zw);
+    site.on = projected(point, z, true_place.z, hollow.x + dot(jumble, vec4f(0.3, 0.3, 0.05, 0.05)));
     let on = site.on;
     let image = select(ROCK_IMAGE, PATCHES_IMAGE, on.is_level);
     // The mesh's own height is near enough only at the sizes that are seen from close by.

@@ -18,7 +18,8 @@ struct Natural {
     snow: vec3f,
     crop: vec3f,
     wetland: vec3f,
-    crowns: f32,  // the share of the soil and the grass that trees hide
+    woods: f32,  // the share of the soil and the grass that trees hide, as a mean
+    leaves: f32,  // and that trees and shrubs hide at this very point
 }
 
 var<private> natural: Natural;  // found along with the coverage
@@ -43,7 +44,8 @@ fn natural_coverage(point: SurfacePoint) -> mat4x4f {
     let over = mix(vec4f(SHRUB * (1.0 + 0.3 * site.middle.y + 0.7 * site.ragged), 1.0) * bushes, vec4f(canopy_color(growth), 1.0), crowns);
 
     natural.growth = growth;
-    natural.crowns = max(crowns, bushes);
+    natural.woods = standing.x;
+    natural.leaves = max(crowns, bushes);
     natural.sward = grass_color(growth);
     natural.rock = rock_color(growth, strata(site, rise_m));
     natural.grass = natural.sward * (1.0 - over.a) + over.rgb;

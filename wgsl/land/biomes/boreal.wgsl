@@ -20,3 +20,4 @@ const OUTCROPS = 0.03;
 const SCREE = 0.8;
 const DUNES = 0.0;
 const ALPINE_GREY = 0.4;
+const CRATERED = 0.0;

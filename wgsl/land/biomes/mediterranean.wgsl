@@ -20,3 +20,4 @@ const OUTCROPS = 0.12;
 const SCREE = 0.6;
 const DUNES = 0.0;
 const ALPINE_GREY = 0.6;
+const CRATERED = 0.0;

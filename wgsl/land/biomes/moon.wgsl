@@ -20,3 +20,4 @@ const OUTCROPS = 0.0;
 const SCREE = 0.5;
 const DUNES = 0.0;
 const ALPINE_GREY = 0.0;
+const CRATERED = 0.8;

@@ -1,16 +1,16 @@
 // Sage and dry grass on red and cream sandstone, with pines on the plateaus.
 
-const GRASS_DRY = vec3f(0.21, 0.17, 0.095);
+const GRASS_DRY = vec3f(0.22, 0.17, 0.09);
 const GRASS_LUSH = vec3f(0.115, 0.125, 0.055);
-const SOIL = vec3f(0.25, 0.16, 0.095);
+const SOIL = vec3f(0.26, 0.155, 0.085);
 const SAND = vec3f(0.48, 0.32, 0.18);
 const ROCK_DARK = vec3f(0.28, 0.105, 0.05);
-const ROCK_PALE = vec3f(0.47, 0.37, 0.26);
+const ROCK_PALE = vec3f(0.43, 0.335, 0.23);
 const NEEDLES = vec3f(0.024, 0.036, 0.02);
 const LEAVES = vec3f(0.04, 0.056, 0.022);
-const SHRUB = vec3f(0.08, 0.088, 0.055);
+const SHRUB = vec3f(0.085, 0.088, 0.05);
 const STRATA = vec3f(0.85, 0.12, 4.0);
-const WOODS = vec2f(0.27, 0.8);
+const WOODS = vec2f(0.2, 0.68);
 const SHRUBS = 0.33;
 const SWARD = 0.17;
 const LUSH = 0.65;
@@ -20,3 +20,4 @@ const OUTCROPS = 0.6;
 const SCREE = 0.7;
 const DUNES = 0.2;
 const ALPINE_GREY = 0.8;
+const CRATERED = 0.0;

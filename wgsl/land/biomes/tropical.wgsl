@@ -20,3 +20,4 @@ const OUTCROPS = 0.0;
 const SCREE = 0.2;
 const DUNES = 0.0;
 const ALPINE_GREY = 0.8;
+const CRATERED = 0.0;

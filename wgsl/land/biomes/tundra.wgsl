@@ -20,3 +20,4 @@ const OUTCROPS = 0.2;
 const SCREE = 1.1;
 const DUNES = 0.0;
 const ALPINE_GREY = 0.5;
+const CRATERED = 0.0;

@@ -8,10 +8,11 @@ var<uniform> layer_pass: LayerPass;
 const BROAD_IMAGES = 0x85643255u;
 const MIDDLE_IMAGES = 0x12643215u;
 const FINE_IMAGES = 0x10043210u;
-const BROAD_GAINS = 0xf2f5f467u;  // in fifteenths
-const MIDDLE_GAINS = 0x35a9f6bbu;
+const BROAD_GAINS = 0xf2d5f467u;  // in fifteenths
+const MIDDLE_GAINS = 0x3579f6bbu;
 const FINE_GAINS = 0x6cfcbfffu;
 const WOODS_KIND = 5u;
+const HEATH_IMAGE = 5u;  // or craters
 
 fn digit(digits: u32, kind: u32) -> u32 {
     return (digits >> (4u * kind)) & 15u;
@@ -23,7 +24,7 @@ fn kind_of(layer: u32) -> u32 {
     let earth = u32(natural.growth.soil > natural.growth.grass);
     kind = select(select(digit(0x4076u, (layer - 7u) & 3u), earth, layer < 7u), layer, layer < 5u);
 #endif
-    return select(kind, WOODS_KIND, kind < 2u && natural.crowns > 0.5);
+    return select(kind, WOODS_KIND, kind < 2u && natural.woods > 0.55 + 0.1 * natural.growth.site.middle.w);
 }
 
 /// The passes of a numbered tier add up.
@@ -58,16 +59,18 @@ fn sample_material(point: SurfacePoint) -> MaterialSample {
         let gain = f32(digit(BROAD_GAINS, kind)) / 15.0 * vec4f(vec2f(fits.y), 1.0, 1.0);
         sum = with_grain(sum, gain * grain_at(digit(BROAD_IMAGES, kind), on.at_m / BROAD_M, on, BROAD_M));
     }
-    // The middle size keeps its stones for scree.
-    let stony = select(1.0, 0.45 + natural.growth.stones, kind == 1u);
+    // The middle size keeps its stones for scree, and none lies on a bush.
+    let stony = select(1.0, (0.4 + 0.7 * natural.growth.stones + CRATERED) * (1.0 - natural.leaves), kind == 1u);
+    let middle = select(digit(MIDDLE_IMAGES, kind), HEATH_IMAGE, kind < 3u && CRATERED > 0.0);
+    let fine = select(kind, 0u, kind < 2u && natural.leaves > 0.5);
     for (var i = 0.0; i < grain_shows(on, MIDDLE_M); i += 1.0) {
         let gain = f32(digit(MIDDLE_GAINS, kind)) / 15.0 * stony;
-        sum = with_grain(sum, gain * grain_at(digit(MIDDLE_IMAGES, kind), on.at_m / MIDDLE_M, on, MIDDLE_M));
+        sum = with_grain(sum, gain * grain_at(middle, on.at_m / MIDDLE_M, on, MIDDLE_M));
     }
     for (var i = 0.0; i < grain_shows(on, FINE_M); i += 1.0) {
         // Only a position that repeats is precise enough for this size.
         let repeats = onto(on, layers.placement[0].xyz + point.from_eye / FINE_M);
-        sum = with_grain(sum, f32(digit(FINE_GAINS, kind)) / 15.0 * grain_at(digit(FINE_IMAGES, kind), repeats, on, FINE_M));
+        sum = with_grain(sum, f32(digit(FINE_GAINS, fine)) / 15.0 * grain_at(digit(FINE_IMAGES, fine), repeats, on, FINE_M));
     }
     sum.w *= f32(kind != 3u);  // the rock's fourth channel has its dots
 
@@ -79,6 +82,6 @@ fn sample_material(point: SurfacePoint) -> MaterialSample {
 #endif
     let tilt = on.right * sum.x + on.up * sum.y;
     let normal = normalize(ground + tilt - ground * dot(tilt, ground));
-    let shade = sum.z * max(1.0 + vec3f(0.5, 0.0, -0.2) * sum.w, vec3f(0.2));
+    let shade = sum.z * max(1.0 + vec3f(0.42, 0.0, -0.08) * (1.0 - CRATERED) * sum.w, vec3f(0.2));
     return MaterialSample(color.rgb * shade, color.a, normal, strongest + 1u);
 }
