@@ -62,6 +62,10 @@ class Story:
         ]
         self.scene.material = wt.Material(layers=layers, relief=(0, int(self.rng.integers(20, 40))))
 
+    def grow_wild(self):
+        cover = self.rng.choice([10, 30, 50, 80], (5, 7)) if self.rng.random() < 0.5 else None
+        self.scene.material = wt.Material(biome=str(self.rng.choice(["auto", "steppe"])), cover=cover)
+
     def plant(self):
         density, per_m2 = self.folder / "density.png", self.rng.uniform(0.002, 0.02)
         self.scene.vegetation = [wt.Vegetation(mesh="builtin:bush", density=density, per_m2=per_m2, height=6)]
@@ -91,7 +95,7 @@ class Story:
 
     def advance(self):
         events = "repaint remodel resow cover plant plant clear edit edit edit exaggerate move_sun flood"
-        for name in self.rng.choice([*events.split(), "change_sky"], self.rng.integers(1, 4)):
+        for name in self.rng.choice([*events.split(), "change_sky", "grow_wild"], self.rng.integers(1, 4)):
             getattr(self, name)()
         return random_camera(self.scene.terrain, int(self.rng.integers(1000)), SIZE)
 

@@ -74,7 +74,7 @@ fn growth_at(point: SurfacePoint) -> Growth {
 #if HAS_COVER
     // The raster says what is there, and the rules above fill in what it is too coarse to tell.
     let cover = cover_at(point, site);
-    let cliff = ramp(steep - 1.45, soft);
+    let cliff = ramp(steep - 1.36, soft);
     let tended = cover.crop + cover.built + cover.wetland + cover.water;
     let open = 1.0 / max(1.0 - tended, 1e-4);
     let wild = vec4f(cover.forest, cover.shrub, cover.grass, cover.bare) * open;

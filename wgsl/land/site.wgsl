@@ -56,7 +56,8 @@ fn site_at(point: SurfacePoint) -> Site {
     }
     site.blur = saturate(0.13 * on.long_log2_m + 0.4);
 
-    let steep = true_place.x * land.per_cliff;
+    // Even the sheerest wall has ledges.
+    let steep = min(true_place.x * land.per_cliff, 1.0 + 0.23 * true_place.x * land.per_cliff);
     let ledges = (0.06 + 0.17 * land.relief_fits.x) * site.vast.y + 0.17 * site.broad.y + 0.11 * site.middle.y + 0.22 * hollow.x;
     site.steep = steep - ledges * saturate(1.6 * steep);
     site.height_m = true_place.y;
