@@ -45,14 +45,19 @@ def standing(terrain, under_cliff):
     """On the level ground from which the land to the north rises most: close by, or far off beyond a plain."""
     heights, (east_m, north_m) = np.asarray(terrain.heights)[::-1], terrain.cell_size
     rows, columns = heights.shape
-    near, far = max(round(min(150 / north_m, rows / 16)), 4), round(min(60, rows / 4) * max(25 / north_m, 1) ** 0.5)
+    near, far = (
+        max(round(min(150 / north_m, rows / 16)), 4),
+        round(min(60, rows / 4) * max(25 / north_m, 1) ** 0.5),
+    )
     far = min(far, rows // 3)
 
     def rise(cells):
         return (np.roll(heights, -cells, 0) - heights) / (cells * north_m)
 
     slope = np.hypot(*np.gradient(heights, north_m, east_m))
-    score = rise(near) - 2 * abs(rise(1)) if under_cliff else rise(far) - abs(rise(near)) - abs(rise(near // 2))
+    score = (
+        rise(near) - 2 * abs(rise(1)) if under_cliff else rise(far) - abs(rise(near)) - abs(rise(near // 2))
+    )
     margin = min(rows, columns) // 8
     inner = (score - 2 * slope)[margin : -margin - far, margin:-margin]
     row, column = np.add(np.unravel_index(np.nanargmax(inner), inner.shape), margin)
@@ -68,7 +73,9 @@ def draw(folder, view):
     scene = open_place(folder, place, on_foot)
     scene.sun = DUSK if how == "dusk" else NOON
     with wt.Renderer(scene, SIZE) as renderer:
-        return Image.fromarray(renderer.render(standing(scene.terrain, how == "cliff") if on_foot else None).scene)
+        return Image.fromarray(
+            renderer.render(standing(scene.terrain, how == "cliff") if on_foot else None).scene
+        )
 
 
 def sheet(pictures, width=420):

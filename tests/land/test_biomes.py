@@ -32,7 +32,7 @@ def where(frame, name):
         (105, 61, "EPSG:4326", "boreal"),
         (-95, 69, "EPSG:4326", "tundra"),
         (-5, 37.7, "EPSG:4326", "mediterranean"),
-        (105, 46, "EPSG:4326", "steppe"),
+        (68, 48, "EPSG:4326", "steppe"),
         (9, 50, MOON, "moon"),
         (9, 50, MARS, "mars"),
     ],
@@ -97,8 +97,8 @@ def test_a_view_from_four_times_as_far_is_the_near_one_filtered(slope):
 
 
 def test_a_numbered_tier_gives_the_full_tiers_albedo_and_labels():
-    scene = wt.Scene(wt.Terrain(hills((65, 65), 2, 3000), 60))
-    full, parted = (draw(scene, size=(64, 40), tier=tier) for tier in ("full", 3))
+    scene = wt.Scene(wt.Terrain(hills((65, 65), 2, 3000), 200))
+    full, parted = (draw(scene, from_above(scene.terrain), (48, 48), tier=tier) for tier in ("full", 3))
     assert parted.stats.passes == 2 and where(full, "snow").any() and where(full, "grass").any()
     np.testing.assert_array_equal(parted.label, full.label)
     np.testing.assert_allclose(parted.color.astype(int), full.color, atol=1)

@@ -59,7 +59,10 @@ def test_a_palette_gives_its_indices_and_a_picture_is_refused(tmp_path):
     image = Image.fromarray(np.array([[10, 80]], np.uint8))
     image.putpalette(list(range(255, -1, -1)) * 3)
     image.save(tmp_path / "classes.png")
-    assert [KINDS[kind] for kind in read_cover(tmp_path / "classes.png", None, None)[0, ::2]] == ["forest", "water"]
+    assert [KINDS[kind] for kind in read_cover(tmp_path / "classes.png", None, None)[0, ::2]] == [
+        "forest",
+        "water",
+    ]
     image.convert("RGB").save(tmp_path / "picture.png")
     with pytest.raises(wt.InputError, match="3 bands"):
         read_cover(tmp_path / "picture.png", None, None)

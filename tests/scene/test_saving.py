@@ -112,6 +112,9 @@ class Builder:
         layers = [self.layer() for _ in range(self.pick(2, 3, 4))]
         weights = self.pick([self.image(len(layers))], [self.image(1) for _ in layers])
         keys = {"weights": weights} if self.kind == "splat" else {}
+        keys["biome"] = self.pick("auto", "desert")
+        if self.pick(True, False):
+            keys |= {"cover": self.rng.choice([111, 312], (3, 4)), "cover_legend": self.maybe("corine")}
         return wt.Material(self.kind, layers, blend="height", **keys)
 
     def mesh(self):

@@ -138,7 +138,7 @@ def _from_file(path: Path, place: Georeference | None) -> NDArray[Any]:
             if not dataset.transform.is_identity:
                 log.warning("%s: the terrain has no georeference, so the cover lies on it edge to edge", path)
             shape = [len(_picks(side)) for side in dataset.shape]
-            return np.asarray(dataset.read(1, out_shape=shape, masked=True).filled(0))
+            return np.asarray(dataset.read(1, out_shape=tuple(shape), masked=True).filled(0))
 
 
 def _warped(dataset: Any, crs: Any, place: Georeference) -> NDArray[Any]:
@@ -154,7 +154,7 @@ def _warped(dataset: Any, crs: Any, place: Georeference) -> NDArray[Any]:
     west, north = c + a / 2, f + e / 2
     easts, norths = west + a * (cols / 2 + np.array([0, 1, 0])), north + e * (rows / 2 + np.array([0, 0, 1]))
     to_pixel = np.reshape(~dataset.transform, (3, 3))[:2, :2]
-    at = to_pixel @ np.array(transform(source, target, easts, norths))
+    at = to_pixel @ np.array(transform(target, source, easts, norths))
     per_cell = np.nan_to_num(np.linalg.norm(at[:, 1:] - at[:, :1], axis=0), nan=1, posinf=1)
     width, height = (2 * min(max(math.ceil(n - 0.01), 2), MOST_PIXELS // 2) for n in per_cell * (cols, rows))
     grid = Affine(a * cols / width, 0, west, 0, e * rows / height, north)
