@@ -91,7 +91,8 @@ class Story:
         self.scene.sky = wt.Sky(self.rng.uniform(0, 3), self.rng.choice([0, 0.5]), fog, look=str(look))
 
     def flood(self):
-        self.scene.water = wt.Water(self.rng.uniform(5, 25)) if self.rng.random() < 0.8 else None
+        sea = [False, False, True, "backdrop"][self.rng.integers(4)]
+        self.scene.water = wt.Water(self.rng.choice([5, 14.2, 23]), sea) if self.rng.random() < 0.8 else None
 
     def advance(self):
         events = "repaint remodel resow cover plant plant clear edit edit edit exaggerate move_sun flood"

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from drawing import GREY, NEAR_M, hills, pixel_rays
+from drawing import GREY, NEAR_M, drawn_samples, hills, in_view, pixel_rays, project
 
 import wgterrain as wt
 from wgterrain.scene.framing import framed
@@ -52,3 +52,39 @@ def test_the_ground_takes_a_good_part_of_the_default_view(name):
         hits = terrain.raycast(camera.eye + NEAR_M * rays, rays)
         assert np.isfinite(hits[:, 0]).mean() > 0.04, material.kind
         assert not camera.eye[2] <= terrain.height_at(*camera.eye[:2])
+
+
+def cone(shape, row, column, radius, height):
+    return height * (1 - np.hypot(*(np.indices(shape).T - (row, column)).T) / radius)
+
+
+@pytest.mark.parametrize("sea", [0, np.nan, -20])
+@pytest.mark.parametrize("size", [(160, 90), (90, 160)])
+def test_an_island_is_seen_whole_and_large(sea, size):
+    heights = cone((257, 257), 90, 150, 50, 200)
+    terrain = wt.Terrain(np.where(heights > 0, heights, sea), 10)
+    camera = framed(wt.Scene(terrain, water=wt.Water(0, "backdrop")), size)
+    land = drawn_samples(terrain)[heights[::-1] > 0]
+    assert in_view(camera, size, land).all() and np.ptp(project(camera, size, land)[0][:, 0]) > 0.6 * size[0]
+
+
+@pytest.mark.parametrize("summit", [(20, 20), (20, 235), (235, 20), (235, 235), (128, 128)])
+def test_the_summit_is_in_view_and_no_wall(summit):
+    heights = hills((257, 257), relief=60) + np.maximum(cone((257, 257), *summit, 40, 300), 0)
+    terrain, size = wt.Terrain(heights, 20), (160, 90)
+    camera, samples = framed(wt.Scene(terrain), size), drawn_samples(terrain)
+    assert in_view(camera, size, samples[256 - summit[0], summit[1]], margin_px=8)
+    x, y, _ = camera.eye
+    sides = (y < 0, samples[0]), (y > 5120, samples[-1]), (x < 0, samples[:, 0]), (x > 5120, samples[:, -1])
+    assert not any(faces and in_view(camera, size, side).any() for faces, side in sides)
+
+
+def test_the_holes_of_a_tile_map_are_left_out():
+    numbers = np.full((32, 32), -1)
+    numbers[2:6, 24:28] = 0
+    material = wt.Material("tiles", atlas=np.ones((4, 4)), grid=(1, 1), map=numbers)
+    camera = framed(wt.Scene(wt.Terrain(np.zeros((129, 129))), material), (160, 90))
+    pixels, _ = project(
+        camera, (160, 90), np.array([(97, 105, 0), (111, 119, 0), (97, 119, 0), (111, 105, 0)])
+    )
+    assert (abs(pixels - (80, 45)) < (80, 45)).all() and np.ptp(pixels[:, 0]) > 70

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from drawing import SIZE, draw, from_above, hills, on_every_backend, plain_scene, to_linear
+from drawing import SIZE, draw, from_above, hills, on_every_backend, plain_scene, project, to_linear
 
 import wgterrain as wt
 
@@ -108,3 +108,18 @@ def test_the_moon_has_a_black_sky_and_mars_a_tan_one():
             skies[biome] = renderer.render(LOW).scene[:20].reshape(-1, 3)
     assert skies["moon"].max() <= 1
     assert (np.diff(skies["mars"].mean(0)) < -15).all() and (np.diff(skies["temperate"].mean(0)) > 5).all()
+
+
+def test_clipped_ground_stands_on_walls_that_are_in_no_array():
+    out = np.hypot(*(np.indices((65, 65)) - 32))
+    scene = plain_scene(
+        wt.Terrain(np.where(out < 25, 90 - 3 * (25 - out), np.nan), 10), sky=wt.Sky(background="red")
+    )
+    camera = wt.Camera((320, -500, 200), (320, 320, 50))
+    frame = draw(scene, camera, antialias=False)
+    turns = np.linspace(-1, 1, 40)
+    for z, is_wall in (50, True), (-30, False):
+        points = np.stack([320 + 243 * np.sin(turns), 320 - 243 * np.cos(turns), np.full(40, z)], -1)
+        columns, rows = project(camera, SIZE, points)[0].astype(int).T
+        assert ((frame.scene[rows, columns] != (255, 0, 0)).any(-1) == is_wall).all()
+    assert np.isnan(frame.depth[(frame.scene != (255, 0, 0)).any(-1)]).sum() > 100

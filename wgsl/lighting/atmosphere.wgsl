@@ -32,7 +32,7 @@ fn sky_radiance(direction: vec3f) -> vec3f {
 /// Under the horizon lies a far plain, which shows through the haze as the eye looks further down.
 fn over_plain(sky: vec3f, rise: f32) -> vec3f {
     let down = max(-rise, 0.0);
-    return mix(sky, light.plain, down / (down + 0.07));
+    return mix(sky, light.plain, down / (down + light.plain_haze));
 }
 
 /// The sun's disc, and the stars.
@@ -88,17 +88,34 @@ fn sun_past_weather(point_from_eye: vec3f) -> f32 {
 }
 
 /// How far ground has melted into the plain: where the sight line is low, has come far, and is about to leave
-/// the terrain. A skyline stays, as does all that is seen from above.
+/// the terrain. Summits and a skyline stay, as does all that is seen from above.
 fn edge_haze(point_from_eye: vec3f, direction: vec3f, distance: f32) -> f32 {
     let at = in_samples(point_from_eye);
     let ahead_m = select(at, vec2f(grid.last) - at, direction.xy > vec2f(0.0)) * grid.cell_m / (abs(direction.xy) + 1e-6);
     let near = saturate(1.0 - 2.5 * min(ahead_m.x, ahead_m.y) / distance);
-    let far = saturate(4.0 * distance * light.edge_haze_per_m - 0.4);
-    return near * near * far * saturate(-40.0 * rise_of(direction)) * saturate(4.5 + 9.0 * direction.z);
+    let sizes = distance * light.edge_haze_per_m;
+    let far = saturate(min(4.0 * sizes - 0.4, 5.0 - 3.0 * sizes));
+    let low = saturate(1.0 - 70.0 * (view.eye_z_m + point_from_eye.z - light.edge_haze_top_m) * light.edge_haze_per_m);
+    return near * near * far * low * saturate(-40.0 * rise_of(direction)) * saturate(4.5 + 9.0 * direction.z);
 }
 
-/// What reaches the eye of `radiance`, through air that thins with height and scatters blue the most.
-fn through_haze(radiance: vec3f, point_from_eye: vec3f, is_ground: f32) -> vec3f {
+/// What the way to the eye does to light.
+struct Air {
+    kept: vec3f,
+    added: vec3f,
+}
+
+fn through(air: Air, radiance: vec3f) -> vec3f {
+    return air.kept * radiance + air.added;
+}
+
+/// `air` behind a veil, which has a radiance and an opacity.
+fn veiled(air: Air, veil: vec4f) -> Air {
+    return Air(air.kept * (1.0 - veil.a), mix(air.added, veil.rgb, veil.a));
+}
+
+/// Haze thins with height, and scatters blue the most.
+fn haze_to(point_from_eye: vec3f, is_ground: f32) -> Air {
     let line = sight_line(view, point_from_eye);
     let distance = length(line);
 #if ORTHOGRAPHIC
@@ -109,24 +126,29 @@ fn through_haze(radiance: vec3f, point_from_eye: vec3f, is_ground: f32) -> vec3f
     let heights = max(view.eye_z_m + ends - light.haze_floor_m, vec2f(0.0)) / light.haze_height_m;
     let low = 1.0 + min(heights.x, heights.y);
     let density = 1.0 / (low * (1.0 + max(heights.x, heights.y)));
-    let depth = distance * density * light.haze_per_m * vec3f(0.55, 0.9, 1.6);
+    let depth = min(distance * density * light.haze_per_m, light.most_haze) * vec3f(0.55, 0.9, 1.6);
     let clear = 1.0 / (1.0 + depth * (1.0 + 0.5 * depth));
     let direction = -to_eye(view, point_from_eye);
     let sky = sky_radiance(direction);
+    let air = Air(clear, sky * (1.0 - clear));
 #if EDGE_HAZE
-    return mix(mix(sky, radiance, clear), over_plain(sky, rise_of(direction)), is_ground * edge_haze(point_from_eye, direction, distance));
+    return veiled(air, vec4f(over_plain(sky, rise_of(direction)), is_ground * edge_haze(point_from_eye, direction, distance)));
 #else
-    return mix(sky, radiance, clear);
+    return air;
 #endif
 }
 
-/// The same through the fog too. It is linear in `radiance`.
-fn hazed(radiance: vec3f, point_from_eye: vec3f) -> vec3f {
+fn air_to(point_from_eye: vec3f) -> Air {
 #if FOG
-    return fogged(through_haze(radiance, point_from_eye, 1.0), point_from_eye);
+    return veiled(haze_to(point_from_eye, 1.0), fog_to(point_from_eye));
 #else
-    return through_haze(radiance, point_from_eye, 1.0);
+    return haze_to(point_from_eye, 1.0);
 #endif
+}
+
+/// What reaches the eye of a point's `radiance`.
+fn hazed(radiance: vec3f, point_from_eye: vec3f) -> vec3f {
+    return through(air_to(point_from_eye), radiance);
 }
 
 #if MAP_LOOK
@@ -153,7 +175,7 @@ fn shade(color: vec4f, surface: Surface, eyeward: vec3f) -> vec3f {
     let direct = select(max(facing, 0.0), through, surface.kind == KIND_FOLIAGE);
 
     let from_sky = light.sky * (0.55 + 0.45 * n.z) + light.sunward_sky * dot(n.xy, light.sun_heading);
-    let around = max(from_sky, vec3f(0.0)) * surface.sky * (0.35 + 0.65 * surface.sky) + light.bounce * (1.15 - 0.5 * n.z - 0.5 * surface.sky);
+    let around = max(from_sky, vec3f(0.0)) * (0.15 + 1.05 * surface.sky) + light.bounce * (1.15 - 0.5 * n.z - 0.5 * surface.sky);
 
     // A lobe with the long tail of GGX.
     let off_mirror = 1.0 - dot(n, normalize(light.to_sun + eyeward));

@@ -60,7 +60,8 @@ fn sky(at: Fullscreen) -> @location(0) vec4f {
     let rise = rise_of(direction);
     var radiance = over_plain(cloudy_sky(direction, beyond_air(direction)), rise) * (1.0 - block_shade(ray));
 #if FOG
-    radiance = fogged(radiance, ray.origin + direction * (30.0 * block_size_m() + 1e5));
+    let fog = fog_to(ray.origin + direction * (30.0 * block_size_m() + 1e5));
+    radiance = mix(radiance, fog.rgb, fog.a);
 #endif
 #if MAP_LOOK
     radiance = linear_of_srgb(on_film(radiance));

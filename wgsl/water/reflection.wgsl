@@ -67,7 +67,7 @@ fn march(at: Fullscreen) -> @location(0) u32 {
         // Steps are short near dry ground, never so long as to jump a cliff, and enough to end the ray in time.
         let left = f32(STEPS - step);
         let seen_m = before_m + along_m;
-        let shortest = select(0.008, 0.04, over_bed_m(vec3f(point.xy, start.z), bed) > 0.0);
+        let shortest = select(0.008, 0.04, over_bed_m(vec3f(point.xy, start.z), bed) > -1e-5 * seen_m);
         let wanted_m = clamp(gap_m * 1.3, shortest * seen_m, 0.13 * seen_m + 0.02 * end_m);
         along_m += max(wanted_m, (end_m - along_m) / (left * sqrt(left) * 0.5 + 0.5));
     }

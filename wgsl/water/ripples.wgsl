@@ -35,8 +35,16 @@ fn ripples_at(from_eye: vec2f, across_m: f32, cosine: f32) -> Ripples {
     let gust_level = level_m + rough_log2(length(water.ripples[3].zw) * 512.0);
     // Gusts are drawn out along the wind.
     let wind = textureSampleLevel(variation_map, repeating, placed(water.ripples[3], from_eye) * vec2f(1.0, 3.0), gust_level);
+#if SEA
+    let gust = 1.0;
+#else
     let gust = smoothstep(0.46, 1.1, 0.75 * wind.w + 0.25 * wind.z);
+#endif
+#if SEA
+    let steepness = vec3f(0.05, 0.05, 0.04) * (0.8 + 0.4 * wind.z);
+#else
     let steepness = mix(vec3f(0.014, 0.008, 0.004), vec3f(0.055, 0.028, 0.011), gust);
+#endif
     let fine = ripple_layer(water.ripples[0], from_eye, level_m);
     let middle = ripple_layer(water.ripples[1], from_eye, level_m);
     let broad = ripple_layer(water.ripples[2], from_eye, level_m);
@@ -46,4 +54,12 @@ fn ripples_at(from_eye: vec2f, across_m: f32, cosine: f32) -> Ripples {
         fine.w + 0.6 * middle.w,
         gust,
     );
+}
+
+/// The share of foam where waves run into a sea's shallows. From afar their lines merge into one.
+fn surf(deep_m: f32, pixel_m: f32, ripples: Ripples) -> f32 {
+    let shoaling = saturate(1.0 - deep_m / 1.6);
+    let behind_crest = fract(2.2 * deep_m + 0.14 * view.time_s + 3.0 * ripples.slopes.x);
+    let crest = saturate(1.0 - 2.5 * behind_crest + 2.0 * ripples.focus);
+    return shoaling * mix(1.6 * crest * crest, 0.35, saturate(0.25 * pixel_m));
 }

@@ -38,6 +38,8 @@ class Recipe:
         scene.sky = replace(scene.sky, **self.sky)
         if self.land:
             scene.material = replace(scene.material, **self.land)
+            if scene.water and scene.water.sea == "backdrop" and scene.material.biome in ("moon", "mars"):
+                scene.water = None
         if self.shows_imagery:
             scene.material = with_imagery(scene.material, scene.terrain)
         if self.water:

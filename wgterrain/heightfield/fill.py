@@ -2,15 +2,24 @@
 
 import numpy as np
 
-from wgterrain.heightfield.pyramid import Levels, level_rect, overlap, tiles, top_level, within
+from wgterrain.heightfield.ocean import level_ocean
+from wgterrain.heightfield.pyramid import Levels, derive_levels, level_rect, overlap, tiles, top_level, within
 from wgterrain.heightfield.store import Heights, Rect
 
 SWEEPS = 48
 MARGIN = 32  # even, and further than the sweeps carry anything that shows
 
 
-def fill_voids(levels: Levels, span: tuple[float, float]) -> None:
-    """Fills level 0 and changes no other sample of it. The levels above no longer match it afterwards."""
+def fill_voids(
+    levels: Levels, span: tuple[float, float], cell_size: tuple[float, float]
+) -> tuple[float, float]:
+    """Fills level 0 and changes no other sample of it. The levels above no longer match it afterwards.
+
+    An ocean's voids become 0, and the result is the span with that in it.
+    """
+    if level_ocean(levels, cell_size):
+        derive_levels(levels)
+        span = min(span[0], 0), span[1]
     top = top_level(levels.shape)
     for level in range(top, -1, -1):
         for tile, held in tiles(levels.shape, level):
@@ -23,6 +32,7 @@ def fill_voids(levels: Levels, span: tuple[float, float]) -> None:
             void = np.isnan(heights)
             filled = _relax(np.where(void, guess, heights), void)
             levels.put(tile, np.clip(filled[within(held, rect)], *span))
+    return span
 
 
 def _from_above(levels: Levels, rect: Rect, level: int) -> Heights:

@@ -172,6 +172,7 @@ class WaterPlane(NamedTuple):
 
     has_water: bool = False
     water: Buffer | None = None
+    sea: bool | None = None
 
 
 class Overlays(NamedTuple):

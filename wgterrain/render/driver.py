@@ -196,7 +196,7 @@ class Driver:
         self._eye = self._eye._replace(
             orthographic=view.is_orthographic or None, bent=bool(view.bent) or None
         )
-        around = self.parts.store.field, self.scene.water.level if self.scene.water else None, lod
+        around = self.parts.store.field, self.scene.water, lod
         return view.facing(*around), lod.facing(*around), part.facing(*around)
 
     def _select(self, commands: Commands, view: View, lod: View, part: View, may_hide: bool) -> float:

@@ -73,7 +73,7 @@ class GpuScene(NamedTuple):
     @property
     def _surfaces(self) -> dict[int, str]:
         ground = dict(enumerate(self.material.names, 1)) | (
-            {self.material.water_label: "water"} if self.lake else {}
+            {self.material.water_label: "water"} if self.lake and not self.lake.is_backdrop else {}
         )
         return {0: "sky", **ground, **(self.cutouts.legend if self.cutouts else {})}
 
@@ -136,7 +136,7 @@ def bring_up_to_date(gpu: Gpu, keep: Kept, scene: Scene, settings: Settings) -> 
         material,
         sky,
         cutouts,
-        keep(_lake, gpu, field, bool(scene.water)),
+        keep(_lake, gpu, field, scene.water.sea if scene.water else None),
         land,
         overlays,
     )
@@ -146,9 +146,9 @@ def _covering(material: Material, terrain: Terrain) -> Watched[Covering]:
     return Watched(material, partial(load_covering, material, terrain))
 
 
-def _lake(gpu: Gpu, field: HeightField, has_water: bool) -> "Lake | None":
-    if not has_water:
+def _lake(gpu: Gpu, field: HeightField, sea: bool | str | None) -> "Lake | None":
+    if sea is None:
         return None
     from wgterrain.render.water.lake import Lake
 
-    return Lake(gpu, field)
+    return Lake(gpu, field, sea)

@@ -18,7 +18,7 @@ from wgterrain.render.post.resolve import ResolvePass
 from wgterrain.render.settings import DATA_VIEWS
 from wgterrain.render.terrain.depth import DepthPass
 from wgterrain.render.terrain.mesh_pool import MeshPool
-from wgterrain.render.terrain.walls import WallsPass
+from wgterrain.render.terrain.walls import RimWallsPass, WallsPass
 
 if TYPE_CHECKING:
     from wgterrain.render.vegetation.cutouts import Cutouts
@@ -73,8 +73,11 @@ class FramePasses:
             self.in_order.append(NudgePass(gpu, world, gbuffer))
         self.in_order += shading(world, gbuffer, mask)
         if lake:
+            if lake.is_backdrop:  # the arrays are those of a dry scene, walls and all
+                self.in_order.append(WallsPass(gpu, world, gbuffer, WaterPlane(), is_last=False))
             self.in_order.append(lake.passes(world, unpaged, gbuffer, material.water_label, shading))
-        self.in_order.append(WallsPass(gpu, world, gbuffer, lake.plane if lake else WaterPlane()))
+        plane = lake.plane if lake else WaterPlane()
+        self.in_order += [WallsPass(gpu, world, gbuffer, plane), RimWallsPass(gpu, world, gbuffer, plane)]
         if debug_view != "textured":
             self.in_order.append(DebugViewPass(gpu, world, gbuffer, debug_view, len(material.names)))
         if antialias and debug_view not in DATA_VIEWS:
@@ -83,4 +86,5 @@ class FramePasses:
         if resolve > 1:
             self.in_order.append(averaging := ResolvePass(gpu, self.picture, resolve))
             self.picture = averaging.resolved
-        self.geometry = cache(partial(GeometryPass, gpu, world, gbuffer, material.water_label if lake else 0))
+        water_label = material.water_label if lake and not lake.is_backdrop else 0
+        self.geometry = cache(partial(GeometryPass, gpu, world, gbuffer, water_label))

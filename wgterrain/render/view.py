@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from wgterrain.gpu.structs import Struct
 from wgterrain.heightfield.field import Floats, HeightField
 from wgterrain.scene.camera import Camera, Vector
+from wgterrain.scene.scene import Water
 
 # The GPU works relative to the eye, which is a whole sample plus a remainder.
 VIEW = Struct(
@@ -81,7 +82,7 @@ class View:
         """What the uniform holds for other projections than a perspective."""
         return {}
 
-    def facing(self, field: HeightField, water_m: float | None, whole: "View") -> "View":
+    def facing(self, field: HeightField, water: Water | None, whole: "View") -> "View":
         """The same picture, from an eye that has all of the scene ahead, if the projection lets it move."""
         return self
 
@@ -254,11 +255,11 @@ class OrthographicView(View):
     far_m: float = 1.0  # the depth at which the z-buffer ends
     camera_depth_m: float = 0.0  # of this eye, for the camera
 
-    def facing(self, field: HeightField, water_m: float | None, whole: View) -> View:
+    def facing(self, field: HeightField, water: Water | None, whole: View) -> View:
         low, high = field.drawn_range
         across_m = math.hypot(*field.extent_m)
         room_m = min(_HEADROOM_M[0] + across_m, _HEADROOM_M[1])
-        top = max(high, high if water_m is None else water_m * field.exaggeration) + room_m
+        top = max(high, high if water is None else water.level * field.exaggeration) + room_m
         sides = [(-room_m, side + room_m) for side in field.extent_m]
         corners = np.array(list(product(*sides, (low - room_m - 0.02 * across_m, top))))
         depths, forward = (corners - self.eye) @ self.axes[2], self.axes[2]
@@ -266,7 +267,8 @@ class OrthographicView(View):
         if forward[2] < -1e-6:
             whole = whole if whole.eye == self.eye else self  # tiles share an eye
             lowest = min(whole.ray(at)[0][2] for at in product((0, whole.size[0]), (0, whole.size[1])))
-            near = np.clip((top - lowest) / forward[2], near, far)
+            behind_m = 30 * across_m if water and water.sea else 0  # a sea goes on past the corners
+            near = np.clip((top - lowest) / forward[2], near - behind_m, far)
         return replace(
             self,
             eye=tuple((self.eye + near * forward).tolist()),

@@ -11,6 +11,8 @@ from numpy.typing import ArrayLike
 from wgterrain.errors import InputError
 from wgterrain.formats.fetched import FILES, listed_files
 from wgterrain.formats.paths import FileSet, user_path
+from wgterrain.heightfield.georeference import EARTH_RADIUS_M
+from wgterrain.heightfield.ocean import has_ocean
 from wgterrain.scene import fields
 from wgterrain.scene.camera import Camera
 from wgterrain.scene.cutouts import Prop, Vegetation
@@ -43,6 +45,12 @@ class Water(fields.Table):
     sea: bool | str = False
 
     _CHECKS: ClassVar = {"level": fields.number(), "sea": _sea}
+
+
+def _ocean_of(terrain: Terrain) -> Water | None:
+    field = field_of(terrain)
+    is_earth = not field.georeference or abs(field.georeference.radius_m / EARTH_RADIUS_M - 1) < 0.01
+    return Water(0, "backdrop") if is_earth and has_ocean(field.store, field.cell_size) else None
 
 
 # The class of each part of a scene, by the name of its attribute and of its table in the scene file.
@@ -100,7 +108,7 @@ class Scene:
     def open(cls, path: str | os.PathLike[str], **terrain_keys: Any) -> "Scene":
         """From a scene .toml, a height file, a folder of tiles or a Tiled map, which lies on flat ground.
 
-        The keys override those of [terrain].
+        The keys override those of [terrain]. Bare heights that show an ocean get a sea as a backdrop.
         """
         if isinstance(path, str | os.PathLike) and listed_files(user_path(path)):
             path = user_path(path) / FILES["scene"]  # a fetched place's GeoTIFFs are no tiles
@@ -115,6 +123,7 @@ class Scene:
             )
         else:
             scene = cls(Terrain.open(path, **terrain_keys))
+            scene.water = _ocean_of(scene.terrain)
         vars(scene)["_path"] = user_path(path).absolute() if isinstance(path, str | os.PathLike) else None
         return scene
 

@@ -2,6 +2,7 @@
 
 import math
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,13 +17,33 @@ _ENOUGH_SHARE = 1 / 8  # of the square round the ground, for it to be seen whole
 _MOST_SEARCHED = 1 << 26  # samples of one level
 
 
-def subject_of(field: HeightField) -> tuple[Floats, float]:
+class Ground(NamedTuple):
+    """A terrain, less what lies under the sea and the holes of its tile map."""
+
+    field: HeightField
+    sea_m: float | None = None
+    tile_map: np.ndarray | None = None  # north first; a hole is negative
+
+    def shows(self, x: np.ndarray, y: np.ndarray, z: Floats) -> np.ndarray:
+        field = self.field
+        shows = field.is_opaque(x, y)
+        if self.sea_m is not None:
+            shows &= z + field.drop(x, y) > self.sea_m * field.exaggeration + 1e-6
+        if self.tile_map is not None:
+            rows, columns = self.tile_map.shape
+            row = np.minimum((field.cells[1] - y) * rows // field.cells[1], rows - 1)
+            shows &= self.tile_map[row, np.minimum(x * columns // field.cells[0], columns - 1)] >= 0
+        return shows
+
+
+def subject_of(ground: Ground) -> tuple[Floats, float]:
     """Points on it as drawn, `(n, 3)`, and the metres across them from corner to corner."""
+    field = ground.field
     rect, cell = level_rect(field.shape, 0), np.array(field.cell_size)
     level = _level_for(rect)
-    found = _survey(field, rect, level)
+    found = _survey(ground, rect, level)
     if not len(found):
-        found, level = _search(field, level)
+        found, level = _search(ground, level)
     while len(found):
         first, last = _bounds(found, rect, level)
         side_m = ((last - first) * cell).max()
@@ -36,7 +57,7 @@ def subject_of(field: HeightField) -> tuple[Floats, float]:
         if closer == rect:
             break
         rect, level = closer, min(level, _level_for(closer))
-        found = _survey(field, rect, level)
+        found = _survey(ground, rect, level)
     if not len(found):
         return _corners([0, 0], field.extent_m, field.drawn_range), math.hypot(*field.extent_m)
 
@@ -54,22 +75,23 @@ def _level_for(rect: Rect) -> int:
     return max(max(rect.x1 - rect.x0, rect.y1 - rect.y0).bit_length() - _SIDE_BITS, 0)
 
 
-def _survey(field: HeightField, rect: Rect, level: int) -> Floats:
-    """The level's samples within `rect` that are no void and no hole: x and y in cells, and z."""
+def _survey(ground: Ground, rect: Rect, level: int) -> Floats:
+    """The level's samples within `rect` that show: x and y in cells, and z."""
     coarse = Rect(*(-(-side >> level) for side in rect))
-    z = field.window(coarse, level)
+    z = ground.field.window(coarse, level)
     rows, cols = np.nonzero(np.isfinite(z))
     x, y = (cols + coarse.x0) << level, (rows + coarse.y0) << level
-    return np.stack([x, y, z[rows, cols]], -1)[field.is_opaque(x, y)]
+    return np.asarray(np.stack([x, y, z[rows, cols]], -1)[ground.shows(x, y, z[rows, cols])])
 
 
-def _search(field: HeightField, level: int) -> tuple[Floats, int]:
+def _search(ground: Ground, level: int) -> tuple[Floats, int]:
     """For ground that lies between a level's samples: the fullest tile of the first level that meets it."""
+    field = ground.field
     whole, found = level_rect(field.shape, 0), np.empty((0, 3))
     while not len(found) and level and math.prod(field.shape) >> 2 * (level - 1) <= _MOST_SEARCHED:
         level -= 1
         parts = (Rect(*(side << level for side in held)) for _, held in tiles(field.shape, level))
-        found = max((_survey(field, overlap(part, whole), level) for part in parts), key=len)
+        found = max((_survey(ground, overlap(part, whole), level) for part in parts), key=len)
     return found, level
 
 

@@ -19,7 +19,7 @@ from wgterrain.heightfield.entries import Entries
 from wgterrain.heightfield.fill import fill_voids
 from wgterrain.heightfield.pyramid import TILE, derive_levels
 
-FORMAT = 3  # raise it when the layout changes, or when a source would be read differently
+FORMAT = 4  # raise it when the layout changes, or when a source would be read differently
 CACHE_BYTES_A_SAMPLE = 10  # the pyramid, and about as much again of derived data
 
 
@@ -107,7 +107,7 @@ def _build(part: Path, paths: Paths, source: HeightSource) -> dict[str, Any]:
                 bar.advance(task, len(heights))
             derive_levels(levels)
             if source.voids and source.keys.voids == "fill":
-                fill_voids(levels, source.span)
+                source.span = fill_voids(levels, source.span, source.cell_size)
                 derive_levels(levels)
             bar.advance(task, source.shape[0])
         if source.stamps != source_stamps(paths, source.files):

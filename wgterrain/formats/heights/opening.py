@@ -63,5 +63,5 @@ def _load(source: HeightSource) -> MemoryStore:
     for y, strip in source.strips():
         heights[::-1][y : y + len(strip)] = strip
     if source.voids and source.keys.voids == "fill":
-        fill_voids(MemoryLevels(heights[::-1]), source.span)
+        source.span = fill_voids(MemoryLevels(heights[::-1]), source.span, source.cell_size)
     return MemoryStore(heights)

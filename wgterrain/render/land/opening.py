@@ -28,7 +28,8 @@ def land_of(gpu: Gpu, keep: Kept, scene: Scene) -> Land | None:
     maps = keep(LandMaps, gpu, field)
     # Nothing says that made-up ground has woods, and its author may plant their own.
     canopy = has_natives or has_cover or not biome.is_generic
-    maps.update(biome, material.relief or field.relief, scene.water, canopy)
+    water = None if scene.water and scene.water.sea == "backdrop" else scene.water  # which changes no array
+    maps.update(biome, material.relief or field.relief, water, canopy)
     return maps.record(biome, keep(upload_grain, gpu, biome.name, has_cover), cover)
 
 

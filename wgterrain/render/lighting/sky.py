@@ -39,6 +39,9 @@ LIGHT = Struct(
     sun_heading="vec2f",
     clouds_per_m="f32",  # repeats of their pattern
     cloud_threshold="f32",
+    edge_haze_top_m="f32",  # as drawn; it thins out above
+    plain_haze="f32",  # the sine under the horizon at which half of the plain shows
+    most_haze="f32",  # an optical depth, which leaves a sea its horizon
     cloud_shadows="f32",
     fog_top_m="f32",  # true
     fog_soft_m="f32",  # the depth at which it is at its thickest
@@ -47,7 +50,7 @@ LIGHT = Struct(
 _MAP_SKY_ELEVATION = 45.0  # a map's sky is always that of the day
 _COUNTRY_M = 3000.0  # across; a smaller terrain is a site, which is seen to its edge
 _GROUND_ALBEDOS = {"earth": (0.16, 0.16, 0.11), "moon": (0.2, 0.2, 0.2), "mars": (0.3, 0.17, 0.09)}
-_DRY_PLAIN, _WET_PLAIN = np.array([0.15, 0.12, 0.085]), np.array([0.04, 0.06, 0.04])
+_DRY_PLAIN, _WET_PLAIN = np.array([0.15, 0.12, 0.085]), np.array([0.02, 0.045, 0.025])
 
 
 class GpuSky:
@@ -74,6 +77,7 @@ class GpuSky:
         day = overcast(day, sky.clouds, sun_rise) if sky.clouds else day
         on_level = day.sun * sun_rise * (1 - sky.clouds) + day.sky
         haze = 0 if is_map or biome.body == "moon" else sky.haze
+        melts = is_country and haze > 0 and self._sea_m is None and not sky.background
         stars = float(np.interp(elevation, [-14, -5], [1, 0]))
         texels = np.pad(day.sky_map, ((0, 0), (0, 0), (0, 1))).astype(np.float16)
         textures.write(self._gpu, self.atmosphere.sky_map, texels)
@@ -87,12 +91,18 @@ class GpuSky:
             bounce=0.5 * on_level * _GROUND_ALBEDOS[biome.body],
             exposure=2**sky.exposure,
             # Clearer air over a larger terrain, so that its far side shows; thicker at dusk.
-            haze_per_m=haze * float(np.interp(elevation, [2, 20], [0.62, 0.5])) / (size_m + 12e3),
+            haze_per_m=haze
+            * float(np.interp(elevation, [-3, 2, 20], [0.25, 0.6, 0.5]))
+            / max(size_m + 12e3, 1.8 * size_m - 20e3),
             haze_floor_m=low,
             haze_height_m=max(1.5 * (high - low), 0.15 * size_m),
             edge_haze_per_m=min(haze, 1) / size_m,
-            plain=day.sky_map[0].mean(0) if self._sea_m is not None else _plain(day, on_level, biome),
-            block_shade=0.5 * is_block,
+            # A sea leaves only what is seen under the rims of voids, which passes for their banks.
+            plain=_plain(day, on_level, biome) if self._sea_m is None else _DRY_PLAIN * on_level,
+            plain_haze=0.002 if self._sea_m is not None else 0.04 if melts else 0.07,
+            most_haze=1e9 if self._sea_m is None else 0.9 * haze,
+            edge_haze_top_m=low + 0.4 * (high - low),
+            block_shade=0.5 * is_block * (not melts),
             high_clouds=0.8 * (biome.body == "earth") * (1 - sky.clouds) ** 2,
             stars=stars,
             background=[channel / 255 for channel in bytes.fromhex((sky.background or "#000000")[1:])],
@@ -108,7 +118,7 @@ class GpuSky:
             map_look=is_map,
             clouds=sky.clouds > 0,
             fog=sky.fog is not None,
-            edge_haze=is_country and haze > 0 and self._sea_m is None and not sky.background,
+            edge_haze=melts,
             stars=stars > 0,
             background=sky.background is not None,
         )
@@ -123,7 +133,8 @@ class GpuSky:
             slope = 2 * math.sqrt(field.drop_per_m2 * height_m) + math.hypot(*field.level_slopes(x, y))
             return slope / math.hypot(1, slope)
         width, depth = field.extent_m
-        return min(max((z - self._middle_z) / math.hypot(max(x, width - x), max(y, depth - y)), 0), 0.25)
+        to_far_side = (z - self._middle_z) / math.hypot(max(x, width - x), max(y, depth - y))
+        return min(max(to_far_side * (0.8 if self.atmosphere.edge_haze else 1), 0), 0.25)
 
 
 def _has_its_corners(scene: Scene) -> bool:
@@ -137,4 +148,4 @@ def _plain(day: Daylight, on_level: np.ndarray, biome: Biome) -> np.ndarray:
     if biome.body != "earth":
         return np.asarray((biome.body == "mars") * (0.4 * on_level * _GROUND_ALBEDOS["mars"] + 0.3 * day.sky))
     albedo = _DRY_PLAIN + (_WET_PLAIN - _DRY_PLAIN) * min(1.5 * biome.wetness, 1)
-    return np.asarray(0.65 * albedo * on_level + 0.2 * day.sky)
+    return np.asarray(0.65 * albedo * on_level + 0.12 * day.sky)

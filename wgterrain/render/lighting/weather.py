@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 from wgterrain.procedural.sky import Daylight
 from wgterrain.procedural.textures import variation
 
+_CLOUDED = np.array([0.92, 1.0, 1.14])  # the colour of light that has come through cloud
+
 
 @cache
 def _sorted_pattern() -> NDArray[np.float64]:
@@ -26,11 +28,12 @@ def cloud_threshold(cover: float) -> float:
 def overcast(day: Daylight, cover: float, sun_rise: float) -> Daylight:
     """Clouds grey the sky, and pass on some of the sunlight that they stop."""
     grey = cover**3
-    sky = day.sky + grey * (day.sky.mean() * 0.9 - day.sky) + day.sun * sun_rise * 0.4 * cover**2
+    passed = (day.sun + cover * (day.sun.mean() * _CLOUDED - day.sun)) * sun_rise * 0.33 * cover**0.6
+    sky = day.sky + grey * (day.sky.mean() * 0.9 - day.sky) + passed
     horizon = 0.2 * day.cloud_sun.mean() + 0.6 * sky
     return day._replace(
         sky_map=day.sky_map + 0.9 * grey * (horizon - day.sky_map),
         sky=sky,
-        cloud_sun=day.cloud_sun * (1 - 0.4 * grey),
+        cloud_sun=day.cloud_sun + grey * (0.6 * day.cloud_sun.mean() - day.cloud_sun),
         sunward_sky=day.sunward_sky * (1 - grey) + 0.25 * grey * sky,
     )

@@ -41,8 +41,8 @@ class Shoreline:
     def _box_at(self, level_m: float) -> np.ndarray:
         """The corners of a box round the drawn surface."""
         field = self._field
-        wet = [np.flatnonzero(lows < level_m) for lows in self._lows]
-        if level_m <= field.store.range[0] or not len(wet[0]):
+        wet = [np.flatnonzero(lows <= np.float32(np.clip(level_m, -1e15, 1e15))) for lows in self._lows]
+        if level_m < np.nextafter(np.float32(field.store.range[0]), -np.inf) or not len(wet[0]):
             return np.zeros((0, 3))
         spans = np.array([(at[0] - 1, at[-1] + 1) for at in wet]) * np.array(field.cell_size)[:, None]
         z = level_m * field.exaggeration
