@@ -37,7 +37,13 @@ def framed(scene: Scene, size: tuple[int, int]) -> Camera:
     field, material = field_of(scene.terrain), scene.material
     tile_map = _tile_map(material, field.derived) if material.kind == "tiles" else None
     water = scene.water and (scene.water.level, bool(scene.water.sea))
-    state = field.state, size, material.kind, water, tile_map is not None and (tile_map.shape, (tile_map < 0).tobytes())
+    state = (
+        field.state,
+        size,
+        material.kind,
+        water,
+        tile_map is not None and (tile_map.shape, (tile_map < 0).tobytes()),
+    )
     if field.derived.get("framing", [None])[0] != state:
         field.derived["framing"] = state, _framed(scene, tile_map, size[0] / size[1])
     camera: Camera = field.derived["framing"][1]
@@ -54,7 +60,7 @@ def _framed(scene: Scene, tile_map: np.ndarray | None, aspect: float) -> Camera:
     steepness = float(np.ptp(points[:, 2]) / across_m)
     pitch = float(np.interp(steepness, [0.02, 0.1], [19, 12]))
     if scene.material.kind in ("tiles", "drape"):
-        shot = _fitted(points, across_m, aspect, -15, 35, cut=0.002, top=0.85)
+        shot = _fitted(points, across_m, aspect, -15, 35, cut=0.002, room=0.95, top=0.85)
     elif is_whole and ground.sea_m is not None:
         shot = _fitted(points, across_m, aspect, _HEADINGS_DEG[0], max(pitch, 16), room=0.84)
     elif is_whole:
