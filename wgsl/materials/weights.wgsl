@@ -5,17 +5,17 @@
 #import terrain/heights
 
 @fragment
-fn main(pixel: Fullscreen) -> @location(0) vec4f {
-    let share = pixel.uv * weight_map.stretch + weight_map.shift;
-    let at = saturate(vec2f(share.x, 1.0 - share.y)) * vec2f(grid.last);
-    let cell = min(vec2i(at), grid.last - 1);
-    let z = ground_z(cell, at - vec2f(cell));
+fn main(at: Fullscreen) -> @location(0) vec4f {
+    let share = at.uv * weight_map.stretch + weight_map.shift;
+    let spot = saturate(vec2f(share.x, 1.0 - share.y)) * vec2f(grid.last);
+    let cell = min(vec2i(spot), grid.last - 1);
+    let z = ground_z(cell, spot - vec2f(cell));
     var point: SurfacePoint;
-    point.from_eye = from_eye(view, grid.cell_m, cell, (at - vec2f(cell)) * grid.cell_m, select(z, 0.0, is_void(z)));
+    point.from_eye = from_eye(view, grid.cell_m, cell, (spot - vec2f(cell)) * grid.cell_m, select(z, 0.0, is_void(z)));
     var place = place_of(point.from_eye);
-    place.at = at;
+    place.at = spot;
     place.level = 0.0;
-    point.at = at;
+    point.at = spot;
     point.dx = vec3f(weight_map.texel_m.x, 0.0, 0.0);
     point.dy = vec3f(0.0, -weight_map.texel_m.y, 0.0);
     point.slopes = slopes_at(place);
