@@ -2,7 +2,8 @@
 
     python examples/real_places.py FOLDER SHEET.jpg [VIEW...]
 
-FOLDER has the files of PLACES, in dem/ and geo/. A VIEW is like `zion:cliff`; by default, those of the manual.
+FOLDER has the files of PLACES, in dem/ and geo/. A VIEW is a place and noon, dusk, flat or cliff,
+as in `zion:cliff`. The default views are those of the manual.
 """
 
 import sys
@@ -42,7 +43,7 @@ def open_place(folder, place, on_foot):
 
 
 def standing(terrain, under_cliff):
-    """On the level ground from which the land to the north rises most: close by, or far off beyond a plain."""
+    """On the level ground from which the land to the north rises most: close by, or beyond a plain."""
     heights, (east_m, north_m) = np.asarray(terrain.heights)[::-1], terrain.cell_size
     rows, columns = heights.shape
     near, far = (

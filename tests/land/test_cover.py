@@ -68,6 +68,14 @@ def test_a_palette_gives_its_indices_and_a_picture_is_refused(tmp_path):
         read_cover(tmp_path / "picture.png", None, None)
 
 
+@pytest.mark.parametrize("legend", ["worldcover", "corine"])
+def test_an_array_of_classes_is_saved_with_its_scene(tmp_path, legend):
+    codes = np.array([CODES[legend]] * 2, np.min_scalar_type(max(CODES[legend])))
+    wt.Scene(wt.Terrain(np.zeros((3, 3))), wt.Material(cover=codes)).save(tmp_path / "scene.toml")
+    saved = wt.Scene.open(tmp_path / "scene.toml").material.cover
+    np.testing.assert_array_equal(read_cover(saved, None, None), read_cover(codes, None, None))
+
+
 def test_a_raster_in_another_crs_labels_the_ground_where_its_classes_lie(tmp_path):
     terrain = wt.Terrain(np.tile(np.arange(97.0) * 2 + 500, (97, 1)), transform=UTM, crs="EPSG:32632")
     (west,), (north,) = transform("EPSG:32632", "EPSG:4326", [399_500], [5_200_500])

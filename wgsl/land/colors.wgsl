@@ -3,7 +3,7 @@
 #import lib/noise
 
 const ALPINE_ROCK = vec3f(0.075, 0.073, 0.077);
-const SNOW = vec3f(0.66, 0.685, 0.73);
+const SNOW = vec3f(0.6, 0.625, 0.67);
 const ICE = vec3f(0.36, 0.45, 0.52);
 
 fn mottle(site: Site) -> f32 {
@@ -59,7 +59,7 @@ fn snow_color(growth: Growth, rise_m: f32) -> vec3f {
     let open = mix(0.3 * opening, saturate(12.0 * (lines - 1.0 + 0.3 * opening)), saturate(spacing_m.xy / (5.0 * rise_m) - 0.5));
     let tongue = saturate((land.snow_line_m - site.height_m) * land.per_band * 0.9 - 0.3 + 0.3 * site.vast.z) * growth.glacier;
     let ice = mix(ICE, ALPINE_ROCK * 1.9, saturate(1.5 * tongue - 0.6 + 0.5 * site.broad.z));
-    let color = mix(SNOW * (1.0 + 0.04 * site.vast.z + 0.03 * site.broad.z), ice, saturate(0.28 * growth.glacier + tongue));
+    let color = mix(SNOW * (1.0 + 0.05 * site.vast.z + 0.06 * site.broad.z), ice, saturate(0.28 * growth.glacier + tongue));
     return mix(color, vec3f(0.06, 0.11, 0.16), max(open.x, open.y));
 }
 

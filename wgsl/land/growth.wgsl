@@ -52,7 +52,7 @@ fn growth_at(point: SurfacePoint) -> Growth {
     let holds = 0.8 + 0.11 * clamp(lying, 0.0, 5.0) + 0.2 * site.flow + land.fine_cells * 0.15;
     var snow = ramp(lying, 2.4 * soft) * ramp(holds - steep, soft);
     let held = FOREST_HOLD * land.wetness * saturate(0.3 - 0.4 * exposed);
-    let bared = 0.33 * ramp(exposed - 0.7, 1.4) + OUTCROPS * site.rugged * (1.0 - site.scree) - held;
+    let bared = 0.33 * ramp(exposed - 0.7, 1.4) + OUTCROPS * site.rugged * (1.0 - site.scree) - held - 0.4 * CRATERED;
     var rock = ramp(steep + bared - 1.0, soft);
     let talus = site.scree * saturate(2.5 * steep - 0.3) * saturate(1.0 - 3.5 * held);
     growth.stones = saturate(1.6 * talus + 0.7 * ramp(exposed - 0.8, 1.0));
@@ -85,7 +85,7 @@ fn growth_at(point: SurfacePoint) -> Growth {
     rock = (unknown * rock + dot(wild, outcrops) + ice * cliff) / max(1.0 - snow, 1e-4);
     sand *= unknown + wild.w;
     grass = unknown * grass + wild.x * max(grass, 0.4) + wild.y * grass + wild.z;
-    woods = unknown * woods + wild.x * max(woods, 0.6 + 0.4 * growth.moisture);
+    woods = unknown * woods + wild.x * max(woods, 0.7 + 0.45 * growth.moisture);
     shrubs = unknown * shrubs + wild.y * (0.22 + 0.4 * growth.moisture + 0.12 * site.vast.w) + 0.3 * wild.x;
     growth.mapped = wild.xy / max(unknown + wild.x + wild.y + wild.z + wild.w * (1.0 - outcrops.w), 1e-4);
     growth.crop = cover.crop;
@@ -103,6 +103,7 @@ fn growth_at(point: SurfacePoint) -> Growth {
     left -= growth.sand;
     growth.grass = left * saturate(grass);
     growth.soil = left - growth.grass;
+    woods = min(woods, 1.0);
     growth.woods = woods * left;
     growth.shrubs = shrubs * left * (1.0 - woods);
     growth.glacier = saturate(2.0 * stream + site.hollow.y + 0.07 * min(over_snow, 3.0) - 0.25 + 0.4 * site.vast.x);

@@ -5,7 +5,7 @@
 #endif
 
 const BUILT = vec3f(0.17, 0.165, 0.155);
-const LAKE = vec3f(0.012, 0.036, 0.05);
+const LAKE = vec3f(0.016, 0.048, 0.072);
 
 struct Natural {
     growth: Growth,
@@ -70,11 +70,11 @@ fn natural_coverage(point: SurfacePoint) -> mat4x4f {
 fn natural_color(shares: mat4x4f) -> vec4f {
     var color = natural.grass * shares[0].x + natural.soil * shares[0].y + natural.sand * shares[0].z
         + natural.rock * shares[0].w + natural.snow * shares[1].x;
-    var specular = dot(shares[0], vec4f(0.015, 0.02, 0.05, 0.06)) + 0.22 * shares[1].x;
+    var specular = dot(shares[0], vec4f(0.015, 0.02, 0.05, 0.06)) + 0.15 * shares[1].x;
 #if HAS_COVER
     color += natural.mixed * (shares[1].y + shares[1].z) + natural.crop * shares[1].w + BUILT * shares[2].x
         + natural.wetland * shares[2].y + LAKE * shares[2].z;
-    specular += dot(shares[2].xyz, vec3f(0.08, 0.08, 0.5));
+    specular += dot(shares[2].xyz, vec3f(0.08, 0.06, 0.22));
 #endif
     return vec4f(color, specular);
 }

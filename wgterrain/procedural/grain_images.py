@@ -185,8 +185,8 @@ def _snow(rng: Generator) -> Channels:
     hollow = _blurred(relief, 2, 4) - relief
     return (
         *_tilts(relief + 0.07 * grit),
-        0.025 * steps + 0.04 * grit - 0.1 * hollow,
-        0.02 * steps - 0.1 * hollow,
+        0.04 * steps + 0.05 * grit - 0.17 * hollow,
+        0.03 * steps - 0.16 * hollow,
     )
 
 
@@ -201,13 +201,14 @@ def _heath(rng: Generator) -> Channels:
 
 def _canopy(rng: Generator) -> Channels:
     """Crowns of many sizes, with dark gaps between them."""
-    crowns, luck = _lumps(rng, {8: 300, 5: 4200, 3: 14000})
-    stands = _noise(rng, 8, 50, 0.8)
-    tone = 0.17 * np.minimum(crowns, 5) + 0.2 * (crowns - _blurred(crowns, 1, 3)) + 0.5 * luck + 0.1 * stands
+    crowns, luck = _lumps(rng, {6: 350, 4: 5000, 3: 12000, 2: 12000})
+    crowns *= 1 + 0.13 * _white(rng)
+    stands = _noise(rng, 8, 60, 0.7)
+    tone = 0.17 * np.minimum(crowns, 5) + 0.2 * (crowns - _blurred(crowns, 1, 3)) + 0.5 * luck + 0.14 * stands
     return (
         *_tilts(0.45 * crowns + 0.5 * stands),
         _brightness(tone + 0.08 * _white(rng)),
-        0.6 * luck + 0.08 * stands,
+        0.5 * luck + 0.12 * stands,
     )
 
 
@@ -240,7 +241,7 @@ def _town(rng: Generator) -> Channels:
     trees = np.where(street | roof, 0, 1 + 0.3 * _noise(rng, 30, 200))
     pitch = np.where(roof & (use > 0.5), np.sign(y % 12 - 6.5) * 0.45, 0)
     light = np.where(roof, 1.3 * tone * tone - 0.1, np.where(street, -0.45, -0.9 * trees))
-    return 0 * pitch, pitch, _brightness(light), np.where(roof, 0.9 * warmth**3, -0.8 * trees)
+    return 0 * pitch, pitch, _brightness(light), np.where(roof, 1.6 * warmth**3, -0.8 * trees)
 
 
 PAINTERS: dict[str, Callable[[Generator], Channels]] = {

@@ -6,10 +6,10 @@ var<uniform> layer_pass: LayerPass;
 
 // A hexadecimal digit for each kind of ground. From the right: grass, dirt, sand, rock, snow, woods, crop, built.
 const BROAD_IMAGES = 0x85643255u;
-const MIDDLE_IMAGES = 0x12643215u;
+const MIDDLE_IMAGES = 0x12543215u;
 const FINE_IMAGES = 0x10043210u;
-const BROAD_GAINS = 0xf2d5f467u;  // in fifteenths
-const MIDDLE_GAINS = 0x3579f6bbu;
+const BROAD_GAINS = 0xf2d6f467u;  // in fifteenths
+const MIDDLE_GAINS = 0x35fcf6bbu;
 const FINE_GAINS = 0x6cfcbfffu;
 const WOODS_KIND = 5u;
 const HEATH_IMAGE = 5u;  // or craters
@@ -72,7 +72,8 @@ fn sample_material(point: SurfacePoint) -> MaterialSample {
         let repeats = onto(on, layers.placement[0].xyz + point.from_eye / FINE_M);
         sum = with_grain(sum, f32(digit(FINE_GAINS, fine)) / 15.0 * grain_at(digit(FINE_IMAGES, fine), repeats, on, FINE_M));
     }
-    sum.w *= f32(kind != 3u);  // the rock's fourth channel has its dots
+    // The rock's fourth channel has its dots. Under woods, moss alternates with brown litter.
+    sum.w *= select(f32(kind != 3u), 2.2, kind == WOODS_KIND);
 
     var ground = point.normal;
 #if HAS_COVER

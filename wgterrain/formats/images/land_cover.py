@@ -61,6 +61,9 @@ def read_cover(
     A raster or a terrain with no georeference is laid edge to edge.
     """
     name = "the cover array" if isinstance(source, np.ndarray) else str(source)
+    if isinstance(source, Path) and source.suffix.lower() == ".npy":
+        with decoding(source):
+            source = np.load(source, mmap_mode="r")
     codes = _from_array(source, name) if isinstance(source, np.ndarray) else _from_file(source, place)
     if codes.dtype.kind == "f":
         codes = np.nan_to_num(codes, nan=0, posinf=0, neginf=0)

@@ -107,7 +107,7 @@ class LandMaps:
             fine_cells=np.interp(cell_m, [4, 30], [1, 0]),
             tree_line_m=biome.tree_line_m,
             snow_line_m=biome.snow_line_m,
-            per_band=1 / (_BAND_M if is_placed else max(0.16 * (high - low), 1)),
+            per_band=1 / (_BAND_M if is_placed else max(0.11 * (high - low), 1)),
             shore_m=shore_m,
             wetness=biome.wetness,
             poleward=np.clip((45 if biome.latitude is None else biome.latitude) / 25, -1, 1),
