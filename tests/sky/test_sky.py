@@ -5,8 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from drawing import SIZE, draw, from_above, hills, on_every_backend, plain_scene, project, to_linear
+from height_files import upright
 
 import wgterrain as wt
+from wgterrain.render import poster
+from wgterrain.scene.scene import sun_of
 
 MAP = wt.Sky(look="map")
 LOW = wt.Camera((320, -300, 150), (320, 320, 60))
@@ -123,3 +126,33 @@ def test_clipped_ground_stands_on_walls_that_are_in_no_array():
         columns, rows = project(camera, SIZE, points)[0].astype(int).T
         assert ((frame.scene[rows, columns] != (255, 0, 0)).any(-1) == is_wall).all()
     assert np.isnan(frame.depth[(frame.scene != (255, 0, 0)).any(-1)]).sum() > 100
+
+
+@pytest.mark.parametrize("ortho", [False, True])
+def test_a_posters_tiles_agree_on_clouds_fog_stars_and_the_sea(monkeypatch, ortho):
+    heights = np.maximum(hills((65, 65), relief=160) - 50, 0)
+    parts = {
+        "sky": wt.Sky(clouds=0.4, fog=30),
+        "water": wt.Water(0, "backdrop"),
+        "sun": wt.Sun(20, 12 if ortho else -9),
+    }
+    scene = plain_scene(wt.Terrain(heights, 10), **parts)
+    camera = wt.Camera.orthographic((320, 320, 0), 1200, 20, 60) if ortho else LOW
+    with wt.Renderer(scene, SIZE) as renderer:
+        whole = renderer.render(camera, time=7).scene
+    monkeypatch.setattr(poster, "TILE", 64)
+    with wt.Renderer(scene, SIZE) as renderer:
+        assert (abs(renderer.render(camera, time=7).scene.astype(int) - whole) > 2).mean() < 1e-3
+
+
+@pytest.mark.parametrize(
+    ("when", "azimuth", "elevation"),
+    [("2026-06-21T12:02Z", 180, 90 - 51.5 + 23.44), ("2026-03-20T20:08+02:00", 270, 0.4)],
+    ids=["noon at the solstice", "sunset at the equinox"],
+)
+def test_the_true_sun_at_greenwich(when, azimuth, elevation):
+    terrain = wt.Terrain(np.zeros((3, 3)), transform=upright(0, 51.5, 1e-4), crs="EPSG:4326")
+    sun = sun_of(wt.Scene(terrain, sun=wt.Sun(when=when)))
+    assert (sun.azimuth, sun.elevation) == pytest.approx((azimuth, elevation), abs=0.5)
+    with pytest.raises(wt.InputError, match="no CRS"):
+        sun_of(wt.Scene(level(), sun=wt.Sun(when=when)))

@@ -35,6 +35,15 @@ fn over_plain(sky: vec3f, rise: f32) -> vec3f {
     return mix(sky, light.plain, down / (down + light.plain_haze));
 }
 
+/// The light that the plain keeps where the terrain's block would take `shade` of it.
+fn plain_light(shade: f32) -> f32 {
+#if ON_PLAIN
+    return 1.0 - shade;
+#else
+    return 1.0;
+#endif
+}
+
 /// The sun's disc, and the stars.
 fn beyond_air(direction: vec3f) -> vec3f {
     let rise = rise_of(direction);
@@ -55,7 +64,8 @@ fn or_background(sky: vec3f) -> vec3f {
 }
 
 /// The sky with its clouds and the sun's glow. `beyond` is the light of the sun's disc and the stars.
-fn cloudy_sky(direction: vec3f, beyond: vec3f) -> vec3f {
+/// As `space` goes to 1, the air becomes a bright band along the horizon.
+fn cloudy_sky(direction: vec3f, beyond: vec3f, space: f32) -> vec3f {
     let rise = max(rise_of(direction), 0.0);
     let on_ceiling = direction.xy / (rise + 0.12);
     let uv = vec2f(dot(on_ceiling, vec2f(0.05, 0.028)), dot(on_ceiling, vec2f(-0.05, 0.09))) + view.time_s * 3e-4;
@@ -67,11 +77,9 @@ fn cloudy_sky(direction: vec3f, beyond: vec3f) -> vec3f {
     let clear = sky_radiance(direction);
     let cloud = light.cloud_sun * (0.55 + 0.25 * fine.z + 0.05 / (0.05 + off_sun)) + 0.55 * light.sky + 0.25 * clear;
     let glow = light.sun * (2e-4 / (2e-4 + off_sun) + 6e-4 / (8e-3 + off_sun)) * smoothstep(-0.03, 0.01, rise_of(direction));
-    // From the edge of space, the air is a bright band along the horizon.
-    let space = smoothstep(25e3, 120e3, view.eye_z_m / grid.exaggeration);
-    let thinning = 1.0 + 20.0 * space * rise;
-    let air = mix(clear, cloud, light.high_clouds * density * (1.0 - space)) + glow * f32(any(clear > vec3f(0.0)));
-    var sky = air * pow(vec3f(1.0 / thinning), vec3f(5.0, 4.2, 3.2)) + beyond;
+    let air = mix(clear, cloud, light.high_clouds * density * (1.0 - space)) + glow * f32(clear.b > 0.0);
+    let thin = 1.0 / (1.0 + space * 20.0 * rise);
+    var sky = air * (thin * thin * thin) * vec3f(thin * thin, thin, 1.0) + beyond;
 #if CLOUDS
     sky = mix(under_cumulus(sky, direction, rise), sky, space);
 #endif

@@ -1,7 +1,7 @@
 // A layer of cumulus, as it is seen from below and as it shades the ground. Lengths are repeats of its pattern.
 
 const CLOUD_BASE = 0.1;  // over the highest ground
-const CLOUD_SLICES = 14;
+const CLOUD_SLICES = 12;
 
 /// Positive in a cloud, and greater where it is taller. render/lighting/weather.py has the same sum.
 /// Its billows differ at each share of the way `up`.

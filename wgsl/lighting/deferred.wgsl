@@ -44,21 +44,20 @@ fn cutout_color(at: Fullscreen) -> @location(0) vec4f {
     return cutout_color_at(vec2i(at.pixel.xy));
 }
 
-/// The shade of the terrain's block on the plain that it stands on.
-fn block_shade(ray: Ray) -> f32 {
-    let half_m = 0.5 * vec2f(grid.last) * grid.cell_m;
-    let depth_m = (view.eye_z_m + ray.origin.z - block_base_z()) / max(-ray.direction.z, 1e-6);
-    let outside_m = abs(from_centre_m(in_samples(point_on(ray, depth_m)))) - half_m;
-    let away = length(max(outside_m, vec2f(0.0))) / (0.05 * length(half_m));
-    return light.block_shade * f32(depth_m > 0.0 && away > 0.0) / (1.0 + away * (1.0 + away));
-}
-
 @fragment
 fn sky(at: Fullscreen) -> @location(0) vec4f {
     let ray = pixel_ray(view, at.pixel.xy);
     let direction = normalize(ray.direction);
     let rise = rise_of(direction);
-    var radiance = over_plain(cloudy_sky(direction, beyond_air(direction)), rise) * (1.0 - block_shade(ray));
+#if FROM_SPACE
+    let space = smoothstep(25e3, 120e3, view.eye_z_m / grid.exaggeration);
+#else
+    let space = 0.0;
+#endif
+    var radiance = over_plain(cloudy_sky(direction, beyond_air(direction), space), rise);
+#if FROM_OUTSIDE
+    radiance *= plain_light(block_shade(ray));
+#endif
 #if FOG
     let fog = fog_to(ray.origin + direction * (30.0 * block_size_m() + 1e5));
     radiance = mix(radiance, fog.rgb, fog.a);

@@ -197,7 +197,7 @@ fn from_below(at: Fullscreen) -> Wet {
     let normal = normalize(vec3f(water_slopes(point) + 3.0 * ripples.slopes, -1.0));
     let sun = sun_on_water(point, bed);
     let leaving = refract(direction, normal, 1.33);
-    let outside = cloudy_sky(normalize(leaving + vec3f(0.0, 0.0, 1e-3)), vec3f(0.0));
+    let outside = cloudy_sky(normalize(leaving + vec3f(0.0, 0.0, 1e-3)), vec3f(0.0), 0.0);
     let deep = murky(vec3f(0.0), reflect(direction, normal), 1e3) * (1.6 + ripples.focus);
     let radiance = mix(outside, deep, fresnel(-dot(leaving, normal)));
     return Wet(

@@ -150,6 +150,7 @@ class Atmosphere(NamedTuple):
     clouds: bool = False
     fog: bool = False
     edge_haze: bool = False
+    on_plain: bool = False  # the terrain is a whole block, which shades the plain round it
     stars: bool = False
     background: bool = False
     linear: bool = False  # the picture holds radiance

@@ -7,11 +7,19 @@ from wgterrain.gpu.device import Gpu, Texture
 from wgterrain.render.bindings import World
 from wgterrain.render.frame_pass import Moment
 from wgterrain.render.gbuffer import CUTOUTS, GBuffer, Mask
+from wgterrain.scene.terrain import field_of
 
 
 class _Inputs(NamedTuple):
     reads_lightmap: bool
     cutout_colors: Texture | None
+
+
+class _Vantage(NamedTuple):
+    """Where the eye is, which decides what the sky's pixels must pay for."""
+
+    from_outside: bool
+    from_space: bool
 
 
 class LightingPass:
@@ -23,19 +31,23 @@ class LightingPass:
         self._gpu, self._gbuffer, self._mask, self._lights_ground = gpu, gbuffer, mask, lights_ground
         own = _Inputs(reads_lightmap, mask.cutout_colors)
         self._reads = world.eye, world.ground, world.atmosphere, world.shadows, gbuffer, own
-        self._drawing: dict[bool, list[tuple[Target, list[Draw]]]] = {}
+        self._drawing: dict[tuple[bool, _Vantage], list[tuple[Target, list[Draw]]]] = {}
 
     def encode(self, commands: Commands, now: Moment) -> None:
-        if (copies := now.keeps_gbuffer and bool(self._mask.cutout_colors)) not in self._drawing:
-            self._drawing[copies] = self._draws(copies)
+        field = field_of(now.scene.terrain)
+        vantage = _Vantage(
+            any(now.view.sides_in_view(field)), bool(now.view.eye[2] > 25e3 * field.exaggeration)
+        )
+        if (key := (now.keeps_gbuffer and bool(self._mask.cutout_colors), vantage)) not in self._drawing:
+            self._drawing[key] = self._draws(*key)
         commands.stage("lighting")
-        for target, draws in self._drawing[copies]:
+        for target, draws in self._drawing[key]:
             commands.render(target, draws)
 
-    def _draws(self, copies_colors: bool) -> list[tuple[Target, list[Draw]]]:
+    def _draws(self, copies_colors: bool, vantage: _Vantage) -> list[tuple[Target, list[Draw]]]:
         def draw(target: Target, entry: str, depth: str, quarters: int) -> Draw:
             program = self._gpu.render(
-                "lighting/deferred", *self._reads, target=target, fragment=entry, depth=depth
+                "lighting/deferred", *self._reads, vantage, target=target, fragment=entry, depth=depth
             )
             return Draw(program, first_instance=quarters)
 

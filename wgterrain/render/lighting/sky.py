@@ -35,7 +35,6 @@ LIGHT = Struct(
     cloud_sun="vec3f",
     stars="f32",
     background="vec3f",  # display values
-    block_shade="f32",  # of the plain, at the foot of the walls
     sun_heading="vec2f",
     clouds_per_m="f32",  # repeats of their pattern
     cloud_threshold="f32",
@@ -102,7 +101,6 @@ class GpuSky:
             plain_haze=0.002 if self._sea_m is not None else 0.04 if melts else 0.07,
             most_haze=1e9 if self._sea_m is None else 0.9 * haze,
             edge_haze_top_m=low + 0.4 * (high - low),
-            block_shade=0.5 * is_block * (not melts),
             high_clouds=0.8 * (biome.body == "earth") * (1 - sky.clouds) ** 2,
             stars=stars,
             background=[channel / 255 for channel in bytes.fromhex((sky.background or "#000000")[1:])],
@@ -119,6 +117,7 @@ class GpuSky:
             clouds=sky.clouds > 0,
             fog=sky.fog is not None,
             edge_haze=melts,
+            on_plain=is_block and not melts,
             stars=stars > 0,
             background=sky.background is not None,
         )
