@@ -140,7 +140,8 @@ def test_a_posters_tiles_agree_on_clouds_fog_stars_and_the_sea(monkeypatch, orth
     camera = wt.Camera.orthographic((320, 320, 0), 1200, 20, 60) if ortho else LOW
     with wt.Renderer(scene, SIZE) as renderer:
         whole = renderer.render(camera, time=7).scene
-    monkeypatch.setattr(poster, "TILE", 64)
+    monkeypatch.setattr(poster, "WHOLE_SIDE", 100)
+    monkeypatch.setattr(poster, "TILE_SIDE", 100)
     with wt.Renderer(scene, SIZE) as renderer:
         assert (abs(renderer.render(camera, time=7).scene.astype(int) - whole) > 2).mean() < 1e-3
 

@@ -24,7 +24,7 @@ fn under_clouds(point_from_eye: vec3f) -> f32 {
 fn sun_past_clouds(point_from_eye: vec3f) -> f32 {
     let sunward = light.to_sun.xy * under_clouds(point_from_eye) / max(light.to_sun.z, 0.2);
     let line = sight_line(view, point_from_eye);
-    let texels = pixel_size_m(view, length(line)) * sqrt(length(line) / max(abs(line.z), 1e-3)) * light.clouds_per_m * 256.0;
+    let texels = pixel_size_m(view, length(line)) * inverseSqrt(abs(line.z) / length(line) + 0.06) * light.clouds_per_m * 256.0;
     let soft = 0.045 + 0.04 * texels;
     let excess = cloud_excess(in_cloud_pattern(point_from_eye) + sunward, 0.0, rough_log2(texels + 1e-6));
     return 1.0 - light.cloud_shadows * smoothstep(-soft, soft, excess);
