@@ -34,7 +34,7 @@ MANUAL = (
 def open_place(folder, place, on_foot):
     """On foot, with the relief and the plants that `wgterrain view` adds."""
     name = place.removesuffix("-cover")
-    scene = wt.Scene.open(folder / "dem" / PLACES[name], voids="fill")
+    scene = wt.Scene.open(folder / "dem" / PLACES[name], voids="fill", detail=1 if on_foot else 0)
     if place != name:
         scene.material = wt.Material(cover=folder / "geo" / "zion_nlcd2011.tif")
     if name == "san-francisco":

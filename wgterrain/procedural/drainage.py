@@ -12,7 +12,6 @@ REACH = 38
 _DOUBLINGS = 5  # water is followed for 31 samples
 _SCREE_DOUBLINGS = 3
 _NEIGHBOURS = ((0, 1), (1, 0), (0, -1), (-1, 0), (1, 1), (1, -1), (-1, 1), (-1, -1))
-_JITTER_SIDE = 64
 
 
 def lie_of(
@@ -49,9 +48,12 @@ def _receivers(heights: Field, cell_m: tuple[float, float], first: tuple[int, in
     """The flat index that each sample drains to. Jitter keeps the streams from running along the grid."""
     rows, columns = heights.shape
     padded = np.pad(heights, 1, constant_values=np.inf)
-    tile = 0.6 + np.random.default_rng(0).random((_JITTER_SIDE, _JITTER_SIDE), np.float32)
-    jitter = tile.take(np.arange(rows + 8) + first[0], 0, mode="wrap")
-    jitter = jitter.take(np.arange(columns + 8) + first[1], 1, mode="wrap")
+    y, x = (
+        np.arange(start, start + count + 8, dtype=np.uint32)
+        for start, count in zip(first, heights.shape, strict=True)
+    )
+    mixed = y[:, None] * np.uint32(0x9E3779B1) + x * np.uint32(0x85EBCA6B)
+    jitter = 0.6 + ((mixed ^ mixed >> 15) * np.uint32(0xC2B2AE35) >> 24).astype(np.float32) / 256
     best, choice = np.zeros_like(heights), np.zeros(heights.shape, np.uint8)
     for k, (row, col) in enumerate(_NEIGHBOURS, 1):
         pull = heights - padded[1 + row : rows + 1 + row, 1 + col : columns + 1 + col]

@@ -20,7 +20,7 @@ def grain_levels(name: str) -> list[NDArray[np.uint8]]:
     painted = PAINTERS[name](np.random.default_rng([*name.encode()]))
     channels = np.stack(painted, dtype=np.float32).clip(-1.9, 1.9)
     levels = [(channels - channels.mean((1, 2), keepdims=True)) * 64 + 128.5]
-    while levels[-1].shape[1] > 1:
+    while levels[-1].shape[1] > 8:  # by which nothing is left
         rows = levels[-1][:, ::2] + levels[-1][:, 1::2]
         levels.append((rows[..., ::2] + rows[..., 1::2]) / 4)
     return [np.dstack(list(level.clip(0, 255).astype(np.uint8))) for level in levels]

@@ -12,7 +12,7 @@ from wgterrain.heightfield.pyramid import level_rect, overlap
 from wgterrain.heightfield.store import Rect
 from wgterrain.procedural import drainage, grain
 from wgterrain.render.bindings import Land
-from wgterrain.scene.biome import Biome
+from wgterrain.scene.biome import NEVER_M, Biome
 from wgterrain.scene.scene import Water
 
 _LAND = Struct(
@@ -33,7 +33,7 @@ _LAND = Struct(
 
 _LEAST_CELLS, _MOST_CELLS = 64, 640  # along the land map's longer side
 _FINEST_M = 24.0  # narrower gullies gather too little water to show
-_BAND_M = 400.0
+_BANDS_M = 400.0, 600.0
 
 
 def _cliff_degrees(cell_m: float) -> float:
@@ -96,6 +96,9 @@ class LandMaps:
     def _packed(self, biome: Biome, relief: tuple[float, float], water: Water | None, canopy: bool) -> bytes:
         cell_m, (low, high) = max(self._field.cell_size), relief
         is_placed = biome.latitude is not None or biome.name != "temperate"
+        band_m = np.clip((biome.snow_line_m - biome.tree_line_m) / 2, *_BANDS_M)
+        if not is_placed or biome.tree_line_m <= -NEVER_M:
+            band_m = _BANDS_M[0] if is_placed else max(0.11 * (high - low), 1)
         shore_m = water.level + 0.9 if water else -1e9
         if not is_placed and not water and high - low > 1:  # a made-up terrain has sand in its deepest dips
             shore_m = low + 0.006 * (high - low) - 0.9
@@ -107,7 +110,7 @@ class LandMaps:
             fine_cells=np.interp(cell_m, [4, 30], [1, 0]),
             tree_line_m=biome.tree_line_m,
             snow_line_m=biome.snow_line_m,
-            per_band=1 / (_BAND_M if is_placed else max(0.11 * (high - low), 1)),
+            per_band=1 / band_m,
             shore_m=shore_m,
             wetness=biome.wetness,
             poleward=np.clip((45 if biome.latitude is None else biome.latitude) / 25, -1, 1),
