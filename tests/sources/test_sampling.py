@@ -110,6 +110,47 @@ def test_archives_and_cogs_give_the_same_ground(fetch, server, tmp_path, monkeyp
     assert all("Range" in it.headers for it in server.requests) and bool(server.requests) == (where != "file")
 
 
+@pytest.mark.parametrize("kind", ["pmtiles", "tif"])
+def test_parts_of_a_file_that_come_wrong_are_not_kept(fetch, server, monkeypatch, kind):
+    server.files[f"/a.{kind}"] = content = (
+        archive() if kind == "pmtiles" else cog(8.98, 46.02, 2e-4, (200, 200))
+    )
+    monkeypatch.setattr(parts, "HEAD_BYTES", 1 << 14)
+    for spoil in (lambda body: body[:-9]), (lambda body: bytes(len(body))):
+
+        def fault(request, spoil=spoil):
+            status, headers, body = server.answer(request)
+            return status, headers, body if request.headers["Range"].startswith("bytes=0-") else spoil(body)
+
+        server.fault = fault
+        with pytest.raises(ConnectionError, match=r"other bytes|damaged"):
+            fetch(PLACE, heights=f"{server.url}/a.{kind}")
+    server.fault = lambda request: (200, {}, content)  # a server that knows nothing of ranges
+    assert abs(misfit(fetch(PLACE, heights=f"{server.url}/a.{kind}").terrain)).max() < EXACT_M
+
+
+def test_reflectances_join_across_the_date_line(fetch, server):
+    folder = "/esa-worldcover-s2.s3.eu-central-1.amazonaws.com/rgbnir/2021/S17/ESA_WorldCover_10m_2021_v200"
+
+    def bands(lon, lat):
+        return [ground(lon, lat) * share for share in (1, 0.5, 0.2, 3)]
+
+    for name, west in ("S17E179", 179.98), ("S17W180", -180):
+        server.files[f"{folder}_{name}_S2RGBNIR.tif"] = cog(
+            west, -16.78, 2e-4, (200, 100), bands, "u2", nodata=0
+        )
+    image, *at = read(fetch("-16.8, 179.999", imagery="worldcover-s2", drape=True).material.image)
+    assert np.corrcoef(image[0].ravel(), ground(*at).ravel())[0, 1] > 0.99
+    assert (image[0] > image[1]).all() and image[2].min() > 20 and image.max() < 200
+
+
+def test_a_polder_is_not_drowned(fetch, server):
+    server.tiles["heights"] = partial(height_tile, world=lambda lon, _: 0 * lon - 3)
+    path = "/esa-worldcover.s3.eu-central-1.amazonaws.com/v200/2021/map/ESA_WorldCover_10m_2021_v200_N51E003_Map.tif"
+    server.files[path] = cog(5.4, 52.6, 1e-3, (200, 200), lambda lon, _: 0 * lon + 40, "u1")
+    assert fetch("52.5, 5.5", cover="worldcover").water is None and fetch("52.5, 5.5").water.sea
+
+
 def test_a_folder_of_tiles_may_count_rows_from_the_south(fetch, tmp_path):
     for x in range(17202, 17205):
         (tmp_path / f"15/{x}").mkdir(parents=True)
