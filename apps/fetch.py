@@ -58,10 +58,11 @@ def name_bare_drape(arguments: list[str]) -> list[str]:
     """Gives a `--drape` with no image a flag of its own, since a typer option cannot do without its value."""
     if arguments[:1] == ["fetch"]:
         return arguments
-    return [
-        _BARE_DRAPE if word == "--drape" and re.fullmatch(r"(?is)|-.*|.*\.toml|.*[/\\]", after) else word
-        for word, after in zip(arguments, [*arguments[1:], ""], strict=False)
-    ]
+    named = []
+    for word, after in zip(arguments, [*arguments[1:], ""], strict=False):
+        is_bare = word == "--drape" and (re.fullmatch(r"(?is)|-.*|.*\.toml", after) or listed_files(Path(after)))
+        named.append(_BARE_DRAPE if is_bare else word)
+    return named
 
 
 @grouped

@@ -24,7 +24,7 @@ def spell_out(arguments: list[str]) -> list[str]:
 
 @dataclass(frozen=True)
 class MapOptions:
-    drape: Annotated[list[Path] | None, flag("An image; or, three times, red, green and blue.", "FILE")] = (
+    drape: Annotated[list[Path] | None, flag("An image; or, three times, red, green and blue. Alone, a fetched place's imagery.", "FILE")] = (
         None
     )
     stretch: Annotated[Pair | None, flag("The drape's values at black and at white.", "LOW HIGH")] = None
