@@ -60,7 +60,9 @@ def name_bare_drape(arguments: list[str]) -> list[str]:
         return arguments
     named = []
     for word, after in zip(arguments, [*arguments[1:], ""], strict=False):
-        is_bare = word == "--drape" and (re.fullmatch(r"(?is)|-.*|.*\.toml", after) or listed_files(Path(after)))
+        is_bare = word == "--drape" and (
+            re.fullmatch(r"(?is)|-.*|.*\.toml", after) or listed_files(Path(after))
+        )
         named.append(_BARE_DRAPE if is_bare else word)
     return named
 

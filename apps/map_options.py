@@ -24,9 +24,10 @@ def spell_out(arguments: list[str]) -> list[str]:
 
 @dataclass(frozen=True)
 class MapOptions:
-    drape: Annotated[list[Path] | None, flag("An image; or, three times, red, green and blue. Alone, a fetched place's imagery.", "FILE")] = (
-        None
-    )
+    drape: Annotated[
+        list[Path] | None,
+        flag("An image; or, three times, red, green and blue. Alone, a fetched place's imagery.", "FILE"),
+    ] = None
     stretch: Annotated[Pair | None, flag("The drape's values at black and at white.", "LOW HIGH")] = None
     colormap: Annotated[str | None, flag("Tints the ground by height, as hypsometric does.", "NAME")] = None
     overlay: Annotated[list[Path] | None, flag("A vector file or a raster; may be repeated.", "FILE")] = None

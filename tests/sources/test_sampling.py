@@ -17,6 +17,7 @@ from wgterrain.sources import parts
 
 PLACE = "46.0, 9.0"
 EXACT_M = 0.15  # half a pixel's shift would be 4 m
+WORLDCOVER = "/esa-worldcover.s3.eu-central-1.amazonaws.com/v200/2021/map/ESA_WorldCover_10m_2021_v200"
 
 
 def cog(west, north, step, shape, world=ground, dtype="f4", **options):
@@ -146,7 +147,7 @@ def test_reflectances_join_across_the_date_line(fetch, server):
 
 def test_a_polder_is_not_drowned(fetch, server):
     server.tiles["heights"] = partial(height_tile, world=lambda lon, _: 0 * lon - 3)
-    path = "/esa-worldcover.s3.eu-central-1.amazonaws.com/v200/2021/map/ESA_WorldCover_10m_2021_v200_N51E003_Map.tif"
+    path = f"{WORLDCOVER}_N51E003_Map.tif"
     server.files[path] = cog(5.4, 52.6, 1e-3, (200, 200), lambda lon, _: 0 * lon + 40, "u1")
     assert fetch("52.5, 5.5", cover="worldcover").water is None and fetch("52.5, 5.5").water.sea
 
@@ -181,9 +182,8 @@ def test_the_default_sources_are_asked_as_their_documents_say(fetch, server):
 
     server.tiles["com"] = partial(height_tile, side=512, kind="WEBP")  # tiles.mapterhorn.com/z/x/y.webp
     server.tiles["g"] = lambda zoom, y, x: image_tile(zoom, x, y, 256, "JPEG") if zoom <= 14 else None
-    folder = "/esa-worldcover.s3.eu-central-1.amazonaws.com/v200/2021/map/ESA_WorldCover_10m_2021_v200"
     for name, west in ("N45E006", 8.98), ("N45E009", 9):
-        server.files[f"{folder}_{name}_Map.tif"] = cog(
+        server.files[f"{WORLDCOVER}_{name}_Map.tif"] = cog(
             west, 46.02, 1 / 12000, (480, 240), classes, "u1", nodata=0
         )
     scene = fetch(PLACE, heights="mapterhorn", cover="worldcover", imagery="eox", drape=True)
