@@ -200,15 +200,15 @@ class DeviceOptions:
 
 @dataclass(frozen=True)
 class RendererOptions(DeviceOptions):
-    size: Annotated[str, flag("The picture's size; 1280x720 by default.", "WxH")] = "1280x720"
+    size: Annotated[str | None, flag("The picture's size; 1280x720 by default.", "WxH")] = None
     pixel_error: Annotated[float | None, flag("The ground's error on screen; 1 by default.", "PIXELS")] = None
     max_error: Annotated[float | None, flag("Also caps the vertical error.", "METRES")] = None
     budget: Annotated[int | None, flag("Caps the ground's triangles.", "TRIANGLES")] = None
     antialias: Annotated[bool | None, flag("Whether to smooth edges; on by default.")] = None
-    supersample: Annotated[int | None, flag("Draw N x N samples for each pixel.", "N")] = None
+    supersample: Annotated[int | None, flag("Draw N x N samples for each pixel; 2 in a film.", "N")] = None
     occlusion: Annotated[bool | None, flag("Whether to skip what is hidden; on by default.")] = None
     pool_mb: PoolMb = None
     view: Annotated[str | None, flag("A debug view, such as wireframe or normal.", "NAME")] = None
 
     def settings(self) -> dict[str, Any]:
-        return super().settings() | {"size": parse_size(self.size)}
+        return super().settings() | {"size": parse_size("1280x720" if self.size is None else self.size)}

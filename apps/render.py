@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import Annotated
 
 from wgterrain.apps.fetch import PlaceOptions
+from wgterrain.apps.frames import FrameOptions, Run, check_flags
+from wgterrain.render.frame import MOTION, array_names
 from wgterrain.apps.map_options import MapOptions
 from wgterrain.apps.options import CameraOptions, RendererOptions, SunOptions, TerrainOptions, flag, grouped
 from wgterrain.errors import InputError
+from wgterrain.scene.camera import Camera
 
-_DEFAULT_FPS = 30.0
-_FPS_RANGE = (0.1, 1000)
+_PANORAMA_SIZE = 2048, 1024
 _VIDEO = (".mp4", ".mov", ".mkv")
 _NO_FOLDER = "avi bmp csv gif jpeg jpg json m4v mpeg mpg npz ogv png tif tiff webm webp wmv"
 
@@ -20,16 +22,19 @@ _NO_FOLDER = "avi bmp csv gif jpeg jpg json m4v mpeg mpg npz ogv png tif tiff we
 class RunOptions:
     output: Annotated[Path, flag("A picture, a folder or a video (.mp4).", "PATH", "-o", "--output")]
     gbuffer: Annotated[bool, flag("Write an .npz of arrays beside each picture.", None, "--gbuffer")] = False
-    cameras: Annotated[Path | None, flag("The poses of a data set or a flight.", "CSV")] = None
-    orbit: Annotated[float | None, flag("Go once round the camera's target.", "SECONDS")] = None
-    fps: Annotated[float | None, flag("Frames a second of a video or an orbit; 30 by default.", "N")] = None
+    arrays: Annotated[str | None, flag("Write an .npz of just these, as depth,flow,instance.", "NAMES")] = (
+        None
+    )
+    panorama: Annotated[bool, flag("See all round the eye, at 2048x1024 by default.", None, "--panorama")] = (
+        False
+    )
     time: Annotated[float, flag("The scene's clock at the start, for wind and waves.", "SECONDS")] = 0.0
-    scheduler: Annotated[str | None, flag("Spread the frames over this Dask cluster.", "ADDRESS")] = None
 
 
 @grouped
 def render(
     run: RunOptions,
+    frames: FrameOptions,
     camera: CameraOptions,
     sun: SunOptions,
     maps: MapOptions,
@@ -40,67 +45,37 @@ def render(
     """Draw a picture, a folder of frames or a video."""
     from wgterrain.batch import cameras
 
-    settings, kind = renderer.settings(), _kind(run)
-    _check_flags(run, camera, kind)
+    settings, kind = renderer.settings(), _kind(run, frames)
+    _check_flags(run, frames, camera, kind)
+    arrays = array_names(array_names(run.gbuffer) + array_names(run.arrays or (), "--arrays"))
+    is_sized = renderer.size is not None
     recipe = maps.added_to(place.recipe(terrain, sun))
-    size, fps = settings["size"], run.fps or _DEFAULT_FPS
-
-    if kind == "picture":
-        from wgterrain.batch.still import still_paths, write_still
-
-        paths = still_paths(run.output, size, run.gbuffer)
-        scene = recipe.open_for(paths)
-        write_still(paths, scene, settings, cameras.place_camera(scene, size, **vars(camera)), run.time)
+    if run.panorama and not is_sized:
+        settings["size"] = _PANORAMA_SIZE
+    if kind != "picture":
+        Run(run.output, kind, arrays, run.time, run.panorama, is_sized, frames, camera).draw(recipe, settings)
         return
 
-    from wgterrain.batch import dataset, flight, video
-    from wgterrain.batch.drawing import Job
-    from wgterrain.batch.outputs import check_file
-    from wgterrain.batch.progress import announce
-    from wgterrain.formats.cameras.poses import read_poses
-    from wgterrain.scene.framing import framed
+    from wgterrain.batch.still import still_paths, write_still
 
-    if kind == "video":
-        video.check_video(run.output, size)
-        check_file(run.output)
+    if not set(MOTION).isdisjoint(arrays):
+        raise InputError("--arrays: flow and occluded lead to the next pose; add --cameras or --orbit")
+    size = settings["size"]
+    paths = still_paths(run.output, size, bool(arrays))
+    scene = recipe.open_for(paths)
+    if run.panorama:
+        seen: Camera | None = cameras.place_panorama(
+            scene, camera.eye, camera.target, camera.heading, camera.lonlat
+        )
     else:
-        dataset.check_folder(run.output)
-
-    def counted(total: int) -> None:
-        if kind == "video":
-            announce(run.output.name, total, unit="poses" if run.cameras else "frames")
-        else:
-            cameras.check_count(run.cameras, total)
-            announce(str(run.output), total, dataset.count_pictures(run.output))
-
-    if run.cameras:
-        poses = read_poses(run.cameras, counted)
-    else:
-        counted(flight.count_orbit(run.orbit or 0, fps))
-    scene = recipe.open_for([run.output] if kind == "video" else [], [run.cameras])
-    if run.cameras:
-        poses = cameras.place_poses(run.cameras, poses, scene.terrain, camera.fov, camera.lonlat)
-        if kind == "video":
-            takes = flight.fly(run.cameras, poses, scene, fps)
-        else:
-            takes = cameras.takes_of(run.cameras, poses, scene.terrain)
-    else:
-        if recipe.path is None and not (camera.eye or camera.target):
-            scene.camera = None  # the demo's own would swing out past the edge, and look at its back
-        start = cameras.place_camera(scene, size, **vars(camera)) or framed(scene, size)
-        takes = flight.orbit(start, scene, run.orbit or 0, fps)
-    takes = takes.delayed(run.time)
-    job = Job(scene, recipe, settings, run.scheduler)
-    if kind == "video":
-        video.write_video(run.output, job, takes, fps)
-    else:
-        dataset.write_dataset(run.output, job, takes, run.gbuffer, run.cameras)
+        seen = cameras.place_camera(scene, size, **vars(camera))
+    write_still(paths, scene, settings, seen, run.time, arrays)
 
 
-def _kind(run: RunOptions) -> str:
+def _kind(run: RunOptions, frames: FrameOptions) -> str:
     """What the flags and the output's name ask for: a picture, a video or a folder."""
     path, suffix = run.output, run.output.suffix.lower()
-    if run.cameras is None and run.orbit is None:
+    if not frames.paths:
         if suffix in _VIDEO:
             raise InputError(f"{path}: a video needs a path; add --cameras poses.csv or --orbit SECONDS")
         return "picture"
@@ -111,24 +86,19 @@ def _kind(run: RunOptions) -> str:
     return "folder"
 
 
-def _check_flags(run: RunOptions, camera: CameraOptions, kind: str) -> None:
+def _check_flags(run: RunOptions, frames: FrameOptions, camera: CameraOptions, kind: str) -> None:
     """A flag that would do nothing is refused, since the user expects something of it."""
-    timed = kind == "video" or run.orbit is not None
+    check_flags(frames, camera, kind)
+    lenses = camera.ortho or camera.fov is not None or (camera.tilt is not None and not frames.is_track)
     faults = {
-        "--cameras and --orbit each give the path; keep one": run.cameras and run.orbit is not None,
-        "--eye and --target: the poses of --cameras take their place; remove them": (
-            run.cameras and (camera.eye or camera.target)
+        "--gbuffer and --arrays: a video has no place for arrays; give a folder as -o, and --fps": (
+            kind == "video" and (run.gbuffer or run.arrays is not None)
         ),
-        "--heading, --tilt, --distance and --ortho: the poses of --cameras take their place; remove them": (
-            run.cameras and camera.is_aimed
-        ),
-        "--gbuffer: a video has no place for arrays; give a folder as -o": kind == "video" and run.gbuffer,
-        "--scheduler: one picture cannot be spread; add --cameras or --orbit": (
-            kind == "picture" and run.scheduler is not None
-        ),
-        "--fps: is for a video or --orbit; remove it": run.fps is not None and not timed,
-        "--fps: must be from {:g} to {:g}".format(*_FPS_RANGE): (
-            run.fps is not None and not _FPS_RANGE[0] <= run.fps <= _FPS_RANGE[1]
+        "--arrays: is empty; name some, as depth,normal": run.arrays is not None
+        and not run.arrays.strip(" ,;"),
+        "--panorama is level and sees all round; remove --fov, --tilt and --ortho": run.panorama and lenses,
+        "--panorama has no target to be a --distance from; give --eye": (
+            run.panorama and kind == "picture" and camera.distance is not None
         ),
         "--time: must be a finite number of seconds": not math.isfinite(run.time),
     }

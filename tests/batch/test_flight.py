@@ -7,7 +7,7 @@ import pytest
 
 import wgterrain as wt
 from wgterrain.batch.flight import fly, orbit
-from wgterrain.formats.cameras.poses import Pose
+from wgterrain.formats.cameras.calibration import Pose
 
 FILE = Path("poses.csv")
 FLAT = wt.Scene(wt.Terrain(np.zeros((9, 9)), 1))

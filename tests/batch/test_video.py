@@ -55,7 +55,7 @@ def test_a_frame_is_submitted_before_the_last_is_read_back_and_no_more_wait():
     events = []
 
     class Recorder:
-        def begin(self, camera, gbuffer, time):
+        def begin(self, camera, gbuffer, time, flow_to):
             events.append(f"draw {time}")
             return lambda: events.append(f"read {time}") or wt.Frame(time, None)
 

@@ -39,10 +39,10 @@ VARIANTS = {
 @pytest.mark.parametrize("text", VARIANTS.values(), ids=VARIANTS)
 def test_a_file_as_spreadsheets_save_it_reads_and_grows_like_the_clean_one(write, text):
     path = write(text)
-    assert [pose[1:] for pose in read_poses(path)] == POSES
+    assert [pose[1:5] for pose in read_poses(path)] == POSES
     append_pose(path, (1.125, 2, 3), (4, 5, 6), 35.5)
     assert path.read_bytes().startswith(text.encode())
-    assert [pose[1:] for pose in read_poses(path)] == [*POSES, ((1.125, 2, 3), (4, 5, 6), 35.5, 3)]
+    assert [pose[1:5] for pose in read_poses(path)] == [*POSES, ((1.125, 2, 3), (4, 5, 6), 35.5, 3)]
 
 
 def test_appending_keeps_the_files_column_order_marks_and_line_ends(write):
@@ -53,7 +53,7 @@ def test_appending_keeps_the_files_column_order_marks_and_line_ends(write):
 
 def test_appending_starts_a_file(tmp_path):
     append_pose(tmp_path / "new.csv", (0.1, 1, 2), (3, 4, 5), 50)
-    assert read_poses(tmp_path / "new.csv") == [(2, (0.1, 1, 2), (3, 4, 5), 50, None)]
+    assert [pose[:5] for pose in read_poses(tmp_path / "new.csv")] == [(2, (0.1, 1, 2), (3, 4, 5), 50, None)]
 
 
 def test_every_bad_row_is_named_by_its_line(write):

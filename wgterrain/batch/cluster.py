@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Any
 
+from wgterrain.batch import shooting
 from wgterrain.batch.drawing import Job, Order, Picture, facts_of
 from wgterrain.batch.outputs import MANIFEST, save_all
 from wgterrain.batch.recipe import Recipe
@@ -86,7 +87,7 @@ class Cluster:
         for _ in self._map(_save, orders):
             advance()
 
-    def pictures(self, takes: Sequence[Take]) -> Iterator[Picture]:
+    def pictures(self, takes: Iterable[Take]) -> Iterator[Picture]:
         self.facts()
         return self._map(_picture, takes)
 
@@ -147,20 +148,20 @@ def _facts(brief: Brief) -> dict[str, Any]:
         return facts_of(_renderer(brief))
 
 
-def _draw(brief: Brief, tier: object, take: Take, gbuffer: bool) -> Frame:
+def _draw(brief: Brief, tier: object, take: Take, arrays: tuple[str, ...]) -> Frame:
     with _lock:
-        frame = _renderer(brief).render(take.camera, gbuffer=gbuffer, time=take.time)
+        frame = shooting.begin(_renderer(brief), take, arrays)()
     if frame.stats.tier != tier:
         raise InputError(f"{_who()} has tier {frame.stats.tier} and another {tier}; give the lower as --tier")
     return frame
 
 
 def _picture(brief: Brief, tier: object, *take: Any) -> Picture:
-    return _draw(brief, tier, Take(*take), gbuffer=False).scene
+    return _draw(brief, tier, Take(*take), ()).scene
 
 
 def _save(brief: Brief, tier: object, *parts: Any) -> None:
     order = Order(*parts)
     if not (order.paths[0].parent / MANIFEST).exists():
         raise InputError(f"{order.paths[0].parent}: {_who()} cannot see it; put it on shared storage")
-    save_all(_draw(brief, tier, order.take, order.gbuffer), order.paths)
+    save_all(_draw(brief, tier, order.take, order.arrays), order.paths, order.arrays)

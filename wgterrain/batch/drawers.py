@@ -1,6 +1,6 @@
 """Chooses what draws a job's frames: this process, or a cluster."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Protocol
 
@@ -18,7 +18,7 @@ class Drawer(Protocol):
     def save(self, orders: Sequence[Order], advance: Callable[[], None]) -> None:
         """Makes the files, and calls `advance` as each order is done."""
 
-    def pictures(self, takes: Sequence[Take]) -> Iterator[Picture]:
+    def pictures(self, takes: Iterable[Take]) -> Iterator[Picture]:
         """The lit pictures, in order."""
 
 

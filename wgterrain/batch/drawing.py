@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from wgterrain.batch import shooting
 from wgterrain.batch.outputs import save_all
 from wgterrain.batch.recipe import Recipe
 from wgterrain.batch.takes import Take
@@ -34,10 +35,7 @@ class Order(NamedTuple):
 
     take: Take
     paths: list[Path]
-
-    @property
-    def gbuffer(self) -> bool:
-        return any(path.suffix == ".npz" for path in self.paths)
+    arrays: tuple[str, ...]  # of the .npz among them, if there is one
 
 
 @dataclass(frozen=True)
@@ -63,20 +61,23 @@ class Local:
         return facts_of(self.stills)
 
     def save(self, orders: Sequence[Order], advance: Callable[[], None]) -> None:
-        frames = self._frames((order.take, order.gbuffer) for order in orders)
-        writes = (partial(save_all, frame, order.paths) for frame, order in zip(frames, orders, strict=True))
+        frames = self._frames((order.take, order.arrays) for order in orders)
+        writes = (
+            partial(save_all, frame, order.paths, order.arrays)
+            for frame, order in zip(frames, orders, strict=True)
+        )
         writers = min(os.cpu_count() or 1, _MOST_WRITERS, _WAITING_PIXELS // math.prod(self.stills.size))
         run_behind(writes, max(writers, 1), advance)
 
-    def pictures(self, takes: Sequence[Take]) -> Iterator[Picture]:
-        return (frame.scene for frame in self._frames((take, False) for take in takes))
+    def pictures(self, takes: Iterable[Take]) -> Iterator[Picture]:
+        return (frame.scene for frame in self._frames((take, ()) for take in takes))
 
-    def _frames(self, takes: Iterable[tuple[Take, bool]]) -> Iterator[Frame]:
+    def _frames(self, takes: Iterable[tuple[Take, tuple[str, ...]]]) -> Iterator[Frame]:
         """Each frame is submitted before the one before it is read back."""
         begun: deque[Callable[[], Frame]] = deque()
-        for take, gbuffer in takes:
+        for take, arrays in takes:
             with _uninterrupted():
-                begun.append(self.stills.begin(take.camera, gbuffer=gbuffer, time=take.time))
+                begun.append(shooting.begin(self.stills, take, arrays))
                 frame = begun.popleft()() if len(begun) > 1 else None
             if frame is not None:
                 yield frame

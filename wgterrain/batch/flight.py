@@ -1,18 +1,22 @@
 """Paths for a camera that stay above the ground: a spline through timed poses, and an orbit."""
 
 import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
-from wgterrain.batch.cameras import name_rows
-from wgterrain.batch.takes import Floats, Takes
+from wgterrain.batch.cameras import name_rows, rolled, weather_of
+from wgterrain.batch.takes import Floats, Optics, Takes
 from wgterrain.errors import InputError
-from wgterrain.formats.cameras.poses import Pose
+from wgterrain.formats.cameras.calibration import WEATHER, Pose
 from wgterrain.limits import MAX_FRAMES
 from wgterrain.scene.camera import Camera
 from wgterrain.scene.scene import Scene
+from wgterrain.scene.sky import Sun, true_sun
 from wgterrain.scene.terrain import field_of
 
 log = logging.getLogger(__name__)
@@ -21,10 +25,12 @@ CLEARANCE_CELLS = 3
 _CHECKS_A_FRAME = 4  # so that the eye does not pass through a ridge between two frames
 
 
-def fly(path: Path, poses: list[Pose], scene: Scene, fps: float) -> Takes:
-    """A frame at the first pose, one at the last, and `fps` a second between."""
+def fly(
+    path: Path, poses: list[Pose], scene: Scene, fps: float, optics: Sequence[Optics] = (Optics(),)
+) -> Takes:
+    """A frame at the first pose, one at the last, and `fps` a second between. All have the first one's lens."""
     keys = _key_times(path, poses)
-    count = _frame_count(f"{path}: the time column", keys[-1] - keys[0], fps, extra=1)
+    count = frame_count(f"{path}: the time column", keys[-1] - keys[0], fps, extra=1)
     if poses[0].time is None:
         log.warning("%s: has no times, so the poses are a second apart; add a time column to set them", path)
     times = np.linspace(keys[0], keys[-1], (count - 1) * _CHECKS_A_FRAME + 1)
@@ -33,26 +39,81 @@ def fly(path: Path, poses: list[Pose], scene: Scene, fps: float) -> Takes:
 
     # The path keeps the height that its poses keep, where that is less than the usual clearance.
     usual = CLEARANCE_CELLS * max(scene.terrain.cell_size)
-    above = key_eyes[:, 2] - _floor(scene, key_eyes)
+    above = key_eyes[:, 2] - floor_at(scene, key_eyes)
     buried = above <= 0
     if buried.any():
         rows = name_rows([pose.row for pose, under in zip(poses, buried, strict=True) if under])
         log.warning("%s: the eye is under the ground or the water in %s, and is lifted", path, rows)
     clearance = np.interp(times, keys, np.where(above > 0, np.minimum(above, usual), usual))
-    short = _floor(scene, eyes) + clearance - eyes[:, 2]
+    short = floor_at(scene, eyes) + clearance - eyes[:, 2]
     eyes[:, 2] += _lift(keys, np.where(buried, usual - above, 0), times, short, clearance / 2)
 
     times, eyes = times[::_CHECKS_A_FRAME], eyes[::_CHECKS_A_FRAME]
-    targets = spline(keys, np.array([pose.target for pose in poses]), times)
+    key_targets = np.array([pose.target for pose in poses])
+    # A calibrated pose has a direction, and no point that it looks at.
+    targets = (
+        eyes + spline(keys, key_targets - key_eyes, times)
+        if poses[0].up
+        else spline(keys, key_targets, times)
+    )
     fovs = spline(keys, np.array([[pose.fov] for pose in poses]), times)[:, 0]
     looks = np.vstack([np.subtract(poses[0].target, poses[0].eye), targets - eyes])
     # Where the two paths cross, the last direction holds.
     last = np.maximum.accumulate(np.arange(len(looks)) * (np.linalg.norm(looks, axis=1) > 1e-6))
-    return Takes(eyes, eyes + looks[last[1:]], fovs, times)
+    targets, ups = eyes + looks[last[1:]], None
+    if poses[0].up:
+        ups = spline(keys, np.array([pose.up for pose in poses]), times) + np.array([0, 0, 1e-12])
+    elif any(pose.roll for pose in poses):
+        ups = rolled(
+            eyes, targets, _through(keys, np.array([pose.roll for pose in poses], float), times, True)
+        )
+    if (weather := weather_of(poses)) is not None:
+        columns = zip(WEATHER.items(), weather.T, strict=True)
+        weather = np.column_stack(
+            [
+                _through(keys, values, times, name == "sun_azimuth").clip(*limits)
+                for (name, limits), values in columns
+            ]
+        )
+    return Takes(eyes, targets, fovs, times, ups, [Optics(optics[0].camera)], weather)
+
+
+def _through(keys: Floats, values: Floats, times: Floats, is_angle: bool) -> Floats:
+    """A spline through those of `values` that are not NaN, which holds still before and after them.
+
+    Angles go as they are typed, but that a step of over three quarters of a turn goes the short way round.
+    """
+    keys, values = keys[~np.isnan(values)], values[~np.isnan(values)]
+    if len(values) < 2:
+        return np.full(len(times), values[0] if len(values) else np.nan)
+    if is_angle:
+        steps = np.diff(values, prepend=values[0])
+        values = values - 360 * np.cumsum(np.sign(steps) * (abs(abs(steps) - 315) < 45))
+    return spline(keys, values[:, None], times.clip(keys[0], keys[-1]))[:, 0]
+
+
+def time_lapse(takes: Takes, scene: Scene, until: str) -> Takes:
+    """With the true sun, from the scene's time in the first frame to `until` in the last."""
+    start, weather = scene.sun.when, np.full((len(takes), len(WEATHER)), np.nan)
+    if not isinstance(start, datetime):
+        raise InputError("--until: needs a time to start from; give it as --when")
+    try:
+        end = Sun(when=until).when
+    except InputError as error:
+        raise InputError(f"--until: {str(error).partition('when')[2].lstrip(': ')}") from None
+    assert isinstance(end, datetime)
+    if takes.weather is not None:
+        weather = takes.weather.copy()
+    if not np.isnan(weather[:, :2]).all():
+        raise InputError("--until and the poses both move the sun; remove it, or their sun's columns")
+    for row, share in zip(weather, np.linspace(0, 1, len(takes)).tolist(), strict=True):
+        sun = true_sun(start + (end - start) * share, True, field_of(scene.terrain).georeference)
+        row[:2] = sun.azimuth, sun.elevation
+    return replace(takes, weather=weather)
 
 
 def count_orbit(seconds: float, fps: float) -> int:
-    return _frame_count("--orbit", seconds, fps)
+    return frame_count("--orbit", seconds, fps)
 
 
 def orbit(camera: Camera, scene: Scene, seconds: float, fps: float) -> Takes:
@@ -63,7 +124,7 @@ def orbit(camera: Camera, scene: Scene, seconds: float, fps: float) -> Takes:
     arm = complex(*camera.eye[:2]) - centre
     circle = centre + arm * turns
     eyes = np.stack([circle.real, circle.imag, np.full(len(turns), camera.eye[2])], axis=1)
-    highest = np.nan_to_num(_floor(scene, eyes), nan=-np.inf).max()
+    highest = np.nan_to_num(floor_at(scene, eyes), nan=-np.inf).max()
     if highest >= camera.eye[2]:
         eyes[:, 2] = highest + CLEARANCE_CELLS * max(scene.terrain.cell_size)
         log.warning("--orbit: the eye is lifted to z = %g, to clear the ground all the way round", eyes[0, 2])
@@ -72,7 +133,9 @@ def orbit(camera: Camera, scene: Scene, seconds: float, fps: float) -> Takes:
     tops = complex(*up[:2]) * turns[::_CHECKS_A_FRAME]
     ups = np.stack([tops.real, tops.imag, np.full(count, up[2])], axis=1)
     targets, fovs = np.tile(camera.target, (count, 1)), np.full(count, camera.fov)
-    return Takes(eyes[::_CHECKS_A_FRAME], targets, fovs, np.arange(count) / fps, ups, camera)
+    return Takes(
+        eyes[::_CHECKS_A_FRAME], targets, fovs, np.arange(count) / fps, ups, [Optics(camera)], loops=True
+    )
 
 
 def spline(keys: Floats, points: Floats, times: Floats) -> Floats:
@@ -118,7 +181,7 @@ def _lift(keys: Floats, lifts: Floats, times: Floats, short: Floats, slack: Floa
         keys, lifts = np.append(keys, times[worst])[order], np.append(lifts, short[worst])[order]
 
 
-def _floor(scene: Scene, points: Floats) -> Floats:
+def floor_at(scene: Scene, points: Floats) -> Floats:
     """The drawn height of the ground, or of the water over it. NaN off the ground."""
     terrain, x, y = scene.terrain, points[:, 0], points[:, 1]
     ground: Floats = terrain.height_at(x, y)
@@ -129,7 +192,7 @@ def _floor(scene: Scene, points: Floats) -> Floats:
 
 def _key_times(path: Path, poses: list[Pose]) -> Floats:
     if len(poses) < 2:
-        raise InputError(f"{path}: has one pose, and a video needs two or more; add a row, or use --orbit")
+        raise InputError(f"{path}: has one pose, and a flight needs two or more; add a row, or use --orbit")
     untimed = [pose.row for pose in poses if pose.time is None]
     if len(untimed) == len(poses):
         return np.arange(len(poses), dtype=np.float64)
@@ -142,7 +205,7 @@ def _key_times(path: Path, poses: list[Pose]) -> Floats:
     return np.array([pose.time for pose in poses])
 
 
-def _frame_count(name: str, seconds: float, fps: float, extra: int = 0) -> int:
+def frame_count(name: str, seconds: float, fps: float, extra: int = 0) -> int:
     if not 0 < seconds * fps <= MAX_FRAMES - extra:
         raise InputError(
             f"{name}: {seconds:g} s at {fps:g} frames a second is not from 1 to {MAX_FRAMES:,} frames; "

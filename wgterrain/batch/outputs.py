@@ -1,6 +1,6 @@
 """Checks on where a run will write, made before it draws, and the writing of a frame's files."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,7 @@ import numpy as np
 from wgterrain.errors import InputError
 from wgterrain.formats.atomic import CheckedFile, replacing
 from wgterrain.formats.paths import FileSet
-from wgterrain.render.frame import Frame, arrays_of, encode_picture, picture_format
+from wgterrain.render.frame import ARRAYS, Frame, arrays_of, encode_picture, picture_format
 
 MANIFEST = "dataset.json"  # describes a folder of frames
 
@@ -45,14 +45,19 @@ def naming(path: Path) -> Iterator[None]:
         raise OSError(error.errno, error.strerror or str(error), str(path)) from None
 
 
-def save_all(frame: Frame, paths: list[Path]) -> None:
-    """Writes a picture and an .npz, by their suffixes. If one fails, neither takes its place."""
+def save_all(frame: Frame, paths: list[Path], names: Collection[str] = ARRAYS) -> None:
+    """Writes a picture and an .npz of those `names`, by their suffixes.
+
+    If one fails, neither takes its place.
+    """
     with ExitStack() as stack:
         for path in paths:
             with naming(path):
                 temporary = stack.enter_context(replacing(path))
                 if path.suffix == ".npz":
-                    arrays: dict[str, Any] = arrays_of(frame)
+                    arrays: dict[str, Any] = {
+                        name: array for name, array in arrays_of(frame).items() if name in names
+                    }
                     np.savez(temporary, **arrays)
                 else:
                     with CheckedFile(temporary) as file:

@@ -24,8 +24,13 @@ def still_paths(path: Path, size: tuple[int, int], gbuffer: bool) -> list[Path]:
 
 
 def write_still(
-    paths: list[Path], scene: Scene, settings: dict[str, Any], camera: Camera | None, time: float
+    paths: list[Path],
+    scene: Scene,
+    settings: dict[str, Any],
+    camera: Camera | None,
+    time: float,
+    arrays: tuple[str, ...],
 ) -> None:
     with Renderer(scene, **settings) as renderer:
-        frame = renderer.render(camera, gbuffer=any(path.suffix == ".npz" for path in paths), time=time)
-    save_all(frame, paths)
+        frame = renderer.render(camera, gbuffer=arrays, time=time)
+    save_all(frame, paths, arrays)

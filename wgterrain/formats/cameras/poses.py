@@ -8,34 +8,25 @@ import re
 from collections.abc import Callable, Sequence
 from itertools import chain, compress
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
 from wgterrain.errors import InputError
 from wgterrain.formats.atomic import replacing
+from wgterrain.formats.cameras.calibration import LARGEST, WEATHER, Pose
 from wgterrain.formats.tables import Table
 
 log = logging.getLogger(__name__)
 
-Vector = tuple[float, float, float]
-
 _REQUIRED = ("eye_x", "eye_y", "eye_z", "target_x", "target_y", "target_z")
-_COLUMNS = (*_REQUIRED, "fov", "time")
+_COLUMNS = (*_REQUIRED, "fov", "time", "roll", *WEATHER)
 _METRES = "m|metres|meters"
-_UNITS = {"fov": "deg|degrees", "time": "s|sec|seconds"}
+_UNITS = dict.fromkeys(("fov", "roll", "sun_azimuth", "sun_elevation"), "deg|degrees") | {
+    "time": "s|sec|seconds"
+}
 _UNIT_CELL = rf"(?i)\W*({'|'.join([_METRES, *_UNITS.values()])})?\W*"
 _HEADER = "(?i)eye.?x"
-_LARGEST = 1e9
 _FAULTS_SPELLED_OUT = 10
-
-
-class Pose(NamedTuple):
-    row: int  # the line in the file, from 1, as a spreadsheet numbers it
-    eye: Vector
-    target: Vector
-    fov: float | None
-    time: float | None
 
 
 def read_poses(path: str | os.PathLike[str], counted: Callable[[int], None] = lambda _: None) -> list[Pose]:
@@ -98,7 +89,7 @@ def _split(table: Table) -> tuple[list[str], list[tuple[int, list[str]]]]:
     if missing := [name for name in _REQUIRED if name not in header]:
         raise InputError(
             f"{table.path}: has no column {', '.join(missing)}; "
-            f"it needs the header {','.join(_REQUIRED)}, and may have fov and time"
+            f"it needs the header {','.join(_REQUIRED)}, and may have {', '.join(_COLUMNS[6:])}"
         )
     if twice := [name for name in _COLUMNS if header.count(name) > 1]:
         raise InputError(f"{table.path}: has two columns called {twice[0]}; remove one")
@@ -119,14 +110,16 @@ def _poses(table: Table, header: list[str], rows: list[tuple[int, list[str]]]) -
     values = np.array(
         [table.numbers(columns[name]) if name in columns else [math.nan] * len(rows) for name in _COLUMNS]
     )
-    is_sound = ~np.isnan(values[:6]).any(axis=0) & ~(np.abs(values) > _LARGEST).any(axis=0)
+    is_sound = ~np.isnan(values[:6]).any(axis=0) & ~(np.abs(values) > LARGEST).any(axis=0)
     eyes, targets, fovs = (
-        values[:3].clip(-_LARGEST, _LARGEST),
-        values[3:6].clip(-_LARGEST, _LARGEST),
+        values[:3].clip(-LARGEST, LARGEST),
+        values[3:6].clip(-LARGEST, LARGEST),
         values[6],
     )
     is_sound &= (np.abs(eyes - targets) >= 1e-9).any(axis=0) & ~((fovs <= 0) | (fovs >= 180))
     is_sound &= np.array([len(cells) <= len(header) for _, cells in rows], bool)
+    for name, (low, high) in WEATHER.items():
+        is_sound &= ~((values[_COLUMNS.index(name)] < low) | (values[_COLUMNS.index(name)] > high))
     faults = []
     for row, cells in compress(rows, ~is_sound):
         try:
@@ -162,11 +155,14 @@ def _check_pose(table: Table, header: list[str], cells: list[str]) -> None:
                 values[name] = table.number(cell)
             except ValueError as error:
                 raise ValueError(f"{name} {error}") from None
-            if abs(values[name]) > _LARGEST:
-                raise ValueError(f"{name} {cell.strip()} must be within {_LARGEST:g}")
+            if abs(values[name]) > LARGEST:
+                raise ValueError(f"{name} {cell.strip()} must be within {LARGEST:g}")
     eye = values["eye_x"], values["eye_y"], values["eye_z"]
     target = values["target_x"], values["target_y"], values["target_z"]
     if math.dist(eye, target) < 1e-9:
         raise ValueError("the eye is on its target")
     if "fov" in values and not 0 < values["fov"] < 180:
         raise ValueError(f"fov {values['fov']:g} must be between 0 and 180 degrees")
+    for name, (low, high) in WEATHER.items():
+        if not low <= values.get(name, low) <= high:
+            raise ValueError(f"{name} {values[name]:g} must be from {low:g} to {high:g}")
