@@ -7,10 +7,10 @@ from typing import Annotated
 
 from wgterrain.apps.fetch import PlaceOptions
 from wgterrain.apps.frames import FrameOptions, Run, check_flags
-from wgterrain.render.frame import MOTION, array_names
 from wgterrain.apps.map_options import MapOptions
 from wgterrain.apps.options import CameraOptions, RendererOptions, SunOptions, TerrainOptions, flag, grouped
 from wgterrain.errors import InputError
+from wgterrain.render.frame import MOTION, array_names
 from wgterrain.scene.camera import Camera
 
 _PANORAMA_SIZE = 2048, 1024

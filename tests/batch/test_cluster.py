@@ -69,10 +69,20 @@ def test_a_cluster_that_loses_a_worker_makes_the_files_of_one_process(client, co
 
 
 def test_a_cluster_makes_the_video_of_a_single_process(client, tmp_path):
-    command = "render", write_scene(tmp_path), "--orbit", "0.5", "--size", "48x32"
+    command = "render", write_scene(tmp_path), "--orbit", "0.5", "--size", "48x32", "--motion-blur", "0.05"
     succeed(*command, "-o", tmp_path / "alone.mp4")
     succeed(*command, "-o", tmp_path / "spread.mp4", "--scheduler", client.scheduler.address)
     assert (tmp_path / "spread.mp4").read_bytes() == (tmp_path / "alone.mp4").read_bytes()
+
+
+def test_a_cluster_flies_a_spline_with_its_own_suns_and_flow_as_one_process_does(client, tmp_path):
+    rows = [(*pose, 20 * index, 10 + 20 * index) for index, pose in enumerate(ring(8)[:2])]
+    poses = write_poses(tmp_path / "poses.csv", rows, "roll", "sun_elevation")
+    command = "render", write_scene(tmp_path), "--cameras", poses, "--size", "48x32", "--fps", 3
+    command += "--arrays", "flow,occluded"
+    succeed(*command, "-o", tmp_path / "alone")
+    succeed(*command, "-o", tmp_path / "spread", "--scheduler", client.scheduler.address)
+    assert contents(tmp_path / "spread") == contents(tmp_path / "alone")
 
 
 def test_a_worker_that_finds_another_scene_at_the_path_draws_nothing(client, command, tmp_path, monkeypatch):

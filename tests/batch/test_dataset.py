@@ -41,9 +41,9 @@ def copy(made, tmp_path):
     return tmp_path / "new" / "frames"
 
 
-def test_the_folder_holds_a_picture_and_arrays_for_each_pose_and_one_json(made):
+def test_the_folder_holds_a_picture_and_arrays_for_each_pose_and_two_jsons(made):
     frames = {f"{index:06}.{kind}" for index in range(COUNT) for kind in ("png", "npz")}
-    assert set(contents(made.folder)) == frames | {"dataset.json"}
+    assert set(contents(made.folder)) == frames | {"dataset.json", "transforms.json"}
     assert f"{COUNT}/{COUNT} frames" in made.err
 
 
@@ -86,10 +86,11 @@ def test_only_missing_and_cut_short_files_and_added_poses_are_drawn(made, copy, 
 
     written = {path.name for path in copy.iterdir() if path.stat().st_mtime_ns != before.get(path.name)}
     names = "000003.png 000004.npz 000009.png 000009.npz 000011.png 000012.npz 000040.png 000040.npz"
-    assert written == {*names.split(), "dataset.json"}
+    assert written == {*names.split(), "dataset.json", "transforms.json"}
     found, expected = contents(copy), contents(made.folder)
-    assert len(json.loads(found.pop("dataset.json"))["frames"]) == COUNT + 1
-    del expected["dataset.json"]
+    for name in "dataset.json", "transforms.json":
+        assert len(json.loads(found.pop(name))["frames"]) == COUNT + 1
+        del expected[name]
     assert found == expected | {f"000040.{kind}": expected[f"000005.{kind}"] for kind in ("png", "npz")}
 
 

@@ -85,7 +85,9 @@ def place_poses(
     """The file's poses in the drawn world, each with a field of view: its own, `fov`, or the usual one."""
     usual = replace(USUAL_CAMERA, fov=Camera.fov if fov is None else fov).fov
     if not lonlat:
-        return [pose if pose.fov else Pose(*pose[:3], usual, *pose[4:]) for pose in poses]
+        return [
+            pose if pose.fov else Pose(pose.row, pose.eye, pose.target, usual, *pose[4:]) for pose in poses
+        ]
     if poses[0].lens:
         raise InputError(f"--lonlat: {path} has its poses in the terrain's metres; remove the flag")
     points = from_lonlat(terrain, [point for pose in poses for point in (pose.eye, pose.target)])

@@ -1,30 +1,24 @@
 """A folder of numbered frames with the JSON that describes them. A run makes only what is missing."""
 
 import errno
-import inspect
-import json
 import logging
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from importlib.metadata import version
 from pathlib import Path
-from typing import Any, overload
+from typing import overload
 
 from wgterrain.batch import manifest
-from wgterrain.formats.cameras.transforms import TRANSFORMS
-from wgterrain.render.frame import MOTION
 from wgterrain.batch.drawers import drawer_for
 from wgterrain.batch.drawing import Job, Order
-from wgterrain.batch.outputs import MANIFEST, check_file, naming, refuse_inputs
+from wgterrain.batch.outputs import MANIFEST, check_file, refuse_inputs
 from wgterrain.batch.progress import progress
 from wgterrain.batch.takes import Takes
 from wgterrain.errors import InputError
-from wgterrain.formats.atomic import replacing
-from wgterrain.render.renderer import Renderer
-from wgterrain.scene.scene import fingerprint_of, inputs_of, sun_of
-from wgterrain.scene.terrain import field_of
+from wgterrain.formats.cameras.transforms import TRANSFORMS
+from wgterrain.render.frame import MOTION
+from wgterrain.scene.scene import inputs_of
 
 log = logging.getLogger(__name__)
 

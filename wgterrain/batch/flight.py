@@ -28,7 +28,7 @@ _CHECKS_A_FRAME = 4  # so that the eye does not pass through a ridge between two
 def fly(
     path: Path, poses: list[Pose], scene: Scene, fps: float, optics: Sequence[Optics] = (Optics(),)
 ) -> Takes:
-    """A frame at the first pose, one at the last, and `fps` a second between. All have the first one's lens."""
+    """A frame at the first pose, one at the last, and `fps` a second between, all with the first lens."""
     keys = _key_times(path, poses)
     count = frame_count(f"{path}: the time column", keys[-1] - keys[0], fps, extra=1)
     if poses[0].time is None:

@@ -23,7 +23,7 @@ def sample(
     tilt: float | None,
     fov: float | None,
 ) -> Takes:
-    """Eyes anywhere over the ground or the water, between those heights, that look at the terrain if they can."""
+    """Eyes between those heights over the ground or the water, that look at the terrain if they can."""
     extent_m = np.array(field_of(scene.terrain).extent_m)
     low, high = above or np.multiply(_USUAL_HEIGHTS, extent_m.min())
     fov = Camera.around((0, 0, 0), 1, heading or 0, tilt or 0, Camera.fov if fov is None else fov).fov

@@ -41,7 +41,7 @@ class Take(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Takes(Sequence[Take]):
-    """A row of each array for each frame. What they do not give is as in `optics`, which has one or a row each.
+    """A row of each array for each frame. The rest is in `optics`, which has one row, or one each.
 
     `shutter` is the share of the time between frames for which it is open. A path that `loops` leads from its
     last frame to its first.

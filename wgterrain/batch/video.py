@@ -6,22 +6,22 @@ They go into short parts in a hidden folder, which outlast a stop, and are joine
 import hashlib
 import logging
 from contextlib import ExitStack, suppress
-from importlib.metadata import version
-from itertools import takewhile
-from typing import Any, cast
 from fractions import Fraction
 from functools import partial
+from importlib.metadata import version
 from importlib.util import find_spec
+from itertools import takewhile
 from pathlib import Path
+from typing import Any, cast
 
 from wgterrain.batch.drawers import drawer_for
 from wgterrain.batch.drawing import Job, Picture, run_behind
 from wgterrain.batch.outputs import naming
 from wgterrain.batch.progress import progress
 from wgterrain.batch.takes import Takes
-from wgterrain.scene.scene import fingerprint_of
 from wgterrain.errors import InputError
 from wgterrain.formats.atomic import replacing
+from wgterrain.scene.scene import fingerprint_of
 
 log = logging.getLogger(__name__)
 

@@ -6,7 +6,7 @@ top-left pixel is (0.5, 0.5).
 
 import json
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
