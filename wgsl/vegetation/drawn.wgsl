@@ -14,7 +14,12 @@ var cutout_wrapping: sampler;
 var cutout_nearest: sampler;  // for shadows, which are filtered when they are read
 
 /// Most cards are seen at a slant, and the level that suits their short side would turn blades into blots.
+/// A supersampled picture has a finer level already, and a finer one still would shimmer.
+#if MAGNIFIED
+const SHARPER = 0.0;
+#else
 const SHARPER = -1.0;
+#endif
 
 struct Copy {
     index: u32,

@@ -88,6 +88,7 @@ class _Drawing(NamedTuple):
     casting: bool
     prop: bool
     geometry: bool
+    magnified: bool
     masked: bool | None = None
 
 
@@ -147,10 +148,10 @@ class InstanceBatch(ABC):
     def dispatches(self, around: Surroundings) -> list[Dispatch]:
         return [*self._filling(around), self._keep(self._counting, self.lists)]
 
-    def draws(self, around: Surroundings, target: Target) -> list[Draw]:
+    def draws(self, around: Surroundings, target: Target, magnified: bool = False) -> list[Draw]:
         """Into the G-buffer or, for a target with no colours, into the shadow maps."""
         keep = self._keep if target.formats else self._keep_casting
-        return keep(self._draws, around.world, self.lists, target)
+        return keep(self._draws, around.world, self.lists, target, magnified)
 
     def counts(self) -> dict[str, int]:
         """Waits for the last frame, and says how many copies it drew in each way."""
@@ -160,12 +161,12 @@ class InstanceBatch(ABC):
     def _counting(self, lists: Lists) -> Dispatch:
         return Dispatch(self._gpu.compute("vegetation/draws", lists))
 
-    def _draws(self, world: World, lists: Lists, target: Target) -> list[Draw]:
+    def _draws(self, world: World, lists: Lists, target: Target, magnified: bool) -> list[Draw]:
         casting, geometry, draws = not target.formats, len(target.formats) > 3, []
         reads = world.eye, world.ground, world.shadows, lists
         indirect = partial(Draw, indirect=lists.batch_draws)
         for index, part in enumerate(self._meshes, 1):
-            own = part.finish, _Drawing(casting, self.is_prop, geometry, part.is_masked)
+            own = part.finish, _Drawing(casting, self.is_prop, geometry, magnified, part.is_masked)
             meshes = self._gpu.render(
                 "vegetation/meshes", *reads, *own, target=target, **NEAREST_WINS, buffers=[VERTEX_LAYOUT]
             )
@@ -180,7 +181,7 @@ class InstanceBatch(ABC):
                 shader,
                 *reads,
                 shown,
-                _Drawing(casting, self.is_prop, geometry),
+                _Drawing(casting, self.is_prop, geometry, magnified),
                 target=target,
                 **NEAREST_WINS,
             )

@@ -69,8 +69,9 @@ class CutoutPasses:
             commands.stage("cast shadows")
             commands.render(maps, [draw for batch in batches for draw in batch.draws(around, maps)])
         commands.stage("cut-outs")
+        magnified = now.view.magnification > 1
         seen = self._seen(now.geometry) if now.geometry else self._seen()
-        commands.render(seen, [draw for batch in batches for draw in batch.draws(around, seen)])
+        commands.render(seen, [draw for batch in batches for draw in batch.draws(around, seen, magnified)])
         commands.render(self._sorted, [Draw(self._sort)])
 
     def _prepare(self, now: Moment) -> tuple[list[InstanceBatch], bool]:
