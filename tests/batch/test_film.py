@@ -83,6 +83,26 @@ def test_motion_blur_spreads_an_edge_over_the_way_that_it_goes_while_the_shutter
     assert row / row[-1] == pytest.approx(np.clip((np.arange(32) - 15.5) / 8 + 0.5, 0, 1), abs=0.06)
 
 
-def changes_of(renderer, cameras):
-    pictures = np.array([renderer.render(camera).scene for camera in cameras], float)
-    return abs(np.diff(pictures, axis=0)).mean(axis=(1, 2, 3))
+def test_where_a_plain_frame_pops_a_tree_or_its_shadow_into_another_form_a_film_does_not():
+    spot = np.pad(np.full((1, 1), 255, np.uint8), 8)
+    tree = wt.Vegetation(mesh="builtin:broadleaf", per_m2=0.05, height=12, density=spot)
+    scene = plain_scene(wt.Terrain(np.zeros((9, 9)), 10), vegetation=[tree], sun=wt.Sun(100, 45))
+
+    def seen(renderer, place):
+        fov = np.degrees(2 * np.arctan(12 / place[0]))
+        return renderer.render(wt.Camera.around((40, 40, 5), *place, fov)).scene.astype(int)
+
+    def changed(first, second):
+        return (abs(first - second).max(-1) > 25).sum()
+
+    # Distances, headings and tilts: from mesh to impostor, and from one of its pictures to the next.
+    moves = [(60, 0, 80), (100, 0, 80)], [(120, 0, 80), (120, 45, 80)], [(120, 0, 85), (120, 0, 50)]
+    with wt.Renderer(scene, (64, 64)) as plain, wt.Renderer(scene, (64, 64), supersample=2) as film:
+        for move in moves:
+            for _ in range(4):
+                places = np.linspace(*move, 6)
+                pictures = [seen(plain, place) for place in places]
+                worst = np.argmax(list(map(changed, pictures, pictures[1:])))
+                move = places[worst : worst + 2]
+            assert changed(*pictures[worst : worst + 2]) > 100
+            assert changed(*(seen(film, place) for place in move)) < 20

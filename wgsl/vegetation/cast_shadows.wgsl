@@ -34,14 +34,27 @@ fn in_cascade(window: vec4f, point_from_eye: vec3f) -> vec3f {
     return vec3f(window.xy + across * window.z, clamp(0.5 + 0.5 * sunward, 1e-6, 1.0));
 }
 
-/// The share of the sun that cut-outs leave. The point is first moved `lift` texels clear of its own surface.
-fn sun_past_cutouts(point_from_eye: vec3f, lift: vec3f) -> f32 {
-    let cascade = cascade_at(distance_of(view, point_from_eye));
+fn sun_in_cascade(cascade: u32, point_from_eye: vec3f, lift: vec3f) -> f32 {
     let window = cascade_window(cascade);
     let at = in_cascade(window, point_from_eye + lift / window.z);
     let uv = vec2f((at.x / cascades.side_px + f32(cascade)) / cascades.cells, at.y / cascades.side_px);
     let clear = textureSampleCompareLevel(cascade_maps, comparing, uv, at.z);
     return mix(1.0, clear, f32(cascade < cascades.count) * saturate(8.0 - 8.0 * distance_of(view, point_from_eye) / window.w + f32(cascade + 1u < cascades.count)));
+}
+
+/// Under BLENDS_CASCADES, a map gives way to the next from this share of its reach on.
+const BLEND_FROM = 0.75;
+
+/// The share of the sun that cut-outs leave. The point is first moved `lift` texels clear of its own surface.
+fn sun_past_cutouts(point_from_eye: vec3f, lift: vec3f) -> f32 {
+    let distance_m = distance_of(view, point_from_eye);
+    let cascade = cascade_at(distance_m);
+    var sun = sun_in_cascade(cascade, point_from_eye, lift);
+#if BLENDS_CASCADES
+    let next = f32(cascade + 1u < cascades.count) * smoothstep(BLEND_FROM, 1.0, distance_m / cascade_window(cascade).w);
+    sun = mix(sun, sun_in_cascade(cascade + 1u, point_from_eye, lift), next);
+#endif
+    return sun;
 }
 
 /// The canopy on the sunward side of a place: its colour, and how many crowns a vertical line meets on average.

@@ -54,7 +54,11 @@ fn cascades_shaded(body: Capsule) -> u32 {
     let room = 0.5 * body.length_m + body.radius_m;
     let nearest = distance_of(view, middle - cascades.to_sun * clamp(dot(middle, cascades.to_sun), start, max(start, end))) - room;
     let furthest = max(distance_of(view, middle - cascades.to_sun * start), distance_of(view, middle - cascades.to_sun * end)) + room;
+#if BLENDS_CASCADES
+    let wanted = (2u << cascade_at(furthest / BLEND_FROM)) - (1u << cascade_at(nearest));
+#else
     let wanted = (2u << cascade_at(furthest)) - (1u << cascade_at(nearest));
+#endif
     return select(0u, wanted & ((1u << cascades.count) - 1u), start <= end && nearest < batch.cast_reach_m);
 }
 

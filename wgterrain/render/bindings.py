@@ -166,6 +166,7 @@ class CastShadows(NamedTuple):
     cascade_maps: Texture | None = None
     comparing: wgpu.GPUSampler | None = None
     canopy_map: Texture | None = None
+    blends_cascades: bool | None = None  # so that no seam sweeps over a film's shadows
 
 
 class WaterPlane(NamedTuple):

@@ -210,7 +210,9 @@ class Driver:
 
     def _passes(self, view: View, lod: View, resolve: int, linear: bool) -> FramePasses:
         parts, pool, settings = self.parts, self.pool, self.settings
-        shadows = parts.cutouts.shadows(lod, settings) if parts.cutouts else CastShadows()
+        shadows = (
+            parts.cutouts.shadows(lod, settings, view.magnification > 1) if parts.cutouts else CastShadows()
+        )
         world, unpaged = parts.worlds(self._eye, pool.mesh, shadows)
         features = pool, parts.material, parts.cutouts, parts.lake
         options = settings.occlusion, settings.view, settings.antialias

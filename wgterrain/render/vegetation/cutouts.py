@@ -142,14 +142,16 @@ class Cutouts:
         """Whether the mesh may be more than a pixel from the ground, so that plants must look for it."""
         return bool(self.species) and (settings.pixel_error > 1 or settings.budget is not None)
 
-    def shadows(self, lod: View, settings: Settings) -> CastShadows:
+    def shadows(self, lod: View, settings: Settings, blends: bool) -> CastShadows:
         """Sizes `cascades` for a frame of that whole picture."""
         focal_px, has_woods = detail_px(lod, settings), bool(self.canopy.trees)
         reach_m = max(batch.cast_reach_m(max(focal_px, USUAL_FOCAL_PX)) for batch in self.batches)
         cells = cascades.count_for(reach_m)
         side = cascades.side_for(self.gpu, focal_px, cells, has_woods)
         self.cascades = maps = self._keep(Cascades, self.gpu, side, cells)
-        return CastShadows(True, has_woods, False, maps.uniform, maps.maps, maps.comparing, self.canopy.map)
+        return CastShadows(
+            True, has_woods, False, maps.uniform, maps.maps, maps.comparing, self.canopy.map, blends
+        )
 
     def encode_canopy(self, commands: Commands, unpaged: World) -> None:
         """Where it is out of date."""
