@@ -145,6 +145,7 @@ class SunOptions:
     water: Annotated[float | None, flag("Floods the ground up to this height.", "LEVEL")] = None
     sea: Annotated[bool | None, flag("Whether the water goes out to the horizon.")] = None
     no_water: Annotated[bool, flag("Leave out the water or the sea.", None, "--no-water")] = False
+    plants: Annotated[bool | None, flag("Whether to grow the biome's own plants and stones.")] = None
 
     def changes(self) -> dict[str, Any]:
         """As `Recipe` takes them."""
@@ -160,7 +161,7 @@ class SunOptions:
         land: dict[str, Any] = {key: typed[key] for key in ("biome", "cover_legend") if key in typed}
         if self.cover is not None:
             land["cover"] = Path(self.cover)  # it is text so that --place can take an address
-        return {"land": land} | {
+        return {"land": land, "plants": self.plants} | {
             name: {key: typed[key] for key in checks_of(kind) if key in typed}
             for name, kind in tables.items()
         }

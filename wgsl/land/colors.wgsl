@@ -16,12 +16,17 @@ fn grass_color(growth: Growth) -> vec3f {
     return mix(GRASS_DRY, GRASS_LUSH, saturate(lush)) * mottle(site);
 }
 
-/// Of closed woods from above, with the shadows between their crowns. Broad leaves keep to low ground and streams.
-fn canopy_color(growth: Growth) -> vec3f {
+/// Broad leaves keep to low ground and streams.
+fn leafy_share(growth: Growth) -> f32 {
     let site = growth.site;
     let low = saturate((land.tree_line_m - site.height_m) * land.per_band * 0.25 - 0.55);
-    let leafy = saturate(0.5 * low + 0.8 * site.flow * site.valley - 0.15 + 0.4 * site.vast.y + 0.25 * site.broad.y - 0.4 * site.shade);
-    return mix(NEEDLES, LEAVES, leafy) * (1.1 + 0.18 * site.vast.w + 0.12 * site.vast.z - 0.25 * site.hollow.x);
+    return saturate(0.5 * low + 0.8 * site.flow * site.valley - 0.15 + 0.4 * site.vast.y + 0.25 * site.broad.y - 0.4 * site.shade);
+}
+
+/// Of closed woods from above, with the shadows between their crowns.
+fn canopy_color(growth: Growth) -> vec3f {
+    let site = growth.site;
+    return mix(NEEDLES, LEAVES, leafy_share(growth)) * (1.1 + 0.18 * site.vast.w + 0.12 * site.vast.z - 0.25 * site.hollow.x);
 }
 
 /// Beds that follow the height: whole formations in x, and thin beds in y. Those thinner than a few pixels fade.

@@ -5,6 +5,7 @@
 #endif
 
 const BUILT = vec3f(0.17, 0.165, 0.155);
+const LITTER = 0.3 * SOIL + 0.4 * GRASS_LUSH;
 const LAKE = vec3f(0.016, 0.048, 0.072);
 
 struct Natural {
@@ -38,10 +39,15 @@ fn natural_coverage(point: SurfacePoint) -> mat4x4f {
 #if PAINTED
     standing *= saturate(1.0 - painted_share(paint_at(point)));
 #endif
+    // Native plants stand in for the paint as far as they are dense, and under trees the ground is their litter.
+    let pixel_m = pixel_size_m(view, depth_of(view, point.from_eye));
+    let painted = 1.0 - land.planted * saturate(vec2f(1.15, 1.3) - pixel_m * vec2f(1.1, 7.0));
+    let litter = vec4f(LITTER * (1.0 + 0.4 * site.middle.y), 1.0) * (0.85 * standing.x * standing.x * (1.0 - painted.x));
+    standing *= painted;
     // From close by, what stands for a crown is a thicket of small plants with the ground between them.
     let crowns = frayed(dotted(standing.x, site.broad.w + 0.45 * site.middle.w + 0.2 * site.middle.z, site.on, BROAD_M), site);
     let bushes = frayed(dotted(saturate(standing.y * (1.0 + 0.9 * site.broad.w)), site.middle.w, site.on, MIDDLE_M), site);
-    let over = mix(vec4f(SHRUB * (1.0 + 0.3 * site.middle.y + 0.7 * site.ragged), 1.0) * bushes, vec4f(canopy_color(growth), 1.0), crowns);
+    let over = mix(mix(litter, vec4f(SHRUB * (1.0 + 0.3 * site.middle.y + 0.7 * site.ragged), 1.0), bushes), vec4f(canopy_color(growth), 1.0), crowns);
 
     natural.growth = growth;
     natural.woods = standing.x;

@@ -13,7 +13,11 @@ fn main(at: Fullscreen) -> @location(0) vec2u {
     let point = unproject(view, at.pixel.xy, depth_m);
     let surface = surface_at(pixel);
     let is_water = surface.label == still_water.label;
-    let slopes = select(slopes_at(place_of(point)), still_water.eye_slopes - 2.0 * grid.drop_per_m2 * point.xy, is_water);
+    var of_ground = slopes_at(place_of(point));
+#if DETAIL
+    of_ground = relief_at(point, of_ground).slopes;
+#endif
+    let slopes = select(of_ground, still_water.eye_slopes - 2.0 * grid.drop_per_m2 * point.xy, is_water);
     if is_cutout_depth(depth_m) && !is_water {
         discard;
     }

@@ -1,10 +1,22 @@
-// Draws plants that are one leaning quad each. All but the texture is worked out at the corners.
+// Draws plants that are one leaning quad each, or two upright ones that cross. All but the texture is worked out at the corners.
 #import vegetation/drawn
 
-/// The bottom edge follows the slope, a little under the ground.
+fn card_at(slot: u32) -> Copy {
+    var copy = copy_at(LIST_QUADS, slot);
+#if CROSSING
+    copy.turn = vec2f(-copy.turn.y, copy.turn.x);
+#endif
+    return copy;
+}
+
+/// The bottom edge is a little under the ground, and follows its slope unless the card is upright.
 fn card_point(copy: Copy, uv: vec2f) -> vec3f {
     let across = (2.0 * uv.x - 1.0) * batch.radius_m;
+#if UPRIGHT
+    let rise = 0.0;
+#else
     let rise = dot(unpack2x16float(instances[copy.index].ground_slopes), copy.turn);
+#endif
     let lift = clamp(rise, -0.8, 0.8) * across * copy.scales.x - 0.02 * batch.z_range_m.y * copy.scales.z;
     let up = (1.0 - uv.y) * batch.z_range_m.y * copy.scales.z;
     return copy.foot + vec3f(copy.turn * (across * copy.scales.x) + copy.bend * up, up + lift);
@@ -26,7 +38,7 @@ fn card_normal(copy: Copy) -> vec3f {
 #if CASTING
 @vertex
 fn corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) group: u32) -> Cast {
-    let copy = copy_at(LIST_QUADS, group * QUADS_A_GROUP + (vertex >> 2u));
+    let copy = card_at(group * QUADS_A_GROUP + (vertex >> 2u));
     let uv = card_uv(copy, vertex);
     return cast_corner(copy, card_point(copy, uv), uv, 1.0, grazing_bias(card_normal(copy)));
 }
@@ -50,7 +62,7 @@ struct Corner {
 
 @vertex
 fn corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) group: u32) -> Corner {
-    let copy = copy_at(LIST_QUADS, group * QUADS_A_GROUP + (vertex >> 2u));
+    let copy = card_at(group * QUADS_A_GROUP + (vertex >> 2u));
     // A tuft is lit mostly as the ground is, or a meadow would glitter.
     let facing = card_normal(copy);
     let normal = normalize(ground_normal_of(copy) + facing * select(0.4, -0.4, dot(facing, to_eye(view, copy.foot)) < 0.0));

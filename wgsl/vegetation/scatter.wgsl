@@ -132,7 +132,12 @@ fn sow(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) cel
     let distance_m = distance_of(view, plant.foot);
     let body = capsule_of(plant.foot, 1.45 * species.scale * growth(plant, distance_m), species.lean + 2.0 * species.sway);
     let grows = plant.draw < mapped_density(plant.world_m / grid.cell_m, plant.z);
-    if distance_m < plant.reach_m && grows && may_matter(body, distance_m) {
+#if ON_MESH
+    let is_idle = false;
+#else
+    let is_idle = distance_m >= batch.cast_reach_m && is_hidden(body);
+#endif
+    if distance_m < plant.reach_m && grows && may_matter(body, distance_m) && !is_idle {
         let slot = atomicAdd(&survivors[3], 1u);
         candidates[slot] = candidate;
         if slot % GROUP == 0u {
@@ -155,7 +160,9 @@ fn mesh_above(plant: Seedling) -> f32 {
     let inside = to_planes(culling.whole, vec4f(plant.foot, 1.0)) / distance_of(view, plant.foot);
     let share = saturate(30.0 * min(min(inside.x, inside.y), min(inside.z, inside.w)));
     let z = mesh_z(plant.cell, plant.rest);
-    return select(share * (z - plant.z), 0.0, is_void(z));
+    // Where the ground is hidden, the mesh may be far coarser than its error allows.
+    let most_m = species.mesh_error * distance_of(view, plant.foot);
+    return select(share * clamp(z - plant.z, -most_m, most_m), 0.0, is_void(z));
 }
 
 @compute @workgroup_size(GROUP)
@@ -165,7 +172,7 @@ fn grow(@builtin(global_invocation_id) id: vec3u) {
     }
     let plant = seedling(candidates[id.x]);
     let at = plant.world_m / grid.cell_m;
-    let soil = soil_at(at, plant.foot);
+    let soil = soil_at(at, plant.foot, plant.z);
     let density = soil.weight * mapped_density(at, plant.z);
     if plant.draw >= density {
         return;
@@ -176,17 +183,19 @@ fn grow(@builtin(global_invocation_id) id: vec3u) {
     let height_m = species.scale * batch.z_range_m.y;
     let vigour = value_noise(plant.world_m / (5.0 + 6.0 * height_m) + f32(species.seed & 63u));
     let distance_m = distance_of(view, plant.foot);
-    let size = species.scale * (0.68 + 0.4 * build.x + 0.17 * vigour) * (0.85 + 0.15 * density);
+    let stunted = soil.stature * (1.0 - species.variety * sqrt(unit_pair(hash(plant.seed + 5u)).x));
+    let size = species.scale * (0.68 + 0.4 * build.x + 0.17 * vigour) * (0.85 + 0.15 * density) * stunted;
     let scales = size * vec2f(0.88 + 0.27 * build.y, 1.0) * growth(plant, distance_m);
 
     let turn = vec2f(cos(TAU * pose.x), sin(TAU * pose.x));
     let bend = vec2f(-turn.y, turn.x) * species.lean * (2.0 * pose.y - 1.0) + swaying(plant.world_m, shade);
     let warmth = (shade.x - 0.5) * 0.7 + (0.5 - vigour);
-    let tint = (0.84 + 0.32 * shade.y) * (1.0 + warmth * species.hues) * mix(vec3f(1.0), soil.tint, species.follows_tint);
+    let tint = (0.84 + 0.32 * shade.y) * (1.0 + warmth * species.hues) * soil.tint;
     let ground = light_at(place_of(plant.foot));
 
     var instance: Instance;
     instance.foot = plant.foot;
+    instance.foot.z -= species.sinks * batch.radius_m * scales.x * min(length(soil.ground_slopes), 1.2);
 #if ON_MESH
     instance.foot.z += mesh_above(plant);
 #endif

@@ -9,6 +9,7 @@ from wgterrain.batch.map_changes import MapChanges
 from wgterrain.batch.outputs import refuse_inputs
 from wgterrain.errors import InputError
 from wgterrain.formats.paths import user_path
+from wgterrain.scene.cutouts import NATIVE, Vegetation, is_native
 from wgterrain.scene.imagery import with_imagery
 from wgterrain.scene.scene import Scene, Water, inputs_of
 from wgterrain.scene.terrain import Terrain
@@ -31,6 +32,7 @@ class Recipe:
     land: dict[str, Any] = field(default_factory=dict)  # the material's biome and cover
     maps: MapChanges = field(default_factory=MapChanges)
     shows_imagery: bool = False  # of a fetched place
+    plants: bool | None = None  # adds native plants, or takes them away
 
     def open(self) -> Scene:
         scene = self._demo() if self.path is None else Scene.open(self.path, **self.terrain)
@@ -48,6 +50,9 @@ class Recipe:
             if scene.water:
                 keys = {"level": scene.water.level, "sea": bool(scene.water.sea)} | self.water
             scene.water = None if keys["level"] is None else Water(**keys)
+        if self.plants is not None and self.plants != any(map(is_native, scene.vegetation)):
+            others = [kind for kind in scene.vegetation if not is_native(kind)]
+            scene.vegetation = others + [Vegetation(mesh=NATIVE)] * self.plants
         self.maps.apply(scene)
         return scene
 

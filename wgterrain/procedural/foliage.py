@@ -23,7 +23,7 @@ BARK_U = (0.93, 0.99)
 BOUGH_WIDEST_U = 0.58
 
 
-class _Canvas:
+class Canvas:
     """A square picture, drawn at twice its size. Points are x + iy, from 0 to 1, with y down."""
 
     def __init__(self, side: int) -> None:
@@ -61,7 +61,7 @@ class _Canvas:
 
 def tuft(flowers: bool) -> NDArray[np.uint8]:
     """Fine blades that fan out from the bottom edge, dark at the root and light at the tip."""
-    rng, canvas = random.Random(3 + flowers), _Canvas(512)
+    rng, canvas = random.Random(3 + flowers), Canvas(512)
     if flowers:
         _blades(rng, canvas, 26, 0.7)
         _flowers(rng, canvas)
@@ -72,7 +72,7 @@ def tuft(flowers: bool) -> NDArray[np.uint8]:
     return canvas.pixels()
 
 
-def _stem(rng: random.Random, height: float, lean: float) -> list[complex]:
+def stem(rng: random.Random, height: float, lean: float) -> list[complex]:
     """An arc from the ground, which stays inside the picture and droops the more it leans."""
     root = rng.triangular(0.08, 0.92)
     spread = 0.38 + 0.15 * height
@@ -85,11 +85,11 @@ def _stem(rng: random.Random, height: float, lean: float) -> list[complex]:
     ]
 
 
-def _blades(rng: random.Random, canvas: _Canvas, count: int, tallest: float) -> None:
+def _blades(rng: random.Random, canvas: Canvas, count: int, tallest: float) -> None:
     red, green, blue = GRASS_ALBEDO
     for index in range(count):
         front = index / count
-        spine = _stem(rng, tallest * rng.uniform(0.3, 1) * (1 - 0.35 * front), 0.38)
+        spine = stem(rng, tallest * rng.uniform(0.3, 1) * (1 - 0.35 * front), 0.38)
         width, warmth = rng.uniform(0.009, 0.021), rng.uniform(0.68, 1.08)
         tone, dry = rng.uniform(0.42, 1.25) + 0.35 * front, rng.random() < 0.06
         for step in range(8):
@@ -100,9 +100,9 @@ def _blades(rng: random.Random, canvas: _Canvas, count: int, tallest: float) -> 
             canvas.stroke(spine[step], spine[step + 1], widths, color, shade)
 
 
-def _seed_heads(rng: random.Random, canvas: _Canvas) -> None:
+def _seed_heads(rng: random.Random, canvas: Canvas) -> None:
     for _ in range(6):
-        spine = _stem(rng, rng.uniform(0.75, 0.95), 0.1)
+        spine = stem(rng, rng.uniform(0.75, 0.95), 0.1)
         for step in range(8):
             canvas.stroke(spine[step], spine[step + 1], (0.005, 0.004), (0.13, 0.15, 0.05), 0.6 + 0.09 * step)
         along = spine[-1] - spine[-2]
@@ -112,11 +112,11 @@ def _seed_heads(rng: random.Random, canvas: _Canvas) -> None:
             canvas.leaf(stalk, reach, 0.35, (0.14, 0.15, 0.055), rng.uniform(0.7, 1.15))
 
 
-def _flowers(rng: random.Random, canvas: _Canvas) -> None:
+def _flowers(rng: random.Random, canvas: Canvas) -> None:
     """Daisies, buttercups and spikes of sage."""
     yellow = (0.72, 0.5, 0.02)
     for index in range(13):
-        spine = _stem(rng, rng.uniform(0.5, 0.92), 0.1)
+        spine = stem(rng, rng.uniform(0.5, 0.92), 0.1)
         for step in range(8):
             canvas.stroke(spine[step], spine[step + 1], (0.007, 0.006), GRASS_ALBEDO, 0.6 + 0.1 * step)
         head = spine[-1]
@@ -138,7 +138,7 @@ def _flowers(rng: random.Random, canvas: _Canvas) -> None:
 
 def fir_atlas() -> NDArray[np.uint8]:
     """A bough of forking, needled shoots, lighter where it is young."""
-    rng, canvas = random.Random(5), _Canvas(448)
+    rng, canvas = random.Random(5), Canvas(448)
 
     def shoot(start: complex, reach: complex, shade: float) -> None:
         canvas.stroke(start, start + reach, (0.009, 0.004), (0.03, 0.05, 0.024), 0.8 * shade)
@@ -173,12 +173,12 @@ def fir_atlas() -> NDArray[np.uint8]:
             shoot(u + 0.5j + reach * t, twig, rng.uniform(0.55, 1.05) + 0.35 * t)
         shoot(u + 0.5j, reach, rng.uniform(0.9, 1.35))
     shoot(0.7 + 0.5j, 0.27, 1.3)
-    return _with_bark(canvas.pixels(), (0.085, 0.064, 0.04))
+    return with_bark(canvas.pixels(), (0.085, 0.064, 0.04))
 
 
 def leaf_atlas(color: Color, leaf_size: float, twigs: int, seed: int) -> NDArray[np.uint8]:
     """Leafy twigs that spread from the middle, darker behind, with sky between them."""
-    rng, canvas = random.Random(seed), _Canvas(448)
+    rng, canvas = random.Random(seed), Canvas(448)
     centre = 0.5 + 0.5j
     for index in range(twigs):
         outwards = rect(1, 2.4 * index + rng.uniform(-0.3, 0.3))
@@ -194,7 +194,7 @@ def leaf_atlas(color: Color, leaf_size: float, twigs: int, seed: int) -> NDArray
             tint = (color[0] * rng.uniform(0.8, 1.25), color[1], color[2])
             width = rng.uniform(0.4, 0.75)
             canvas.leaf(tip - reach * leaf / 9, blade, width, tint, shade * rng.uniform(0.7, 1.35))
-    return _with_bark(canvas.pixels(), (0.085, 0.078, 0.058))
+    return with_bark(canvas.pixels(), (0.085, 0.078, 0.058))
 
 
 def boulder_atlas() -> NDArray[np.uint8]:
@@ -209,7 +209,7 @@ def boulder_atlas() -> NDArray[np.uint8]:
     return np.dstack([to_srgb(color * tone[..., None]), np.full((256, 256), 255, np.uint8)])
 
 
-def _with_bark(foliage: NDArray[np.uint8], color: Color) -> NDArray[np.uint8]:
+def with_bark(foliage: NDArray[np.uint8], color: Color) -> NDArray[np.uint8]:
     atlas = np.zeros((512, 512, 4), np.uint8)
     atlas[: len(foliage), : len(foliage)] = foliage
     furrows = fractal(np.random.default_rng(1), 256, 30, 160, 0.3, stretch=3).T[:, :48, None]

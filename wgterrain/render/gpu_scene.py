@@ -118,7 +118,7 @@ def bring_up_to_date(gpu: Gpu, keep: Kept, scene: Scene, settings: Settings) -> 
         library = keep(ModelLibrary, gpu)
         names = material.names, material.coverage(False).layered
         listed = keep(Roster).of(scene.vegetation, scene.props)
-        cutouts = keep(vegetation.watched, library, field, *listed, *names).current()
+        cutouts = keep(vegetation.watched, library, field, *listed, *names, land).current()
         cutouts.follow(scene.vegetation, scene.props)
         cutouts.update(scene.water, material.revision, material.strokes)
     overlays = None

@@ -9,13 +9,14 @@ import numpy as np
 
 from wgterrain.errors import InputError
 from wgterrain.scene import fields
-from wgterrain.scene.material import Image
+from wgterrain.scene.material import Image, _color
 
 # A file's name, a built-in name, or a trimesh object.
 Mesh = Any
 
 _CARD = fields.File(("builtin:grass", "builtin:flowers"))
-_MESH = fields.File(("builtin:fir", "builtin:broadleaf", "builtin:bush", "builtin:rock"), is_mesh=True)
+_MESHES = "builtin:fir", "builtin:broadleaf", "builtin:bush", "builtin:rock"
+NATIVE = "builtin:native"
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +24,9 @@ class Vegetation(fields.Table):
     """Cards of a `texture` or copies of a `mesh`, scattered by a `density` map or by a `layer`'s weight.
 
     There are `per_m2` plants a square metre at density 1. `height` and `distance`, how far away plants
-    are drawn, are metres; the renderer chooses those that are None.
+    are drawn, are metres; the renderer chooses those that are None. They keep to a `slope` in degrees and an
+    `elevation` in true metres, and `tint` multiplies their colours. The mesh "builtin:native" stands for the
+    biome's own plants and stones, whose densities `per_m2` multiplies.
     """
 
     texture: Image | None = None
@@ -36,10 +39,13 @@ class Vegetation(fields.Table):
     distance: float | None = None
     seed: int = 0
     name: str | None = None
+    slope: Sequence[float] | None = None
+    elevation: Sequence[float] | None = None
+    tint: Any = None
 
     _CHECKS: ClassVar = {
         "texture": _CARD,
-        "mesh": _MESH,
+        "mesh": fields.File((*_MESHES, NATIVE), is_mesh=True),
         "opacity": fields.File(),
         "density": fields.File(),
         "layer": fields.text,
@@ -48,12 +54,17 @@ class Vegetation(fields.Table):
         "distance": fields.positive,
         "seed": fields.number(0, 2**32 - 1, whole=True),
         "name": fields.text,
+        "slope": fields.span(0, 90),
+        "elevation": fields.span(),
+        "tint": _color,
     }
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if (self.texture is None) == (self.mesh is None):
             raise InputError("vegetation: give either a texture, for cards, or a mesh")
+        if is_native(self) and self.opacity is not None:
+            raise InputError(f"vegetation: {NATIVE} has its own opacity; leave the opacity map out")
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +86,7 @@ class Prop(fields.Table):
     align: bool = False
 
     _CHECKS: ClassVar = {
-        "mesh": _MESH,
+        "mesh": fields.File(_MESHES, is_mesh=True),
         "position": fields.vector(fields.number(), "[x, y] or [x, y, z]", 2, 3),
         "heading": fields.number(),
         "scale": fields.positive,
@@ -85,6 +96,10 @@ class Prop(fields.Table):
         "opacity": fields.File(),
         "name": fields.text,
     }
+
+
+def is_native(table: Vegetation) -> bool:
+    return isinstance(table.mesh, str) and table.mesh == NATIVE
 
 
 def source_of(table: Vegetation | Prop) -> Any:

@@ -25,12 +25,16 @@ fn looks_of(layer: i32, from_sample: vec2f, bits: u32, level: f32) -> vec4f {
 
 /// `slopes` are those of the samples, as drawn.
 fn relief_at(point_from_eye: vec3f, slopes: vec2f) -> Relief {
+    let facing = abs(dot(normalize(vec3f(-slopes, 1.0)), to_eye(view, point_from_eye)));
+    let pixel_m = pixel_size_m(view, abs(depth_of(view, point_from_eye)));
+    let level = rough_log2(pixel_m * inverseSqrt(max(facing, 0.03) * grid.cell_m.x * grid.cell_m.y));
+    return filtered_relief(point_from_eye, slopes, brilinear(level));
+}
+
+fn filtered_relief(point_from_eye: vec3f, slopes: vec2f, level: f32) -> Relief {
     let from_sample = from_eye_sample(point_from_eye);
     let rise = (slopes + 2.0 * grid.drop_per_m2 * from_centre_m(in_samples(point_from_eye))) / grid.exaggeration;
     let slope = vec4f(length(rise));
-    let facing = abs(dot(normalize(vec3f(-slopes, 1.0)), to_eye(view, point_from_eye)));
-    let pixel_m = pixel_size_m(view, abs(depth_of(view, point_from_eye)));
-    let level = brilinear(rough_log2(pixel_m * inverseSqrt(max(facing, 0.03) * grid.cell_m.x * grid.cell_m.y)));
 
     let ways = vec2f(rise.x * rise.x - rise.y * rise.y, 2.0 * rise.x * rise.y);
     let shares = abs(ways) * (gully_strengths(slope).x / (abs(ways.x) + abs(ways.y) + 1e-12));
@@ -43,9 +47,9 @@ fn relief_at(point_from_eye: vec3f, slopes: vec2f) -> Relief {
     lumps *= lump_strengths(slope).x;
 
     // The sun is hidden where the relief lifts the horizon over it. The lightmap has what the samples hide.
-    let clear = grid.to_sun.z - dot(slopes, grid.to_sun.xy);
+    let clearance = grid.to_sun.z - dot(slopes, grid.to_sun.xy);
     let horizon = max(gullies.z, dot(gullies.xy, grid.to_sun.xy) + lumps.z);
-    let sun = saturate(1.0 + (max(clear, 0.0) - horizon) / (0.015 + 0.3 * max(horizon, 0.0)));
+    let sun = saturate(1.0 + (max(clearance, 0.0) - horizon) / (0.015 + 0.3 * max(horizon, 0.0)));
     let hollow = min(gullies.w + lumps.w, 0.0) * inverseSqrt(1.0 + dot(slopes, slopes));
     return Relief(slopes + gullies.xy, slopes + gullies.xy + lumps.xy, sun, 1.0 / (1.0 - 0.45 * hollow));
 }

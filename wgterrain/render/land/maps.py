@@ -29,6 +29,7 @@ _LAND = Struct(
     wetness="f32",
     poleward="f32",  # 1 where north faces are the shaded ones, and -1 where south faces are
     canopy="f32",  # 1 to paint woods and shrubs
+    planted="f32",  # 1 where native plants take their place near the eye
 )
 
 _LEAST_CELLS, _MOST_CELLS = 64, 640  # along the land map's longer side
@@ -74,12 +75,14 @@ class LandMaps:
     def record(self, biome: Biome, grain_images: Texture, cover_maps: Texture | None) -> Land:
         return Land(biome.name, self._uniform, self._map, grain_images, cover_maps is not None, cover_maps)
 
-    def update(self, biome: Biome, relief: tuple[float, float], water: Water | None, canopy: bool) -> None:
+    def update(
+        self, biome: Biome, relief: tuple[float, float], water: Water | None, canopy: bool, planted: bool
+    ) -> None:
         changes = self._field.changes_since(self._revision)
         for x0, y0, x1, y1 in ([side >> self._level for side in rect] for rect in changes):
             self._rebuild(overlap(Rect(x0, y0, x1 + 1, y1 + 1).grown(drainage.REACH), self._whole))
         self._revision += len(changes)
-        if self._written != (wanted := (biome, relief, water, canopy)):
+        if self._written != (wanted := (biome, relief, water, canopy, planted)):
             self._gpu.write(self._uniform, self._packed(*wanted))
             self._written = wanted
 
@@ -93,7 +96,9 @@ class LandMaps:
         inside = lie[texels.y0 - read.y0 : texels.y1 - read.y0, texels.x0 - read.x0 : texels.x1 - read.x0]
         textures.write(self._gpu, self._map, inside, (texels.x0, texels.y0, 0))
 
-    def _packed(self, biome: Biome, relief: tuple[float, float], water: Water | None, canopy: bool) -> bytes:
+    def _packed(
+        self, biome: Biome, relief: tuple[float, float], water: Water | None, canopy: bool, planted: bool
+    ) -> bytes:
         cell_m, (low, high) = max(self._field.cell_size), relief
         is_placed = biome.latitude is not None or biome.name != "temperate"
         band_m = np.clip((biome.snow_line_m - biome.tree_line_m) / 2, *_BANDS_M)
@@ -115,4 +120,5 @@ class LandMaps:
             wetness=biome.wetness,
             poleward=np.clip((45 if biome.latitude is None else biome.latitude) / 25, -1, 1),
             canopy=canopy,
+            planted=planted,
         )

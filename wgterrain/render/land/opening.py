@@ -10,6 +10,7 @@ from wgterrain.render.kept import Kept
 from wgterrain.render.land.maps import LandMaps, upload_grain
 from wgterrain.render.watched import Watched
 from wgterrain.scene.biome import Biome, biome_of, describe_biome
+from wgterrain.scene.cutouts import is_native
 from wgterrain.scene.material import Material
 from wgterrain.scene.scene import Scene
 from wgterrain.scene.terrain import field_of
@@ -18,7 +19,7 @@ from wgterrain.scene.terrain import field_of
 def land_of(gpu: Gpu, keep: Kept, scene: Scene) -> Land | None:
     """None for a scene with neither the built-in rules nor native plants, which pays nothing for it."""
     field, material = field_of(scene.terrain), scene.material
-    has_natives = any(isinstance(one.mesh, str) and one.mesh == "builtin:native" for one in scene.vegetation)
+    has_natives = any(map(is_native, scene.vegetation))
     if not (has_natives or material.is_natural):
         return None
     biome, has_cover = biome_of(scene), material.cover is not None
@@ -29,7 +30,7 @@ def land_of(gpu: Gpu, keep: Kept, scene: Scene) -> Land | None:
     # Nothing says that made-up ground has woods, and its author may plant their own.
     canopy = has_natives or has_cover or not biome.is_generic
     water = None if scene.water and scene.water.sea == "backdrop" else scene.water  # which changes no array
-    maps.update(biome, material.relief or field.relief, water, canopy)
+    maps.update(biome, material.relief or field.relief, water, canopy, has_natives)
     return maps.record(biome, keep(upload_grain, gpu, biome.name, has_cover), cover)
 
 

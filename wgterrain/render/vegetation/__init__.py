@@ -3,6 +3,7 @@
 cutouts.py         the scene's batches and their labels
 passes.py          their part of a frame
 plants.py          a species: how far it shows, and the dispatches that scatter it
+natives.py         the species of builtin:native, which native_kinds.py lists for each biome
 lattices.py        which cells of the seeded lattices a camera needs
 numbers.py         the number of each plant, for the array `instance`
 props.py           the copies of one mesh

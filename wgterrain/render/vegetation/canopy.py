@@ -22,7 +22,8 @@ class Canopy:
     def __init__(self, gpu: Gpu, field: HeightField, trees: Sequence[Species]) -> None:
         self._gpu, self._field, self.trees = gpu, field, trees
         self._seen = [0] * (2 + len(trees))  # revisions
-        size = np.clip(np.divide(field.extent_m, _TEXEL_M), 64, 2048) if trees else (1, 1)
+        most = 512 if all(tree.is_painted for tree in trees) else 2048
+        size = np.clip(np.divide(field.extent_m, _TEXEL_M), 64, most) if trees else (1, 1)
         self.map = textures.create(gpu, tuple(size), _FORMAT, textures.TARGET)
 
     def _changed(self, strokes: Sequence[Rect]) -> Rect | None:
@@ -35,7 +36,7 @@ class Canopy:
             for mask, seen in zip(masks, sown, strict=True)
             for rect in mask.changes_since(seen)
         ]
-        if any(species.layer >= 0 for species in self.trees):
+        if any(species.layer >= 0 or species.is_painted for species in self.trees):
             changes += [(rect, field.shape) for rect in strokes[painted:]]
             if edits != field.revision:  # rules look at the lie of the land far round a place
                 changes.append((Rect(0, 0, 1, 1), (1, 1)))
@@ -76,8 +77,8 @@ class Canopy:
         impostor = chief.impostor
         return {
             "woods_cast_m": chief.cast_reach_m(focal_px) if casts else 1e30,
-            "woods_dense_m": chief.dense_m(focal_px),
-            "woods_end_m": chief.table.distance or 1e9,
+            "woods_dense_m": 1e9 if chief.is_painted else chief.dense_m(focal_px),
+            "woods_end_m": chief.table.distance or (chief.dense_m(focal_px) if chief.is_painted else 1e9),
             "woods_height_m": chief.height_m,
             "woods_side_share": impostor.side_m2 / max(impostor.top_m2, 1e-9),
         }

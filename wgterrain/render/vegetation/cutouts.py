@@ -9,7 +9,7 @@ from wgterrain.errors import InputError
 from wgterrain.gpu.commands import Commands
 from wgterrain.heightfield.field import HeightField
 from wgterrain.heightfield.store import Rect
-from wgterrain.render.bindings import CastShadows, World
+from wgterrain.render.bindings import CastShadows, Land, World
 from wgterrain.render.kept import Kept
 from wgterrain.render.settings import Settings
 from wgterrain.render.vegetation import cascades
@@ -24,7 +24,7 @@ from wgterrain.render.vegetation.props import Props
 from wgterrain.render.vegetation.roster import replaced
 from wgterrain.render.view import View
 from wgterrain.render.watched import Watched
-from wgterrain.scene.cutouts import Prop, Vegetation, legend_names, name_of
+from wgterrain.scene.cutouts import Prop, Vegetation, is_native, legend_names, name_of
 from wgterrain.scene.scene import Water
 
 _LAST_LABEL = 65_535
@@ -45,9 +45,10 @@ def watched(
     props: Sequence[Prop],
     names: Sequence[str],
     is_layered: bool,
+    land: Land | None,
 ) -> "Watched[Cutouts]":
     return Watched(
-        [*vegetation, *props], partial(Cutouts, library, field, vegetation, props, names, is_layered)
+        [*vegetation, *props], partial(Cutouts, library, field, vegetation, props, names, is_layered, land)
     )
 
 
@@ -62,21 +63,34 @@ class Cutouts:
         props: Sequence[Prop],
         names: Sequence[str],
         is_layered: bool,
+        land: Land | None,
     ) -> None:
         self.gpu, self._library, self._field = library.gpu, library, field
         library.doubt()
         self._first_label, chosen = len(names) + 2, legend_names(vegetation, props, names)
         self.legend: dict[int, str] = {}
         self.species: list[Species] = []
+        self._numbers: list[int] = []  # of each one's table, from 1
         for number, table in enumerate(vegetation, 1):
             with _naming(table, number):
                 layer = layer_index(table.layer, names if is_layered else None)
                 twins = sum(
-                    (s.table.seed, s.table.per_m2) == (table.seed, table.per_m2) for s in self.species
+                    (other.seed, other.per_m2) == (table.seed, table.per_m2)
+                    for other in vegetation[: number - 1]
                 )
-                species = Species(library, table, layer, twins)
-            species.label = self._label(chosen[number - 1])
-            self.species.append(species)
+                grown: dict[str, Species]
+                if is_native(table):
+                    from wgterrain.render.vegetation.natives import natives_of
+
+                    assert land
+                    natives = natives_of(library, table, layer, twins, land)
+                    grown = {f"{chosen[number - 1]} {one.kind.name}": one for one in natives}
+                else:
+                    grown = {chosen[number - 1]: Species(library, table, layer, twins)}
+            for name, species in grown.items():
+                species.label = self._label(name)
+                self.species.append(species)
+                self._numbers.append(number)
         densities = [species.table.per_m2 for species in self.species]
         for species, rows in zip(
             self.species, number_lattices(densities, field.extent_m, len(props)), strict=True
@@ -118,8 +132,8 @@ class Cutouts:
 
     def follow(self, vegetation: Sequence[Vegetation], props: Sequence[Prop]) -> None:
         """The same kinds and props, of which some may have been painted or moved."""
-        for species, table in zip(self.species, vegetation, strict=True):
-            species.density.show(table.density)
+        for species, number in zip(self.species, self._numbers, strict=True):
+            species.density.show(vegetation[number - 1].density)
         for index in replaced(self._props, props):
             batch, place = self._places[index + 1]
             batch.move(place, props[index])
@@ -130,7 +144,7 @@ class Cutouts:
         densities = [species.density.mask.revision for species in self.species]
         state = self._field.state, water, weights_revision, len(strokes), densities
         if state != self._settled_for:
-            for number, species in enumerate(self.species, 1):
+            for species, number in zip(self.species, self._numbers, strict=True):
                 with _naming(species.table, number):
                     species.settle_on(self._field, water.level if water else None)
         for props in self.props:

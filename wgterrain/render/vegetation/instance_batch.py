@@ -49,6 +49,7 @@ class Sight:
     to_sun: NDArray[np.float64]
     casts: bool
     dissolves: bool  # a plant passes smoothly from one form to the next, at the cost of drawing both
+    mesh_error: float  # the most that the ground's mesh can be off, a metre away
 
 
 @cache
@@ -122,9 +123,9 @@ class InstanceBatch(ABC):
     def _filling(self, around: Surroundings) -> list[Dispatch]:
         """What writes the instances and the lists."""
 
-    def _quads(self) -> tuple[str, Record] | None:
-        """The shader that draws a copy as one quad, if any does, and what that shows."""
-        return None
+    def _quads(self) -> list[tuple[str, Record]]:
+        """The shader of each quad that can stand for a copy, and what that shows."""
+        return []
 
     def _reserve(self, copies: int, cells: int, dissolves: bool = False, **measures: float) -> None:
         gpu, shape = self._gpu, self.model.shape
@@ -175,8 +176,7 @@ class InstanceBatch(ABC):
                     meshes, vertices=part.vertices, indices=part.indices, offset=40 * index + 20 * casting
                 )
             )
-        if quads := self._quads():
-            shader, shown = quads
+        for shader, shown in self._quads():
             flat = self._gpu.render(
                 shader,
                 *reads,

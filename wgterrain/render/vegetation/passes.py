@@ -81,8 +81,16 @@ class CutoutPasses:
             lod = view  # the mesh is frozen for another camera
         casts = sun.shadows and sun.elevation > 0
         dissolves = view.magnification > 1 and not view.is_orthographic
+        is_bounded = not (now.settings.budget or view.is_orthographic) and lod is now.lod
+        error = 4 * now.settings.pixel_error / min(lod.focal_px) if is_bounded else 1e9
         sight = Sight(
-            lod, Cone.of(lod), detail_px(lod, now.settings), np.array(towards_sun(sun)), casts, dissolves
+            lod,
+            Cone.of(lod),
+            detail_px(lod, now.settings),
+            np.array(towards_sun(sun)),
+            casts,
+            dissolves,
+            error,
         )
         planes = np.array([view.planes, lod.planes])
         planes /= np.linalg.norm(planes[..., :3], axis=-1, keepdims=True)

@@ -2,20 +2,22 @@
 
 import math
 from collections.abc import Sequence
-from functools import partial
-from typing import NamedTuple
+from functools import cached_property, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wgterrain.errors import InputError
 from wgterrain.formats.images.pixels import read_mask
+from wgterrain.formats.images.srgb import to_linear
 from wgterrain.gpu.commands import Dispatch, Program
 from wgterrain.gpu.device import Buffer, Record, Texture
 from wgterrain.gpu.structs import Struct
 from wgterrain.heightfield.changes import TrackedMap
 from wgterrain.heightfield.field import HeightField
 from wgterrain.limits import MAX_INSTANCES, MAX_PLANT_OVERLAP
+from wgterrain.render.bindings import Land
 from wgterrain.render.masks import GpuMask
 from wgterrain.render.settings import Settings
 from wgterrain.render.vegetation import lattices
@@ -24,9 +26,11 @@ from wgterrain.render.vegetation.impostors import ROWS_PX, Impostor
 from wgterrain.render.vegetation.instance_batch import MOST_COPIES, InstanceBatch, Lists, Sight, Surroundings
 from wgterrain.render.vegetation.lattices import LATTICES, PLOT, WORKGROUP
 from wgterrain.render.vegetation.library import ModelLibrary
+from wgterrain.render.vegetation.models import Finish
 from wgterrain.render.vegetation.prism import ground_box
 from wgterrain.render.view import View
 from wgterrain.scene import fields
+from wgterrain.scene.colormaps import rgb
 from wgterrain.scene.cutouts import Vegetation, source_of
 
 _SPECIES = Struct(
@@ -39,6 +43,7 @@ _SPECIES = Struct(
     crown="vec4f",  # what the canopy map gains at density 1
     hues="vec3f",  # how red, green and blue vary from plant to plant
     seed="u32",
+    tint="vec3f",
     label="u32",
     layer="i32",  # -1 for none
     follows_tint="f32",
@@ -52,11 +57,20 @@ _SPECIES = Struct(
     longest_m="f32",  # that a plant reaches from its foot, or that its capsule is long
     ground_from_eye_m="vec2f",  # the lowest and highest within reach
     most_growth="vec2f",  # in width and in height, of the plants that outlast their neighbours
+    slopes="vec2f",  # the least and the most, as tangents
+    elevation_m="vec2f",
+    mesh_error="f32",  # a metre away
+    # Of a native kind: see natives.py.
+    niches="array<vec4f, 2>",
+    colors="vec4f",
+    variety="f32",
+    sinks="f32",  # the share of its radius by which it is in the ground on a slope of 1
 )
 
 _NO_SURVIVORS = np.array([0, 1, 1, 0], np.uint32).tobytes()
 USUAL_FOCAL_PX = 772.0  # a field of view of 50 degrees over 720 rows
 _TREE_M = 3.0  # a mesh this tall shades the ground under it
+_UPRIGHT_M = 0.9, 2.0  # between these heights, cards stop leaning
 _MESH_TRIANGLES = 30_000, 3_000_000  # in view, that meshes may always have, and may never pass
 
 
@@ -73,6 +87,15 @@ def detail_px(lod: View, settings: Settings) -> float:
 class Habitat(NamedTuple):
     species: Buffer
     density_map: Texture
+    reads_layers: bool = True
+    native: bool = False
+    growing: Land | None = None
+
+
+class _Card(NamedTuple):
+    shown: Finish
+    upright: bool
+    crossing: bool
 
 
 class _Scattering(NamedTuple):
@@ -85,6 +108,8 @@ class _Scattering(NamedTuple):
 
 
 class Species(InstanceBatch):
+    is_painted = False  # the ground's own colour stands for it far away
+
     def __init__(self, library: ModelLibrary, table: Vegetation, layer: int, twins: int) -> None:
         """`twins` counts the earlier species that would otherwise grow on the very same spots."""
         gpu, model, self._library = library.gpu, library.model(table), library
@@ -214,6 +239,7 @@ class Species(InstanceBatch):
             ground_from_eye_m=(low, high),
             eye_rests=np.hstack([eye[:2] - eye_cells * sides_m, sides_m, sides_m]),
             row_steps=(np.eye(2)[[1 - major, major]] * signs).ravel(),
+            mesh_error=sight.mesh_error,
             dense_m=dense_m,
             distance_m=distance_m,
         )
@@ -241,22 +267,34 @@ class Species(InstanceBatch):
         return np.minimum(box, reaches_m)
 
     def _pack(self, **frame: object) -> bytes:
-        shape = self.model.shape
-        return _SPECIES.pack(
-            seed=self._seed,
-            hues=(0.1, 0.03, -0.05) if shape.is_rigid else (0.42, 0.12, -0.12),
-            label=self.label,
-            layer=self.layer,
-            follows_tint=shape.is_card and shape.is_built_in and source_of(self.table).endswith("grass"),
-            scale=self.scale,
-            longest_m=self._room_m,
-            overshoot=1 if shape.is_card else 1.42,
-            water_level_m=self._water_level_m,
-            sway=0 if shape.is_rigid else 0.16 / math.sqrt(1 + 2 * self.height_m),
-            lean=0.4 if shape.is_card else 0.05,
-            most_growth=(2.5, 1.0) if shape.is_card else (1.35, 1.05),
-            **frame,
-        )
+        return _SPECIES.pack(label=self.label, water_level_m=self._water_level_m, **self._traits, **frame)
+
+    @cached_property
+    def _traits(self) -> dict[str, Any]:
+        shape, table = self.model.shape, self.table
+        gentlest, steepest = table.slope or (0, 90)
+        # Blades lean every way, and the taller a card is, the more it is a stem or a trunk.
+        lean = np.interp(self.height_m, _UPRIGHT_M, (0.4, 0.02)) if shape.is_card else 0.05
+        return {
+            "seed": self._seed,
+            "hues": (0.1, 0.03, -0.05) if shape.is_rigid else (0.42, 0.12, -0.12),
+            "tint": to_linear(np.array(rgb(table.tint or "#ffffff"), np.uint8)),
+            "slopes": (math.tan(math.radians(gentlest)), math.tan(math.radians(steepest))),
+            "elevation_m": np.clip(table.elevation or (-math.inf, math.inf), -1e29, 1e29),
+            "layer": self.layer,
+            "follows_tint": shape.is_card and shape.is_built_in and source_of(table).endswith("grass"),
+            "scale": self.scale,
+            "longest_m": self._room_m,
+            "overshoot": 1 if shape.is_card else 1.42,
+            "sway": 0 if shape.is_rigid else 0.16 / math.sqrt(1 + 2 * self.height_m),
+            "lean": lean,
+            "most_growth": (2.5, 1.0) if shape.is_card and not self._is_upright else (1.35, 1.05),
+        }
+
+    @property
+    def _is_upright(self) -> bool:
+        """Of a card that shows a tree or a bush. It is two crossed quads, with level bottom edges."""
+        return self.model.shape.is_card and self.height_m >= _UPRIGHT_M[1]
 
     def _filling(self, around: Surroundings) -> list[Dispatch]:
         clear, survey, sow, grow = self._keep(self._scattering, around, self.lists, self._dissolves)
@@ -279,10 +317,13 @@ class Species(InstanceBatch):
         program = partial(self._gpu.compute, "vegetation/scatter", *reads)
         return [program(entry=entry) for entry in ("clear", "survey", "sow", "grow")]
 
-    def _quads(self) -> tuple[str, Record]:
+    def _quads(self) -> list[tuple[str, Record]]:
         if self.model.shape.is_card:
-            return "vegetation/cards", self.model.parts[0].finish
-        return "vegetation/impostors", self.impostor.baked
+            finish, upright = self.model.parts[0].finish, self._is_upright
+            return [
+                ("vegetation/cards", _Card(finish, upright, turn)) for turn in (False, True)[: 1 + upright]
+            ]
+        return [("vegetation/impostors", self.impostor.baked)]
 
     @property
     def impostor(self) -> Impostor:

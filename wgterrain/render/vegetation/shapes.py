@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from wgterrain.errors import InputError
 from wgterrain.formats.images.pixels import describe, read_mask, read_rgba
+from wgterrain.formats.images.srgb import to_linear
 from wgterrain.formats.meshes.model import Model, Part, with_alpha
-from wgterrain.scene.cutouts import Prop, Vegetation, source_of
+from wgterrain.scene.cutouts import NATIVE, Prop, Vegetation, source_of
 from wgterrain.scene.fields import BUILT_IN
 
 _CARD_HEIGHT_M = 0.6
@@ -41,6 +42,12 @@ class Shape:
     def triangles(self) -> int:
         return sum(len(part.faces) for part in self.parts)
 
+    @cached_property
+    def card_color(self) -> NDArray[np.float32]:
+        """The mean of a card's solid texels, in linear light."""
+        texels = np.asarray(self.parts[0].texture)
+        return np.asarray(to_linear(texels[texels[..., 3] >= 128, :3]).mean(0))
+
     @property
     def is_rigid(self) -> bool:
         """A solid that is wider than it is tall is a stone or a log, which no wind moves."""
@@ -64,6 +71,10 @@ def _model(source: Any, opacity: NDArray[np.uint8] | None) -> Model:
         from wgterrain.formats.meshes.reading import read_model
 
         return read_model(source, opacity)
+    if source.startswith(NATIVE):
+        from wgterrain.procedural.natives.models import native_model
+
+        return native_model(source.rpartition("/")[2])
     from wgterrain.procedural.plants import plant_model
 
     if opacity is not None:
@@ -72,7 +83,11 @@ def _model(source: Any, opacity: NDArray[np.uint8] | None) -> Model:
 
 
 def _card(source: Any, opacity: NDArray[np.uint8] | None) -> Part:
-    if isinstance(source, str):
+    if isinstance(source, str) and source.startswith(NATIVE):
+        from wgterrain.procedural.natives.models import native_card
+
+        image, name = native_card(source.rpartition("/")[2]), source
+    elif isinstance(source, str):
         from wgterrain.procedural.plants import plant_texture
 
         image, name = plant_texture(source.removeprefix(BUILT_IN)), source

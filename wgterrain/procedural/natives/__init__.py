@@ -1,0 +1,1 @@
+"""The trees, shrubs, grasses and stones of `builtin:native`. models.py names them, and keeps them on disk."""
