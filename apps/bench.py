@@ -4,15 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
-from wgterrain.apps.options import (
-    RendererOptions,
-    SunOptions,
-    TerrainOptions,
-    flag,
-    given,
-    grouped,
-    parse_size,
-)
+from wgterrain.apps.options import RendererOptions, SunOptions, TerrainOptions, given, parse_size
+from wgterrain.apps.parsing import Command, flag
 from wgterrain.errors import DeviceError, InputError
 
 Several = list[str] | None
@@ -50,7 +43,7 @@ def _parse_pixels(text: str) -> float:
         raise InputError(f"--pixel-error: {text!r} is no number; write it as 1, or as 0.5,1,2") from None
 
 
-@grouped
+@Command
 def bench(
     sweep: SweepOptions,
     sun: SunOptions,

@@ -3,11 +3,12 @@
 from pathlib import Path
 from typing import Annotated
 
-from wgterrain.apps.options import DeviceOptions, PoolMb, TerrainOptions, flag, grouped
+from wgterrain.apps.options import DeviceOptions, PoolMb, TerrainOptions
+from wgterrain.apps.parsing import Command, flag
 from wgterrain.errors import InputError
 
 
-@grouped
+@Command
 def export(
     output: Annotated[
         Path,
@@ -29,7 +30,11 @@ def export(
     ] = 2048,
     pool_mb: PoolMb = None,
 ) -> None:
-    """Write the ground as a mesh, as heights, or as a level for a game engine."""
+    """Write the ground as a mesh, as heights, or as a level for a game engine.
+
+    wgterrain export dem.tif --max-error 5 -o ground.glb
+    wgterrain export level.toml --engine unity -o for_unity
+    """
     from wgterrain.batch import export as exporting
     from wgterrain.batch import heights
     from wgterrain.batch.outputs import check_file

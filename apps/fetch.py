@@ -6,9 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
-
-from wgterrain.apps.options import SunOptions, TerrainOptions, flag, given, grouped
+from wgterrain.apps.options import SunOptions, TerrainOptions, given
+from wgterrain.apps.parsing import Command, flag, positional
 from wgterrain.batch.recipe import Recipe
 from wgterrain.errors import InputError
 from wgterrain.formats.fetched import FILES, listed_files
@@ -18,6 +17,7 @@ _BARE_DRAPE = "--drape-imagery"
 
 @dataclass(frozen=True)
 class SourceOptions:
+    HEADING = "Sources"
     radius: Annotated[float | None, flag("From the place to each side; 10000 by default.", "METRES")] = None
     heights: Annotated[str | None, flag("A provider, an address or a file of heights.", "SOURCE")] = None
     imagery: Annotated[str | None, flag("The same for imagery, or none.", "SOURCE")] = None
@@ -26,8 +26,9 @@ class SourceOptions:
 
 @dataclass(frozen=True)
 class PlaceOptions(SourceOptions):
+    HEADING = "A fetched place"
     place: Annotated[str | None, flag('Fetch a name, or "46.85, -121.76", as INPUT.', "PLACE")] = None
-    shows_imagery: Annotated[bool, typer.Option(_BARE_DRAPE, hidden=True)] = False
+    shows_imagery: Annotated[bool, flag(None, None, _BARE_DRAPE)] = False
 
     def recipe(self, terrain: TerrainOptions, sun: SunOptions) -> Recipe:
         """With `--place`, some of the others' flags say what to fetch, and the fetched scene is INPUT."""
@@ -55,7 +56,7 @@ class PlaceOptions(SourceOptions):
 
 
 def name_bare_drape(arguments: list[str]) -> list[str]:
-    """Gives a `--drape` with no image a flag of its own, since a typer option cannot do without its value."""
+    """Gives a `--drape` with no image a flag of its own, since an option cannot do without its value."""
     if arguments[:1] == ["fetch"]:
         return arguments
     named = []
@@ -67,19 +68,20 @@ def name_bare_drape(arguments: list[str]) -> list[str]:
     return named
 
 
-@grouped
+@Command
 def fetch(
     sources: SourceOptions,
-    place: Annotated[
-        list[str], typer.Argument(help='A name, or "46.85, -121.76".', metavar="PLACE", show_default=False)
-    ],
+    place: Annotated[list[str], positional('A name, or "46.85, -121.76".', "PLACE")],
     output: Annotated[Path, flag("The folder to write.", "DIR", "-o", "--output")],
     cell_size: Annotated[float | None, flag("Metres between samples.", "M")] = None,
     encoding: Annotated[str | None, flag("How tiles pack their heights.", "terrain-rgb|terrarium")] = None,
     cover: Annotated[str | None, flag("The source of land cover, or none.", "SOURCE")] = None,
     drape: Annotated[bool, flag("Write a scene that shows the imagery.", None, "--drape")] = False,
 ) -> None:
-    """Download a place's heights, land cover and imagery, and write a scene."""
+    """Download a place's heights, land cover and imagery, and write a scene.
+
+    wgterrain fetch "46.85, -121.76" --radius 15000 -o rainier
+    """
     from wgterrain.formats.paths import user_path
 
     # Unknown options come here, so that a southern latitude is not taken for one.
@@ -88,6 +90,9 @@ def fetch(
     keys = {"place": " ".join(place), "cell_size": cell_size, "encoding": encoding, "cover": cover}
     keys = {key: value for key, value in keys.items() if value is not None}
     print(_fetched(given(sources) | keys | {"drape": drape}, user_path(output)))
+
+
+fetch.context_settings["ignore_unknown_options"] = True
 
 
 def _fetched(keys: dict[str, Any], folder: Path | None = None) -> Path:

@@ -2,14 +2,15 @@
 
 from pathlib import Path
 
-from wgterrain.apps.options import DeviceOptions, SunOptions, TerrainOptions, grouped
+from wgterrain.apps.options import DeviceOptions, SunOptions, TerrainOptions
+from wgterrain.apps.parsing import Command
 from wgterrain.errors import DeviceError, InputError
 from wgterrain.scene.biome import biome_of, describe_biome
 from wgterrain.scene.scene import Scene, sun_of
 from wgterrain.scene.terrain import describe
 
 
-@grouped
+@Command
 def info(device: DeviceOptions, sun: SunOptions, terrain: TerrainOptions) -> None:
     """Show what is read from INPUT and what is assumed, the adapters, and the cache."""
     from wgterrain.formats.cache_folder import cache_folder, limit_bytes, used_bytes

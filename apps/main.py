@@ -10,7 +10,7 @@ import signal
 import sys
 from collections.abc import Sequence
 
-import typer
+import click
 
 from wgterrain.apps.bench import bench
 from wgterrain.apps.export import export
@@ -22,19 +22,11 @@ from wgterrain.apps.render import render
 from wgterrain.apps.view import view
 from wgterrain.errors import DeviceError, InputError
 
-app = typer.Typer(
+app = click.Group(
+    commands=[view, render, fetch, export, bench, info],
     help="Draws terrain, in a window or into files.",
-    add_completion=False,
-    no_args_is_help=True,
-    rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-app.command()(view)
-app.command()(render)
-app.command(context_settings={"ignore_unknown_options": True})(fetch)
-app.command()(export)
-app.command()(bench)
-app.command()(info)
 
 
 class _Notices(logging.Handler):
@@ -65,11 +57,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
         atexit.register(gc.freeze)
     typed = list(sys.argv[1:] if arguments is None else arguments)
     try:
-        typer.main.get_command(app).main(spell_out(join_cell_sizes(name_bare_drape(typed))), "wgterrain")
-    except SystemExit as ending:
-        if ending.code == 130:  # typer's answer to Ctrl-C
-            print("wgterrain: stopped", file=sys.stderr)
-        return ending.code if ending.code in (0, 2) else 1
+        with app.make_context("wgterrain", spell_out(join_cell_sizes(name_bare_drape(typed)))) as context:
+            app.invoke(context)
+    except click.exceptions.Exit:
+        return 0
+    except click.UsageError as error:
+        error.show()
+        return 2
+    except KeyboardInterrupt:
+        print("wgterrain: stopped", file=sys.stderr)
+        return 1
     except Exception as error:
         if os.environ.get("WGTERRAIN_TRACEBACK"):
             raise

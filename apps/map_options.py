@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
 
-from wgterrain.apps.options import Pair, flag
+from wgterrain.apps.options import Pair
+from wgterrain.apps.parsing import flag
 from wgterrain.batch.map_changes import MapChanges
 from wgterrain.batch.recipe import Recipe
 from wgterrain.errors import InputError
@@ -14,7 +15,7 @@ from wgterrain.scene.overlays import Contours, Overlay
 
 
 def spell_out(arguments: list[str]) -> list[str]:
-    """Gives a bare `--contours` a value, since a typer option cannot do without one."""
+    """Gives a bare `--contours` a value, since an option cannot do without one."""
     spelled = []
     for argument, after in zip(arguments, [*arguments[1:], ""], strict=False):
         is_bare = argument == "--contours" and not re.fullmatch(r"(?i)auto|[-+.,0-9e]+ *(m|ft)?", after)
@@ -24,6 +25,7 @@ def spell_out(arguments: list[str]) -> list[str]:
 
 @dataclass(frozen=True)
 class MapOptions:
+    HEADING = "Maps"
     drape: Annotated[
         list[Path] | None,
         flag("An image; or, three times, red, green and blue. Alone, a fetched place's imagery.", "FILE"),

@@ -1,16 +1,11 @@
-"""The flags that commands share, in groups. A command under `@grouped` takes a group as one parameter."""
+"""The flags that commands share, in groups. A command takes a group as one parameter."""
 
-import dataclasses
-import functools
-import inspect
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
-
+from wgterrain.apps.parsing import flag, positional
 from wgterrain.batch.recipe import Recipe
 from wgterrain.errors import InputError
 from wgterrain.limits import MAX_PICTURE_SIDE
@@ -23,34 +18,7 @@ Triple = tuple[float, float, float]
 Box = tuple[float, float, float, float]
 
 
-def flag(description: str, metavar: str | None = None, *names: str) -> Any:
-    return typer.Option(*names, help=description, metavar=metavar, show_default=False)
-
-
 PoolMb = Annotated[float | None, flag("GPU memory for the patches of paged terrain.", "MB")]
-
-
-def grouped(command: Callable[..., None]) -> Callable[..., None]:
-    """Shows typer the fields of each dataclass parameter in its place."""
-    parameters = inspect.signature(command).parameters
-    groups: dict[str, Any] = {
-        name: one.annotation for name, one in parameters.items() if dataclasses.is_dataclass(one.annotation)
-    }
-
-    @functools.wraps(command)
-    def run(**values: Any) -> None:
-        made = {
-            name: group(**{field.name: values.pop(field.name) for field in dataclasses.fields(group)})
-            for name, group in groups.items()
-        }
-        command(**made, **values)
-
-    flat = [one for name, one in parameters.items() if name not in groups]
-    flat += [one for group in groups.values() for one in inspect.signature(group).parameters.values()]
-    flat = [one.replace(kind=one.KEYWORD_ONLY) for one in flat]
-    vars(run)["__signature__"] = inspect.Signature(flat)
-    run.__annotations__ = {one.name: one.annotation for one in flat}
-    return run
 
 
 def given(group: Any) -> dict[str, Any]:
@@ -69,7 +37,7 @@ def parse_size(text: str) -> tuple[int, int]:
 
 
 def join_cell_sizes(arguments: list[str]) -> list[str]:
-    """Turns `--cell-size X Y` into one value, since a typer option cannot take one or two."""
+    """Turns `--cell-size X Y` into one value, since an option cannot take one or two."""
     joined: list[str] = []
     for argument in arguments:
         if joined[-2:-1] == ["--cell-size"] and re.fullmatch(r"(?i)[0-9.]+(e[-+]?[0-9]+)?", argument):
@@ -91,13 +59,10 @@ def _parse_cell_size(text: str) -> float | list[float]:
 class TerrainOptions:
     """INPUT, and the keys of `[terrain]`."""
 
+    HEADING = "Terrain"
     input: Annotated[
         Path | None,
-        typer.Argument(
-            help="A height file, a folder of tiles or a scene .toml. Without it, the demo.",
-            metavar="INPUT",
-            show_default=False,
-        ),
+        positional("A height file, a folder of tiles or a scene .toml. Without it, the demo.", "INPUT"),
     ] = None
     cell_size: Annotated[str | None, flag("Metres between samples.", "X [Y]")] = None
     height_range: Annotated[Pair | None, flag("Metres at 0 and at full scale.", "LOW HIGH")] = None
@@ -128,6 +93,7 @@ class TerrainOptions:
 class SunOptions:
     """The keys of `[sun]`, `[sky]` and `[water]`, and those of `[material]` that describe the land."""
 
+    HEADING = "Land, sun, sky and water"
     biome: Annotated[str | None, flag("Such as desert; by default that of the place.", "NAME")] = None
     cover: Annotated[str | None, flag("A WorldCover, NLCD or CORINE raster, or a source.", "FILE")] = None
     cover_legend: Annotated[str | None, flag("The cover's classes.", "worldcover|nlcd|corine")] = None
@@ -169,6 +135,7 @@ class SunOptions:
 
 @dataclass(frozen=True)
 class CameraOptions:
+    HEADING = "Camera"
     eye: Annotated[Triple | None, flag("Where the camera is, in metres.", "X Y Z")] = None
     target: Annotated[Triple | None, flag("The point that it looks at.", "X Y Z")] = None
     fov: Annotated[float | None, flag("The vertical field of view.", "DEGREES")] = None
@@ -187,6 +154,7 @@ class CameraOptions:
 
 @dataclass(frozen=True)
 class DeviceOptions:
+    HEADING = "Renderer"
     backend: Annotated[str | None, flag("The graphics API.", "vulkan|metal|dx12|opengl")] = None
     adapter: Annotated[str | None, flag("Part of an adapter's name; see wgterrain info.", "NAME")] = None
     tier: Annotated[str | None, flag("The material tier; by default the best.", "2|3|4|6|full")] = None

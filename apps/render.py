@@ -8,7 +8,8 @@ from typing import Annotated
 from wgterrain.apps.fetch import PlaceOptions
 from wgterrain.apps.frames import FrameOptions, Run, check_flags
 from wgterrain.apps.map_options import MapOptions
-from wgterrain.apps.options import CameraOptions, RendererOptions, SunOptions, TerrainOptions, flag, grouped
+from wgterrain.apps.options import CameraOptions, RendererOptions, SunOptions, TerrainOptions
+from wgterrain.apps.parsing import Command, flag
 from wgterrain.errors import InputError
 from wgterrain.render.frame import MOTION, array_names
 from wgterrain.scene.camera import Camera
@@ -20,6 +21,7 @@ _NO_FOLDER = "avi bmp csv gif jpeg jpg json m4v mpeg mpg npz ogv png tif tiff we
 
 @dataclass(frozen=True)
 class RunOptions:
+    HEADING = "Output"
     output: Annotated[Path, flag("A picture, a folder or a video (.mp4).", "PATH", "-o", "--output")]
     gbuffer: Annotated[bool, flag("Write an .npz of arrays beside each picture.", None, "--gbuffer")] = False
     arrays: Annotated[str | None, flag("Write an .npz of just these, as depth,flow,instance.", "NAMES")] = (
@@ -31,7 +33,7 @@ class RunOptions:
     time: Annotated[float, flag("The scene's clock at the start, for wind and waves.", "SECONDS")] = 0.0
 
 
-@grouped
+@Command
 def render(
     run: RunOptions,
     frames: FrameOptions,
@@ -42,7 +44,13 @@ def render(
     terrain: TerrainOptions,
     place: PlaceOptions,
 ) -> None:
-    """Draw a picture, a folder of frames or a video."""
+    """Draw a picture, a folder of frames or a video.
+
+    wgterrain render dem.tif -o picture.png
+    wgterrain render dem.tif --overlay route.gpx --contours --title "The route" -o figure.png
+    wgterrain render dem.tif --orbit 10 -o orbit.mp4
+    wgterrain render dem.tif --cameras poses.csv --gbuffer -o data_set
+    """
     from wgterrain.batch import cameras
 
     settings, kind = renderer.settings(), _kind(run, frames)

@@ -2,10 +2,11 @@
 
 from wgterrain.apps.fetch import PlaceOptions
 from wgterrain.apps.map_options import MapOptions
-from wgterrain.apps.options import CameraOptions, RendererOptions, SunOptions, TerrainOptions, grouped
+from wgterrain.apps.options import CameraOptions, RendererOptions, SunOptions, TerrainOptions
+from wgterrain.apps.parsing import Command
 
 
-@grouped
+@Command
 def view(
     camera: CameraOptions,
     sun: SunOptions,
@@ -14,7 +15,11 @@ def view(
     maps: MapOptions,
     place: PlaceOptions,
 ) -> None:
-    """Open the window."""
+    """Open the window.
+
+    wgterrain view dem.tif
+    wgterrain view --place Matterhorn
+    """
     import wgterrain
     from wgterrain.batch.cameras import place_camera
 

@@ -2,8 +2,6 @@
 
 import inspect
 
-import typer
-
 import wgterrain as wt
 from wgterrain.apps.main import app
 
@@ -49,7 +47,7 @@ def flags():
     """How many values follow each flag of each command."""
     return {
         f"{name} {flag}": 0 if getattr(one, "is_flag", False) else one.nargs
-        for name, command in typer.main.get_command(app).commands.items()
+        for name, command in app.commands.items()
         for one in command.params
         for flag in (*one.opts, *one.secondary_opts)
     }

@@ -31,7 +31,7 @@ def hoisted(items: dict[str, str], entries: list[str], varyings: int) -> dict[st
 
 def _with_private_uniforms(items: dict[str, str]) -> tuple[dict[str, str], dict[str, str]]:
     """With the type of each member that is read, such as `view.forward`. Uniforms gain `_buffer`."""
-    items, members = dict(items), {}
+    items, members = dict(items), dict[str, str]()
     uses, parameters = (set().union(*found) for found in zip(*map(_mentions, items.values()), strict=True))
     read = {use[:2] for use in uses}
     for name, struct in [found.groups() for text in items.values() if (found := _UNIFORM.fullmatch(text))]:
