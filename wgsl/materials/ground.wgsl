@@ -3,11 +3,11 @@
 #import lib/fullscreen
 #import lib/gbuffer
 #import materials/kinds/{KIND}
-#if OVERLAYS
-#import overlays/paint
-#endif
 #if LIGHTS
 #import lighting/surfaces
+#endif
+#if OVERLAYS
+#import overlays/paint
 #endif
 
 struct Textured {

@@ -1,7 +1,6 @@
-// What the kinds of overlay share. render/overlays/layers.py fills the table: two rows for the contours,
-// two for each raster and three for each sheet of vectors.
+// What the kinds of overlay share. render/overlays/layers.py fills the uniform.
 
-var<storage> overlay_table: array<vec4f>;
+var<uniform> painting: Painting;
 
 /// The paint on a pixel.
 struct Coat {

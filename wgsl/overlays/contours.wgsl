@@ -13,7 +13,7 @@ fn contour_cover(height_m: f32, per_px: f32, spacing_px: f32, interval_m: f32, w
 
 /// `is_sheet` says that the pixel's neighbours lie on the same stretch of ground.
 fn with_contours(under: Coat, spot: Spot, slopes: vec2f, is_sheet: bool) -> Coat {
-    let style = overlay_table[0];
+    let style = painting.contour_style;
     let height_m = elevation_m(spot.from_eye) - OVER_LEVEL_M;
     // The slope map is smooth, so lines thin out evenly. The heights themselves give a line its width.
     let level = slopes + 2.0 * grid.drop_per_m2 * from_centre_m(in_samples(spot.from_eye));
@@ -26,5 +26,5 @@ fn with_contours(under: Coat, spot: Spot, slopes: vec2f, is_sheet: bool) -> Coat
     let bold = contour_cover(height_m, per_px, spacing_px, 5.0 * style.x, 1.8 * style.y, 1.6 * clog_px);
     let last = contour_cover(height_m, per_px, spacing_px, 25.0 * style.x, 1.8 * style.y, 1.6 * clog_px);
     let cover = max(thin, max(bold, last)) * (1.0 - under.strokes);
-    return coated(under, inked(overlay_table[1].rgb, cover), 0u, false, 0.0);
+    return coated(under, inked(painting.contour_color, cover), 0u, false, 0.0);
 }

@@ -4,40 +4,51 @@
 
 var overlay_images: texture_2d_array<f32>;
 
+fn with_raster(under: Coat, spot: Spot, index: u32, placing: vec4f, style: vec4f) -> Coat {
+    let at = placing.xy + spot.from_eye.xy * placing.zw;
+    let per_m = placing.zw * style.xy;
+    let texel = sample_maps(overlay_images, index, Footprint(at * style.xy, spot.dx.xy * per_m, spot.dy.xy * per_m));
+    let inside = saturate(0.5 + (0.5 - abs(at - 0.5)) / ((abs(spot.dx.xy) + abs(spot.dy.xy)) * abs(placing.zw) + 1e-9));
+    let color = texel * (inside.x * inside.y);
+    return coated(under, color * style.z, u32(style.w), color.a >= 0.5, 0.0);
+}
+
 fn with_rasters(spot: Spot) -> Coat {
     var coat = Coat();
 #if RASTERS
-    var index = 0u;
-    loop {
-        let placing = overlay_table[2u + 2u * index];
-        let style = overlay_table[3u + 2u * index];
-        let at = placing.xy + spot.from_eye.xy * placing.zw;
-        let per_m = placing.zw * style.xy;
-        let texel = sample_maps(overlay_images, index, Footprint(at * style.xy, spot.dx.xy * per_m, spot.dy.xy * per_m));
-        let inside = saturate(0.5 + (0.5 - abs(at - 0.5)) / ((abs(spot.dx.xy) + abs(spot.dy.xy)) * abs(placing.zw) + 1e-9));
-        let color = texel * (inside.x * inside.y);
-        coat = coated(coat, color * style.z, u32(style.w), color.a >= 0.5, 0.0);
-        index += 1u;
-        if index >= u32(RASTERS) {
-            break;
-        }
+    coat = with_raster(coat, spot, 0u, painting.rasters[0], painting.rasters[1]);
+#if MORE_RASTERS
+    for (var i = 1u; i < u32(RASTERS); i++) {
+        coat = with_raster(coat, spot, i, painting.rasters[2u * i], painting.rasters[2u * i + 1u]);
     }
+#endif
 #endif
     return coat;
 }
 
+/// The first sheets are spelled out, so that each is compiled with only what it uses, and indexes no uniform.
 fn with_vectors(under: Coat, spot: Spot) -> Coat {
     var coat = under;
 #if SHEETS
     let ellipse = ellipse_of(spot);
-    var index = 0u;
+    coat = with_sheet(coat, Sheet(painting.placings[0], painting.styles[0], painting.words[0]), u32(TRAITS), spot, ellipse);
+#if SECOND_SHEET
+    coat = with_sheet(coat, Sheet(painting.placings[1], painting.styles[1], painting.words[1]), u32(TRAITS) >> 2u, spot, ellipse);
+#endif
+#if THIRD_SHEET
+    coat = with_sheet(coat, Sheet(painting.placings[2], painting.styles[2], painting.words[2]), u32(TRAITS) >> 4u, spot, ellipse);
+#endif
+#if MORE_SHEETS
+    var i = 3u;
     loop {
-        coat = with_sheet(coat, 2u + 2u * u32(RASTERS) + 3u * index, spot, ellipse);
-        index += 1u;
-        if index >= u32(SHEETS) {
+        let sheet = Sheet(painting.placings[i], painting.styles[i], painting.words[i]);
+        coat = with_sheet(coat, sheet, u32(TRAITS) >> 6u, spot, ellipse);
+        i++;
+        if i >= u32(SHEETS) {
             break;
         }
     }
+#endif
 #endif
     return coat;
 }

@@ -1,7 +1,7 @@
 // Points, lines and polygons, from the bins of render/overlays/bins.py. Distances are measured on screen.
 #import lib/samplers
 #import lib/projection
-#import lib/srgb
+#import lib/surface
 #import overlays/coat
 
 var<storage> overlay_segments: array<vec4f>;
@@ -10,8 +10,17 @@ var<storage> overlay_words: array<u32>;
 const CENTRE_ON_LEFT = 1u;
 const CENTRE_INSIDE = 2u;
 const LAST_OF_FEATURE = 4u;
+const FILLED = 1u;  // a sheet's traits
+const VARIED = 2u;  // its features differ in colour
 const MOST_TAPS = 9.0;
 const MOST_ENTRIES = 6000u;  // of one bin, which keeps a pixel within Mesa's limit on loops
+
+/// The lines, the points or the polygons of one overlay.
+struct Sheet {
+    placing: vec4f,  // the eye in shares of the bins' square, those shares a metre, and half a stroke's width
+    style: vec4f,  // the finest level, whether it is filled, the opacity and the label
+    words: vec4u,  // where its bins start; and the colours of its strokes and its fills, unless they vary
+}
 
 /// A pixel's ellipse on the map.
 struct Ellipse {
@@ -39,21 +48,23 @@ fn turn(a: vec2f, b: vec2f) -> f32 {
     return a.x * b.y - a.y * b.x;
 }
 
-fn overlay_color(word: u32) -> vec3f {
-    return linear_of_srgb(unpack4x8unorm(overlay_words[word]).rgb);
+fn overlay_color(traits: u32, word: u32, shared_color: u32) -> vec3f {
+    if (traits & VARIED) != 0u {
+        return unpack_root_color(overlay_words[word]);
+    }
+    return unpack_root_color(shared_color);
 }
 
 /// Of a sheet's strokes, the one that covers most of the pixel shows, so that joints are not painted twice.
-fn with_sheet(under: Coat, row: u32, spot: Spot, ellipse: Ellipse) -> Coat {
-    let placing = overlay_table[row];
-    let bins = overlay_table[row + 1u];
+fn with_sheet(under: Coat, sheet: Sheet, traits: u32, spot: Spot, ellipse: Ellipse) -> Coat {
+    let placing = sheet.placing;
     let half_width_px = placing.w;
     let at = placing.xy + spot.from_eye.xy * placing.z;
     let px_from_share = ellipse.px_from_m * (1.0 / placing.z);
     let reach = (half_width_px + 0.5) * placing.z;
-    let level = u32(clamp(-1.0 - rough_log2(reach * ellipse.reach_m), 0.0, bins.x));
+    let level = u32(clamp(-1.0 - rough_log2(reach * ellipse.reach_m), 0.0, sheet.style.x));
     let side = f32(1u << level);
-    let first_bin = (u32(bins.y) << 12u) + u32(bins.z) + (0x55555555u & ((1u << (2u * level)) - 1u));
+    let first_bin = sheet.words.x + (0x55555555u & ((1u << (2u * level)) - 1u));
     let long = ellipse.long_m * reach;
     let half_taps = min(ceil(length(long) * side - 0.501), floor(0.5 * MOST_TAPS));
     let outside = max(abs(at.x - 0.5), abs(at.y - 0.5)) - 0.5;
@@ -61,13 +72,13 @@ fn with_sheet(under: Coat, row: u32, spot: Spot, ellipse: Ellipse) -> Coat {
     let to_centre = (floor(at * side) + 0.5) / side - at;
 
     var nearest = (half_width_px + 0.5) * (half_width_px + 0.5);  // squared, as are the other distances
-    let covering = pow(max(half_width_px - 0.5, 0.0), 2.0);
+    let covering = max(half_width_px - 0.5, 0.0) * (half_width_px - 0.5);
     var stroke = 0u;
     var fill = 0u;
     var filled = vec2f(0.0);  // the sum over the features, and the most of any
     var edge = 1.0;
     var is_inside = false;
-    var fills = bins.w > 0.0 && outside < 0.0;
+    var fills = outside * sheet.style.y < 0.0;
     // The pixel's own bin, and then those to either side along its ellipse.
     var tap = 0.0;
     loop {
@@ -85,18 +96,18 @@ fn with_sheet(under: Coat, row: u32, spot: Spot, ellipse: Ellipse) -> Coat {
                 let distance = max(dot(off, off), covering);
                 stroke = select(stroke, entry, distance < nearest);
                 nearest = min(nearest, distance);
-#if FILLS
-                let parts_ends = (turn(to_centre, ends.xy) > 0.0) != (turn(to_centre, ends.zw) > 0.0);
-                let crosses = parts_ends && (turn(ends.xy, ends.zw - ends.xy) > 0.0) != ((entry & CENTRE_ON_LEFT) != 0u);
-                is_inside = is_inside != (crosses || (entry & CENTRE_INSIDE) != 0u);
-                edge = min(edge, dot(off, off));
-                let is_last = (entry & LAST_OF_FEATURE) != 0u;
-                let cover = select(0.0, saturate(0.5 + select(-1.0, 1.0, is_inside) * sqrt(edge)), is_last && fills);
-                fill = select(fill, entry, cover > filled.y);
-                filled = vec2f(filled.x + cover, max(filled.y, cover));
-                is_inside = is_inside && !is_last;
-                edge = select(edge, 1.0, is_last);
-#endif
+                if (traits & FILLED) != 0u {
+                    let parts_ends = (turn(to_centre, ends.xy) > 0.0) != (turn(to_centre, ends.zw) > 0.0);
+                    let crosses = parts_ends && (turn(ends.xy, ends.zw - ends.xy) > 0.0) != ((entry & CENTRE_ON_LEFT) != 0u);
+                    is_inside = is_inside != (crosses || (entry & CENTRE_INSIDE) != 0u);
+                    edge = min(edge, dot(off, off));
+                    let is_last = (entry & LAST_OF_FEATURE) != 0u;
+                    let cover = select(0.0, saturate(0.5 + select(-1.0, 1.0, is_inside) * sqrt(edge)), is_last && fills);
+                    fill = select(fill, entry, cover > filled.y);
+                    filled = vec2f(filled.x + cover, max(filled.y, cover));
+                    is_inside = is_inside && !is_last;
+                    edge = select(edge, 1.0, is_last);
+                }
                 next += 1u;
                 if next >= end || nearest <= covering {
                     break;
@@ -111,11 +122,10 @@ fn with_sheet(under: Coat, row: u32, spot: Spot, ellipse: Ellipse) -> Coat {
     }
 
     let cover = line_cover(sqrt(nearest), half_width_px);
-    var color = inked(overlay_color(2u * (stroke >> 3u)), cover);
-#if FILLS
-    color += vec4f(overlay_color(2u * (fill >> 3u) + 1u), 1.0) * (min(filled.x, 1.0) * (1.0 - color.a));
-#endif
-    let style = overlay_table[row + 2u];
+    var color = inked(overlay_color(traits, 2u * (stroke >> 3u), sheet.words.y), cover);
+    if (traits & FILLED) != 0u {
+        color += vec4f(overlay_color(traits, 2u * (fill >> 3u) + 1u, sheet.words.z), 1.0) * (min(filled.x, 1.0) * (1.0 - color.a));
+    }
     let is_labelled = max(cover, filled.x) >= 0.5 || cover > half_width_px;
-    return coated(under, color * style.x, u32(style.y), is_labelled, cover * style.x);
+    return coated(under, color * sheet.style.z, u32(sheet.style.w), is_labelled, cover * sheet.style.z);
 }

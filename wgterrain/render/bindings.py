@@ -183,9 +183,13 @@ class Overlays(NamedTuple):
     overlays: bool = False
     contours: bool | None = None
     rasters: int | None = None
+    more_rasters: bool | None = None
     sheets: int | None = None
-    fills: bool | None = None
-    overlay_table: Buffer | None = None
+    second_sheet: bool | None = None
+    third_sheet: bool | None = None
+    more_sheets: bool | None = None
+    traits: int | None = None  # two bits for each of the first three sheets, and two for the rest
+    painting: Buffer | None = None
     overlay_segments: Buffer | None = None
     overlay_words: Buffer | None = None
     overlay_images: Texture | None = None

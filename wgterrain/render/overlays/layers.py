@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from wgterrain.errors import InputError
 from wgterrain.formats.images.srgb import to_linear, to_srgb
@@ -14,6 +15,7 @@ from wgterrain.formats.vectors.reading import VECTOR_SUFFIXES
 from wgterrain.formats.vectors.shapes import Shapes
 from wgterrain.gpu import mipmaps
 from wgterrain.gpu.device import Gpu, Texture
+from wgterrain.gpu.structs import Struct
 from wgterrain.heightfield.field import HeightField
 from wgterrain.limits import MAX_OVERLAYS
 from wgterrain.render.bindings import Overlays
@@ -28,7 +30,16 @@ from wgterrain.scene.files import files_of, stamps
 from wgterrain.scene.overlays import Contours, Overlay, overlay_name
 
 _COLORS = "#e4002b", "#0b62c4", "#7a2ea8", "#f07800", "#00857c", "#222222"
-_CONTOUR_ROWS, _RASTER_ROWS, _SHEET_ROWS = 2, 2, 3  # of the table that wgsl/overlays/paint.wgsl reads
+_PAINTING = Struct(
+    "Painting",
+    contour_style="vec3f",  # the interval, the width, and the size of a final pixel
+    contour_color="vec3f",
+    rasters=f"array<vec4f, {2 * MAX_OVERLAYS}>",
+    placings=f"array<vec4f, {3 * MAX_OVERLAYS}>",  # these three make a Sheet of wgsl/overlays/vectors.wgsl
+    styles=f"array<vec4f, {3 * MAX_OVERLAYS}>",
+    words=f"array<vec4u, {3 * MAX_OVERLAYS}>",
+)
+_FILLED, _VARIED = 1, 2
 
 
 class Layer(NamedTuple):
@@ -100,19 +111,22 @@ class GpuOverlays:
         shown = [(index, layer) for index, layer in enumerate(layers) if layer.overlay.opacity]
         self._rasters = [(index, layer.raster) for index, layer in shown if layer.raster]
         self._sheets = [(index, *sheet) for index, layer in shown for sheet in layer.sheets]
-        rows = _CONTOUR_ROWS + _RASTER_ROWS * len(self._rasters) + _SHEET_ROWS * len(self._sheets)
-        self._table = gpu.buffer(16 * rows, "STORAGE")
+        self._uniform, self._traits = gpu.uniform(_PAINTING.size), 0
+        for row, (index, sheet, _) in enumerate(self._sheets):
+            is_varied = row > 2 or layers[index].overlay.color_by is not None
+            self._traits |= (_FILLED * (sheet.fills is not None) | _VARIED * is_varied) << 2 * min(row, 3)
         self._images = _upload(gpu, [raster for _, raster in self._rasters]) if self._rasters else None
-        segments, words, self._first_bins = _packed([sheet[1:] for sheet in self._sheets])
+        segments, words, self._first_words = _packed([sheet[1:] for sheet in self._sheets])
         if max(segments.nbytes, words.nbytes) > gpu.capabilities.max_binding_bytes:
             raise InputError("overlays: together they are too intricate for this adapter; simplify them")
         self._segments, self._words = (gpu.buffer(array.tobytes(), "STORAGE") for array in (segments, words))
 
     @property
     def record(self) -> Overlays:
-        has_fills = any(sheet.fills is not None for _, sheet, _ in self._sheets)
-        counts = bool(self.contours), len(self._rasters), len(self._sheets), has_fills
-        return Overlays(True, *counts, self._table, self._segments, self._words, self._images)
+        rasters, sheets = len(self._rasters), len(self._sheets)
+        counts = rasters, rasters > 1, sheets, sheets > 1, sheets > 2, sheets > 3
+        data = self._uniform, self._segments, self._words, self._images
+        return Overlays(True, bool(self.contours), *counts, self._traits, *data)
 
     def keys(self, field: HeightField) -> list[Key]:
         keys = [key for layer in self.layers[::-1] if layer.overlay.opacity for key in layer.keys]
@@ -123,27 +137,35 @@ class GpuOverlays:
 
     def follow(self, view: View, field: HeightField, first_label: int) -> None:
         """Places are given from the eye, so that those near it stay exact."""
-        eye, scale, rows = np.array(view.eye[:2]), view.final_px * view.magnification, list[Sequence[Any]]()
-        lines = self.contours or Contours()
-        rows.append((contour_interval(lines, field), lines.width * scale, scale, 0))
-        rows.append((*to_linear(np.array(rgb(str(lines.color)), np.uint8)), 0))
-        for index, raster in self._rasters:
+        eye, scale, lines = np.array(view.eye[:2]), view.final_px * view.magnification, self.contours or Contours()
+        values: Any = np.zeros((), _PAINTING.dtype)
+        values["contour_style"] = contour_interval(lines, field), lines.width * scale, scale
+        values["contour_color"] = to_linear(np.array(rgb(str(lines.color)), np.uint8))
+        for row, (index, raster) in enumerate(self._rasters):
             assert self._images
             (west, south), (east, north) = raster.box_m
             share = np.divide(raster.rgba.shape[1::-1], self._images.size[:2])
             per_m = 1 / np.array([east - west, south - north])
-            rows.append((*(eye - (west, north)) * per_m, *per_m))
-            rows.append((*share, self.layers[index].overlay.opacity, first_label + index))
-        for (index, sheet, bins), first_bin in zip(self._sheets, self._first_bins, strict=True):
+            values["rasters"][2 * row] = *(eye - (west, north)) * per_m, *per_m
+            values["rasters"][2 * row + 1] = *share, self.layers[index].overlay.opacity, first_label + index
+        for row, (index, sheet, bins) in enumerate(self._sheets):
             opacity, is_filled = self.layers[index].overlay.opacity, sheet.fills is not None
-            rows.append((*(eye - bins.origin_m) / bins.side_m, 1 / bins.side_m, sheet.width_px * scale / 2))
-            rows.append((len(bins.levels) - 1, first_bin >> 12, first_bin & 4095, is_filled))
-            rows.append((opacity, first_label + index, 0, 0))
-        self._gpu.write(self._table, np.array(rows, np.float32).tobytes())
+            at = (eye - bins.origin_m) / bins.side_m
+            values["placings"][row] = *at, 1 / bins.side_m, sheet.width_px * scale / 2
+            values["styles"][row] = len(bins.levels) - 1, is_filled, opacity, first_label + index
+            values["words"][row, :3] = self._first_words[row]
+        self._gpu.write(self._uniform, values.tobytes())
 
 
-def _packed(sheets: list[tuple[Sheet, Bins]]) -> tuple[Any, Any, list[int]]:
-    """All the segments; all the words; and where in those each sheet's bins start.
+def _colors(sheet: Sheet) -> NDArray[np.uint32]:
+    """Each feature's stroke and fill, as wgsl/lib/surface.wgsl packs their roots."""
+    both = np.stack([sheet.strokes, sheet.strokes if sheet.fills is None else sheet.fills], 1)
+    steps = np.rint(np.sqrt(to_linear(both)) * (2047, 2047, 1023)).astype(np.uint32)
+    return np.asarray(steps @ np.array([1, 1 << 11, 1 << 22], np.uint32))
+
+
+def _packed(sheets: list[tuple[Sheet, Bins]]) -> tuple[Any, Any, list[tuple[int, ...]]]:
+    """All the segments; all the words; and where in those each sheet's bins start, with its first colours.
 
     The words start with each segment's stroke and fill. Then come, for each sheet, the first entry of every
     bin, from the coarsest level to the finest, and the entries.
@@ -152,10 +174,9 @@ def _packed(sheets: list[tuple[Sheet, Bins]]) -> tuple[Any, Any, list[int]]:
     count = 1
     end = 2 * (1 + sum(len(level.segments) for _, bins in sheets for level in bins.levels))
     for sheet, bins in sheets:
-        both = np.stack([sheet.strokes, sheet.strokes if sheet.fills is None else sheet.fills], 1)
-        words = both.astype(np.uint32) @ np.array([1, 1 << 8, 1 << 16], np.uint32)
+        words = _colors(sheet)
         starts = np.cumsum(np.concatenate([[0], *(level.counts for level in bins.levels)]))
-        first_bins.append(end)
+        first_bins.append((end, *words[0].tolist()))
         tables.append((starts + end + len(starts)).astype(np.uint32))
         end += len(starts) + int(starts[-1])
         for level in bins.levels:
