@@ -66,9 +66,9 @@ fn with_sheet(under: Coat, sheet: Sheet, traits: u32, spot: Spot, ellipse: Ellip
     let side = f32(1u << level);
     let first_bin = sheet.words.x + (0x55555555u & ((1u << (2u * level)) - 1u));
     let long = ellipse.long_m * reach;
-    let half_taps = min(ceil(length(long) * side - 0.501), floor(0.5 * MOST_TAPS));
     let outside = max(abs(at.x - 0.5), abs(at.y - 0.5)) - 0.5;
     let is_near = outside < length(long);
+    let half_taps = select(0.0, min(ceil(length(long) * side - 0.501), floor(0.5 * MOST_TAPS)), is_near);
     let to_centre = (floor(at * side) + 0.5) / side - at;
 
     var nearest = (half_width_px + 0.5) * (half_width_px + 0.5);  // squared, as are the other distances

@@ -52,7 +52,9 @@ def bin_shapes(shapes: Shapes, is_filled: bool, reach_px: float, most_entries: i
         if growth * entries > budget or (level >= _USUAL_LEVEL and entries <= _CROWDED * used):
             break
     if not kept.all():  # the finest level serves however near the eye comes
-        levels[-1] = _level(shapes._replace(xy=xy), 2**level, is_filled)
+        if kept.mean() > 0.5 or level == _FINEST_LEVEL or growth * entries > budget:
+            levels.pop()
+        levels.append(_level(shapes._replace(xy=xy), 2 ** len(levels), is_filled))
     return Bins(origin, side, levels)
 
 
