@@ -34,11 +34,15 @@ def write_load(terrain, folder, times):
         tracks.append({"type": "LineString", "coordinates": degrees(side - abs(xy % (2 * side) - side))})
     turn = np.linspace(0, 2 * np.pi, 13)[:-1, None]
     for _ in range(1000 * times):
-        ring = np.hstack([np.cos(turn), np.sin(turn)]) * rng.uniform(0.6, 1, (12, 1)) * side / 120 / times**0.5
+        ring = (
+            np.hstack([np.cos(turn), np.sin(turn)]) * rng.uniform(0.6, 1, (12, 1)) * side / 120 / times**0.5
+        )
         areas.append({"type": "Polygon", "coordinates": [degrees(rng.uniform(0, side, 2) + ring)]})
     for name, shapes in ("tracks", tracks), ("areas", areas):
         features = [{"type": "Feature", "geometry": shape, "properties": {}} for shape in shapes]
-        (folder / f"{name}.geojson").write_text(json.dumps({"type": "FeatureCollection", "features": features}))
+        (folder / f"{name}.geojson").write_text(
+            json.dumps({"type": "FeatureCollection", "features": features})
+        )
     return [wt.Overlay(folder / "areas.geojson", fill="white"), wt.Overlay(folder / "tracks.geojson")]
 
 
@@ -64,7 +68,9 @@ def main():
         for name, camera in ("whole", None), ("low", demo.camera):
             turns = [[timed(lambda r=r, c=camera: r.render(c)) for r in renderers] for _ in range(9)]
             bare, full = (statistics.median(column) for column in zip(*turns, strict=True))
-            print(f"{name} view: {1e3 * bare:.0f} ms bare, {1e3 * full:.0f} ms loaded, {full / bare - 1:+.0%}")
+            print(
+                f"{name} view: {1e3 * bare:.0f} ms bare, {1e3 * full:.0f} ms loaded, {full / bare - 1:+.0%}"
+            )
 
 
 if __name__ == "__main__":

@@ -3,9 +3,10 @@
 const KIND_SOLID = 0u;
 const KIND_FOLIAGE = 2u;  // thin: light shines through
 
-/// The scene's alpha is the visible share of the sun, out of 254. This marks the sky and decoration.
-const NO_SURFACE = 1.0;
-const SUN_IN_ALPHA = 254.0 / 255.0;
+/// The scene's alpha is the visible share of the sun, out of 253. Above that are decoration, and then the sky.
+const NO_SURFACE = 254.0 / 255.0;
+const OPEN_SKY = 1.0;
+const SUN_IN_ALPHA = 253.0 / 255.0;
 
 struct Surface {
     normal: vec3f,

@@ -66,10 +66,10 @@ fn sky(at: Fullscreen) -> @location(0) vec4f {
     radiance = linear_of_srgb(on_film(radiance));
 #endif
 #if LINEAR
-    return vec4f(to_display(radiance), NO_SURFACE);
+    return vec4f(to_display(radiance), OPEN_SKY);
 #else
     let pixel = vec2u(at.pixel.xy + view.origin_px);
     let dither = (f32(hash(pixel.x + (pixel.y << 16u)) >> 24u) / 255.0 - 0.5) / 400.0;
-    return vec4f(or_background(to_display(radiance) + dither), NO_SURFACE);
+    return vec4f(or_background(to_display(radiance) + dither), OPEN_SKY);
 #endif
 }

@@ -12,7 +12,7 @@ const CENTRE_INSIDE = 2u;
 const LAST_OF_FEATURE = 4u;
 const FILLED = 1u;  // a sheet's traits
 const VARIED = 2u;  // its features differ in colour
-const MOST_TAPS = 9.0;
+const MOST_TAPS = 5.0;
 const MOST_ENTRIES = 6000u;  // of one bin, which keeps a pixel within Mesa's limit on loops
 
 /// The lines, the points or the polygons of one overlay.
@@ -40,7 +40,7 @@ fn ellipse_of(spot: Spot) -> Ellipse {
     let way = dx * (dot(dx, longer) / mean) + dy * (dot(dy, longer) / mean);
     let per_area = 1.0 / select(area, 1e-4 * mean, abs(area) < 1e-4 * mean);
     let facing_m = pixel_size_m(view, abs(depth_of(view, spot.from_eye)));
-    let reach_m = max(min(long, 3.0 * facing_m), long / MOST_TAPS);
+    let reach_m = max(min(long, 6.0 * facing_m), long / MOST_TAPS);
     return Ellipse(mat2x2f(vec2f(dy.y, -dx.y) * per_area, vec2f(-dy.x, dx.x) * per_area), normalize(way) * long, reach_m);
 }
 

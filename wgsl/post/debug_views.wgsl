@@ -24,13 +24,13 @@ fn seen_at(at: Fullscreen) -> Seen {
     let scene = textureLoad(finished, pixel, 0);
     let surface = surface_at(pixel);
     let depth_m = depth_at_m(pixel);
-    let is_ground = scene.a != NO_SURFACE && surface.label <= u32(GROUND_LABELS);
+    let is_ground = scene.a < 0.5 * (SUN_IN_ALPHA + NO_SURFACE) && surface.label <= u32(GROUND_LABELS);
     return Seen(scene, textureLoad(g_color, pixel, 0), surface, depth_m, unproject(view, at.pixel.xy, depth_m), is_ground);
 }
 
 /// Black where there is no surface.
 fn as_data(seen: Seen, value: vec3f) -> vec4f {
-    return vec4f(select(value, vec3f(0.0), seen.scene.a == NO_SURFACE), seen.scene.a);
+    return vec4f(select(value, vec3f(0.0), seen.scene.a > 0.5 * (SUN_IN_ALPHA + NO_SURFACE)), seen.scene.a);
 }
 
 /// All but the ground stays as it was drawn.

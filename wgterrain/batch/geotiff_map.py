@@ -70,13 +70,17 @@ def geotiff(picture: Pixels, alpha: Pixels | None, field: HeightField, path: Pat
     (height, width, _), (rows, cols), (east_m, north_m) = picture.shape, field.shape, field.cell_size
     if not (place := field.georeference):
         log.warning("%s: the terrain has no georeference, so the map is placed in the world's metres", path)
-    grid = place.grid_transform if place else Affine(east_m, 0, -east_m / 2, 0, -north_m, (rows - 0.5) * north_m)
+    grid = (
+        place.grid_transform if place else Affine(east_m, 0, -east_m / 2, 0, -north_m, (rows - 0.5) * north_m)
+    )
     bands = [*np.moveaxis(picture, 2, 0), *([] if alpha is None else [alpha])]
     options: dict[str, Any] = {"photometric": "RGB", "compress": "deflate", "predictor": 2, "tiled": True}
     options |= {} if alpha is None else {"alpha": "YES"}
     transform = Affine(grid.a * cols / width, 0, grid.c, 0, grid.e * rows / height, grid.f)
     with MemoryFile() as file:
-        with file.open("GTiff", width, height, len(bands), place and place.crs, transform, "uint8", **options) as out:
+        with file.open(
+            "GTiff", width, height, len(bands), place and place.crs, transform, "uint8", **options
+        ) as out:
             for number, band in enumerate(bands, 1):
                 out.write(band, number)
         return bytes(file.read())

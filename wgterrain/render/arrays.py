@@ -11,7 +11,7 @@ from wgterrain.render.view import View
 
 Arrays = dict[str, NDArray[Any]]
 
-_NO_SURFACE = 255  # in the scene's alpha; see wgsl/lib/surface.wgsl
+_NO_SURFACE, _OPEN_SKY = 254, 255  # in the scene's alpha; see wgsl/lib/surface.wgsl
 _TARGETS = {
     **dict.fromkeys(("scene", "shadow", "radiance"), "picture"),
     "color": "color",
@@ -21,7 +21,7 @@ _TARGETS = {
 }
 # What each array holds where there is no surface. The two of light have this only where there is no ray.
 ON_SKY = {
-    **dict.fromkeys(("scene", "color", "label", "instance", "radiance"), 0),
+    **dict.fromkeys(("scene", "clear", "color", "label", "instance", "radiance"), 0),
     **dict.fromkeys(("normal", "position", "depth", "shadow", "geometric_normal", "flow"), np.nan),
     "occluded": True,
 }
@@ -34,6 +34,14 @@ def _rgb(texels: NDArray[Any]) -> NDArray[Any]:
     words = np.ndarray((height, width), f"u{4 * size}", room, strides=(3 * size * width, 3 * size))
     words[:] = texels.view(words.dtype)[..., 0]
     return room[:-1].reshape(height, width, 3)
+
+
+def _clear(texels: NDArray[np.uint8], is_averaged: bool) -> NDArray[np.uint8]:
+    """The share of each pixel that is sky, out of 255."""
+    if is_averaged:
+        return texels[..., 3].copy()
+    is_sky = (texels.view("<u4")[..., 0] >= _OPEN_SKY << 24).view(np.uint8)
+    return np.negative(is_sky, out=is_sky)
 
 
 def _normals(words: NDArray[np.uint32]) -> NDArray[np.float32]:
@@ -57,7 +65,7 @@ def unpack(view: View, names: Collection[str], texels: Mapping[str, NDArray[Any]
         source = texels[_TARGETS[name]]
         match name:
             case "scene":
-                found[name] = _rgb(source)
+                found[name], found["clear"] = _rgb(source), _clear(source, source.shape[1::-1] != view.size)
             case "radiance":
                 found[name] = source[..., :3].astype(np.float32)
             case "color":
@@ -75,8 +83,8 @@ def unpack(view: View, names: Collection[str], texels: Mapping[str, NDArray[Any]
                 found[name] = source[..., 1].astype(np.uint16)
             case "instance":
                 found[name] = source[..., 0].copy()
-    if of_surfaces := found.keys() - {"scene", "radiance"}:
-        sky = picture[..., 3] == _NO_SURFACE
+    if of_surfaces := found.keys() - {"scene", "clear", "radiance"}:
+        sky = picture[..., 3] >= _NO_SURFACE
         for name in of_surfaces:
             found[name][sky] = ON_SKY[name]
     return found

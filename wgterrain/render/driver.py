@@ -87,9 +87,13 @@ class Driver:
             self.parts.page_sources, self._facing(view, lod, part or lod), self.settings.detail, [0]
         )[2]
 
+    @property
+    def is_annotated(self) -> bool:
+        return bool(self.scene.figure or self.parts.names) and self.settings.view not in DATA_VIEWS
+
     def sprites(self, view: View, project: "Projection | None" = None) -> "list[Sprite]":
         """The names and the figure's parts over the finished picture of `view`, as of the last update."""
-        if not (self.scene.figure or self.parts.names) or self.settings.view in DATA_VIEWS:
+        if not self.is_annotated:
             return []
         from wgterrain.render.figure.annotations import Annotator
 

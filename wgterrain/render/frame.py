@@ -49,15 +49,16 @@ class Frame:
     instance: Any = None
     geometric_normal: Any = None
     radiance: Any = None
+    _clear: Any = None  # the share of each pixel that is sky, out of 255
 
     def __repr__(self) -> str:
         return f"<Frame of {self.scene.shape[1]} x {self.scene.shape[0]}, {self.stats}>"
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes `scene` in the image format that the name's extension gives."""
-        kind = picture_format(path)
+    def save(self, path: str | os.PathLike[str], transparent: bool = False) -> None:
+        """Writes `scene` in the image format that the name's extension gives: if asked, with a clear sky."""
+        kind = picture_format(path, transparent)
         with replacing(user_path(path)) as partial, CheckedFile(partial) as file:
-            encode_picture(self, file, kind)
+            encode_picture(self, file, kind, transparent)
 
     def _repr_png_(self) -> bytes:
         encode_picture(self, data := io.BytesIO(), "PNG")
@@ -80,17 +81,23 @@ def arrays_of(frame: Frame) -> dict[str, NDArray[Any]]:
     return {name: getattr(frame, name) for name in ARRAYS if getattr(frame, name) is not None}
 
 
-def encode_picture(frame: Frame, file: BinaryIO, kind: str) -> None:
+def clear_of(frame: Frame) -> NDArray[np.uint8]:
+    clear = frame._clear  # noqa: SLF001
+    return np.zeros(frame.scene.shape[:2], np.uint8) if clear is None else np.asarray(clear)
+
+
+def encode_picture(frame: Frame, file: BinaryIO, kind: str, transparent: bool = False) -> None:
     """`kind` is from `picture_format`."""
+    picture = np.dstack([frame.scene, 255 - clear_of(frame)]) if transparent else frame.scene
     if kind == "PNG":
-        write_png(file, frame.scene)
+        write_png(file, picture)
     else:
         from PIL import Image
 
-        Image.fromarray(frame.scene).save(file, kind, **({"quality": 95} if kind in ("JPEG", "WEBP") else {}))
+        Image.fromarray(picture).save(file, kind, **({"quality": 95} if kind in ("JPEG", "WEBP") else {}))
 
 
-def picture_format(path: str | os.PathLike[str]) -> str:
+def picture_format(path: str | os.PathLike[str], transparent: bool = False) -> str:
     """Pillow's name for it. Lets a caller refuse a file's name before it draws."""
     kinds = {
         "png": "PNG",
@@ -103,4 +110,6 @@ def picture_format(path: str | os.PathLike[str]) -> str:
     }
     if (kind := kinds.get(Path(path).suffix.lower()[1:])) is None:
         raise InputError(f"{path}: is not the name of a picture; end it in .{', .'.join(kinds)}")
+    if transparent and kind in ("JPEG", "BMP"):
+        raise InputError(f"{path}: {kind} cannot be transparent; end the name in .png, .webp or .tif")
     return kind

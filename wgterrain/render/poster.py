@@ -29,7 +29,10 @@ class Tile:
         )
         for name, array in drawn.items():
             part = array[rows, columns]
-            if factor > 1:
+            if factor > 1 and name == "clear":
+                subpixels = (part[y::factor, x::factor] for y, x in np.ndindex(factor, factor))
+                part = sum(subpixels, np.zeros(1, np.uint16)) // factor**2
+            elif factor > 1:
                 subpixels = (part[y::factor, x::factor] for y, x in np.ndindex(factor, factor))
                 part = to_srgb(sum(map(to_linear, subpixels), np.zeros((), np.float32)) / factor**2)
             if name not in whole:

@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +21,9 @@ from wgterrain.scene import fields
 from wgterrain.scene.camera import Camera
 from wgterrain.scene.framing import framed
 from wgterrain.scene.scene import Scene
+
+if TYPE_CHECKING:
+    from wgterrain.render.figure.annotations import Sprite
 
 Names = tuple[str, ...]
 Begun = Callable[[], tuple[Arrays, Stats]]  # waits for a picture
@@ -74,6 +77,7 @@ class Stills:
         other = self._seeing(flow_to, time, ("depth",)) if flow_to and "occluded" in names else None
         drawn = dict.fromkeys("depth" if name in MOTION else name for name in names)
         own = self._seeing(seen, time, tuple(drawn))
+        sprites = self._sprites(seen)
 
         def finish() -> Frame:
             other_depth = other()[0]["depth"] if other else None
@@ -84,8 +88,13 @@ class Stills:
                 arrays |= flow_between(
                     seen, arrays["depth"], Sighting(flow_to, other_depth), stats.pixel_error
                 )
+            for sprite in sprites:
+                sprite.lay_over(arrays["scene"], arrays["clear"])
             return Frame(
-                stats=stats, legend=self.driver.parts.legend, **{name: arrays[name] for name in names}
+                _clear=arrays["clear"],
+                stats=stats,
+                legend=self.driver.parts.legend,
+                **{name: arrays[name] for name in names},
             )
 
         return finish
@@ -104,6 +113,19 @@ class Stills:
         faces = faces.reshape(-1, 3)
         vertices = np.column_stack([steps.reshape(-1, 2)[first] * pool.step_m, z.flat[first]])
         return vertices, faces[np.lexsort(faces.T)]
+
+    def _sprites(self, camera: Camera) -> "list[Sprite]":
+        if not self.driver.is_annotated:
+            return []
+        if not (camera.distortion or camera.panoramic):
+            return self.driver.sprites(View.of(camera, self.size))
+        from wgterrain.render.lenses import lens_of
+
+        view, lens = View.of(camera, self.size), lens_of(camera, self.size)
+        return self.driver.sprites(
+            dataclasses.replace(view, focal_px=lens.focal_px),
+            lambda points: np.column_stack(lens.project((points - view.eye) @ view.axes.T)[:2]),
+        )
 
     def _seeing(self, camera: Camera, time: float, names: Names) -> Begun:
         view = View.of(camera, self.size, time)

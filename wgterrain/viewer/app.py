@@ -4,7 +4,8 @@ import logging
 import math
 import time
 from contextlib import ExitStack
-from typing import Self
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
 
 from wgterrain.errors import InputError
 from wgterrain.gpu.commands import Commands, Target
@@ -20,6 +21,9 @@ from wgterrain.viewer.painter import Painter
 from wgterrain.viewer.panel import Panel
 from wgterrain.viewer.picking import Pixel
 from wgterrain.viewer.window import Event, Window
+
+if TYPE_CHECKING:
+    from wgterrain.render.figure.on_screen import SpritePainter
 
 log = logging.getLogger(__name__)
 
@@ -240,6 +244,12 @@ class App:
         is_read = editor.shows_panel or editor.sculptor.brush
         draw_hud(self.overlay, editor, self.controls.reading(now) if is_read else None)
 
+    @cached_property
+    def _sprite_painter(self) -> "SpritePainter":
+        from wgterrain.render.figure.on_screen import SpritePainter
+
+        return SpritePainter(self._gpu, self.window.format)
+
     def _present(self, overlay: int) -> None:
         picture, size, device = self.painter.picture, self.editor.size, self._gpu.device
         if overlay == self._shown_overlay or picture is None:
@@ -250,6 +260,8 @@ class App:
         with Commands(device) as commands:
             work = commands.encoder().begin_render_pass(**Target(target, clear=True).descriptor)
             self._presenter.draw(work, picture, size)
+            if self.painter.sprites:
+                self._sprite_painter.draw(work, self.painter.sprites, size)
             self.overlay.draw(work)
             work.end()
         self.window.present()

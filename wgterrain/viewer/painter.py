@@ -1,6 +1,7 @@
 """Draws the editor's view through the driver."""
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import wgpu
 
@@ -13,6 +14,9 @@ from wgterrain.render.poster import Tile
 from wgterrain.render.view import View
 from wgterrain.viewer.editor import Editor
 from wgterrain.viewer.pacing import Quality
+
+if TYPE_CHECKING:
+    from wgterrain.render.figure.annotations import Sprite
 
 
 class Painter:
@@ -27,6 +31,7 @@ class Painter:
         self.frames = 0
         self._drawn: tuple[Drawing, View] | None = None
         self._arrays = Arrays()
+        self.sprites: list[Sprite] = []  # to go over the picture, at the window's size
 
     @property
     def picture(self) -> wgpu.GPUTexture | None:
@@ -56,6 +61,7 @@ class Painter:
         driver.scene, driver.settings = editor.drawn_scene, settings
         driver.commands = timer_for(driver.gpu) if self.times_passes else Commands
         self._drawn = driver.draw(view, lod, read=("scene",) if editor.wants_screenshot else ()), lod
+        self.sprites = driver.sprites(View.of(editor.navigator.camera, editor.size))
 
     def finish(self) -> bool:
         """Waits for the frame. False says that drawing it again would give a better one."""
@@ -79,4 +85,6 @@ class Painter:
         drawn, size, arrays = self._drawn[0].view.size, self._editor.size, Arrays()
         whole = Tile((0, 0), drawn, (slice(0, size[0]), slice(0, size[1])), drawn[0] // size[0])
         whole.paste(self._arrays, arrays, size)
+        for sprite in self.sprites:
+            sprite.lay_over(arrays["scene"], arrays["clear"])
         return Frame(arrays["scene"], self.stats)

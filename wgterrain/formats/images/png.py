@@ -16,20 +16,20 @@ _UP_FILTER = 2  # each byte less the one above it
 
 
 def write_png(file: BinaryIO, picture: NDArray[np.uint8]) -> None:
-    """`picture` is `(height, width, 3)`."""
+    """`picture` is `(height, width, 3)`, or has a fourth channel of alpha."""
 
     def chunk(kind: bytes, data: bytes) -> None:
         checksum = zlib.crc32(data, zlib.crc32(kind))
         file.writelines([struct.pack(">I4s", len(data), kind), data, struct.pack(">I", checksum)])
 
-    height, width = picture.shape[:2]
+    height, width, channels = picture.shape
     file.write(b"\x89PNG\r\n\x1a\n")
-    chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, 8, 2, 0, 0, 0))  # 8-bit RGB, not interlaced
-    rows, step = picture.reshape(height, 3 * width), max(_BAND_BYTES // (3 * width), 1)
+    chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, 8, 2 if channels == 3 else 6, 0, 0, 0))
+    rows, step = picture.reshape(height, channels * width), max(_BAND_BYTES // (channels * width), 1)
     deflate = zlib.compressobj(1, strategy=zlib.Z_RLE)
     for top in range(0, height, step):
         band = rows[top : top + step]
-        lines = np.full((len(band), 1 + 3 * width), _UP_FILTER, np.uint8)
+        lines = np.full((len(band), 1 + channels * width), _UP_FILTER, np.uint8)
         lines[0, 1:] = band[0] - rows[top - 1] if top else band[0]
         np.subtract(band[1:], band[:-1], out=lines[1:, 1:])
         chunk(b"IDAT", deflate.compress(lines.data) + (deflate.flush() if top + step >= height else b""))

@@ -40,6 +40,14 @@ class Sprite(NamedTuple):
     def box(self) -> tuple[int, int, int, int]:
         return self.x, self.y, self.x + self.rgba.shape[1], self.y + self.rgba.shape[0]
 
+    def lay_over(self, picture: Pixels, clear: Pixels) -> None:
+        """`clear` is how much of each pixel is sky, out of 255."""
+        left, top, right, bottom = self.box
+        alpha, at = self.rgba[..., 3] * np.float32(self.opacity / 255), np.s_[top:bottom, left:right]
+        under = picture[at].astype(np.float32)
+        picture[at] = under + (self.rgba[..., :3] - under) * alpha[..., None] + 0.5
+        clear[at] = clear[at] * (1 - alpha) + 0.5
+
 
 class Annotator:
     def __init__(self) -> None:
@@ -177,14 +185,3 @@ def _north_on_screen(view: View, north: Floats) -> float:
     right, _, forward = view.axes
     ahead = np.array([-right[1], right[0]]) * max(abs(forward[2]), 0.5)
     return round(math.degrees(math.atan2(north @ right[:2], north @ ahead)), 1)
-
-
-def lay_over(sprites: Sequence[Sprite], picture: Pixels, clear: Pixels | None) -> None:
-    """`clear` is how much of each pixel is sky, out of 255."""
-    for sprite in sprites:
-        left, top, right, bottom = sprite.box
-        alpha, at = sprite.rgba[..., 3] * np.float32(sprite.opacity / 255), np.s_[top:bottom, left:right]
-        under = picture[at].astype(np.float32)
-        picture[at] = under + (sprite.rgba[..., :3] - under) * alpha[..., None] + 0.5
-        if clear is not None:
-            clear[at] = clear[at] * (1 - alpha) + 0.5

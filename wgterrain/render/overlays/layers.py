@@ -137,7 +137,11 @@ class GpuOverlays:
 
     def follow(self, view: View, field: HeightField, first_label: int) -> None:
         """Places are given from the eye, so that those near it stay exact."""
-        eye, scale, lines = np.array(view.eye[:2]), view.final_px * view.magnification, self.contours or Contours()
+        eye, scale, lines = (
+            np.array(view.eye[:2]),
+            view.final_px * view.magnification,
+            self.contours or Contours(),
+        )
         values: Any = np.zeros((), _PAINTING.dtype)
         values["contour_style"] = contour_interval(lines, field), lines.width * scale, scale
         values["contour_color"] = to_linear(np.array(rgb(str(lines.color)), np.uint8))
