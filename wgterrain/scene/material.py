@@ -52,7 +52,7 @@ def _color(value: Any) -> str:
     return f"#{red:02x}{green:02x}{blue:02x}"
 
 
-def colormap(value: Any) -> Any:
+def _colormap(value: Any) -> Any:
     """A name, evenly spaced colours, or stops of a value and a colour."""
     if isinstance(value, str):
         return colormaps.known_name(value)
@@ -180,7 +180,7 @@ class Material(fields.Table):
         "detail": fields.File(),
         "detail_repeat": fields.positive,
         "stretch": _stretch,
-        "colormap": colormap,
+        "colormap": _colormap,
         "range": fields.span(-1e30, 1e30),
         "values": fields.File(),
         "filter": fields.choice("linear", "nearest"),

@@ -65,7 +65,7 @@ class Overlay(fields.Table):
         "opacity": fields.number(0, 1),
         "label": fields.text,
         "color_by": fields.text,
-        "colormap": colormap,
+        "colormap": _colormap,
         "range": fields.span(-1e30, 1e30),
         "name": fields.text,
         "crs": _crs,
