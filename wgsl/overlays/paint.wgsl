@@ -53,6 +53,18 @@ fn with_vectors(under: Coat, spot: Spot) -> Coat {
     return coat;
 }
 
+/// For water, which has no contours.
+fn coat_of_plane(ray: Ray, depth_m: f32, normal: vec3f) -> Coat {
+    let slide = ray.direction / min(dot(normal, ray.direction), -1e-4);
+    let right = view.right * (shrinking(view, depth_m) / view.focal_px.x);
+    let down = view.down * (shrinking(view, depth_m) / view.focal_px.y);
+    let spot = Spot(point_on(ray, depth_m), right - slide * dot(normal, right), down - slide * dot(normal, down));
+    let coat = with_vectors(with_rasters(spot), spot);
+    let at = in_samples(spot.from_eye);
+    let is_over_terrain = all(at >= vec2f(-0.5)) && all(at <= vec2f(grid.last) + 0.5);  // a sea goes on
+    return Coat(coat.color * f32(is_over_terrain), coat.label * u32(is_over_terrain), 0.0);
+}
+
 /// `smooth_spot` is on the plane of the ground's `slopes`. The mesh's own steps from pixel to pixel give
 /// truer widths, but for where they leap over a ridge.
 fn coat_of_ground(smooth_spot: Spot, slopes: vec2f) -> Coat {

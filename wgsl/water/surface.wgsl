@@ -5,6 +5,9 @@
 #import water/shelf
 #import water/ripples
 #import lighting/cast_shadows
+#if OVERLAYS
+#import overlays/paint
+#endif
 
 var dry_scene: texture_2d<f32>;
 var dry_depth: texture_2d<u32>;
@@ -144,19 +147,25 @@ fn from_above(at: Fullscreen) -> Wet {
     let sparkle = light.sun * air.kept * (glint(normal, eyeward, ripples.roughness) * sun * wet);
 #if MAP_LOOK
     let tint = mix(MAP_SHALLOWS, MAP_DEEP, deep_m / (deep_m + 12.0));
-    let radiance = through(air, tint * (0.6 + 0.4 * sun));
+    var radiance = through(air, tint * (0.6 + 0.4 * sun));
+    var color = vec4f(tint, 0.0);
 #else
-    let radiance = mix(body, around, shine) + sparkle;
+    var radiance = mix(body, around, shine) + sparkle;
+    var color = vec4f(albedo, select(passed.g / focused, 0.0, !bed.is_known || dry_depth_m(at.pixel.xy) == NO_BED_M));
+#endif
+    var label = water.label;
+#if OVERLAYS
+    let coat = coat_of_plane(ray, depth_m, up);
+    let paint = shade(vec4f(coat.color.rgb / max(coat.color.a, 1e-6), 0.0), Surface(up, 0u, sun, 1.0, KIND_SOLID), eyeward);
+    radiance = mix(radiance, through(air, paint), coat.color.a);
+    color = color * (1.0 - coat.color.a) + vec4f(coat.color.rgb, 0.0);
+    label = select(coat.label, label, coat.label == 0u);
 #endif
 
     return Wet(
         vec4f(to_display(radiance), sun * SUN_IN_ALPHA),
-#if MAP_LOOK
-        vec4f(tint, 0.0),
-#else
-        vec4f(albedo, select(passed.g / focused, 0.0, !bed.is_known || dry_depth_m(at.pixel.xy) == NO_BED_M)),
-#endif
-        pack_surface(Surface(normal, water.label, sun, 1.0, KIND_SOLID)),
+        color,
+        pack_surface(Surface(normal, label, sun, 1.0, KIND_SOLID)),
         bitcast<u32>(depth_m),
     );
 }

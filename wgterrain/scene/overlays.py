@@ -11,7 +11,7 @@ import numpy as np
 from wgterrain.errors import InputError
 from wgterrain.formats.embedded import Embedded, embed_array, embed_shapes
 from wgterrain.scene import fields
-from wgterrain.scene.material import _color
+from wgterrain.scene.material import _color, _colormap
 
 _WIDTH = fields.number(0, 64)
 

@@ -28,6 +28,7 @@ from wgterrain.formats.images.picture import Pixels
 Numbers = NDArray[np.float32]
 
 _SAMPLE_SIDE = 1024
+_LIFT = 0.75  # the power that lightens a sensor's dark tones
 _LARGEST = 1e30  # beyond it, a value is a nodata that lost its tag
 
 
@@ -106,30 +107,31 @@ def open_stretched(sources: Sequence[images.Source], stretch: tuple[float, float
     if len(sources) == 1 and stretch is None:
         return open_imagery(sources[0])
     values = _stacked(sources) if len(sources) > 1 else open_values(sources[0])
+    power = 1.0
     if isinstance(stretch, tuple):
-        black, span = np.array(stretch[0]), stretch[1] - stretch[0]
+        black, span = np.array([stretch[0], stretch[1] - stretch[0]])
     elif not values.is_bytes:
-        black, span = _percentiles(values.sample())
+        (black, span), power = _percentiles(values.sample()), _LIFT
     elif len(sources) == 1:
         return open_imagery(sources[0])
     else:
-        black, span = np.array(0), 255.0
+        black, span = 0, 255
 
     def color(found: Numbers) -> Pixels:
-        shades = np.rint(np.nan_to_num((found - black) * (255 / span)).clip(0, 255)).astype(np.uint8)
+        shades = np.rint(255 * np.nan_to_num((found - black) / span).clip(0, 1) ** power).astype(np.uint8)
         return np.repeat(shades, 3 // shades.shape[2], 2)
 
     return values.colored(color)
 
 
-def _percentiles(sample: Numbers) -> tuple[NDArray[Any], float]:
-    """Each band has a black of its own, which takes out the haze. They share a gain, which keeps the hues."""
+def _percentiles(sample: Numbers) -> tuple[Any, Any]:
+    """Each band has a black of its own, which takes out the haze. Gains of their own would grey the hues."""
     sample = sample[(sample != 0).any(1) & (sample > -9999).all(1)]  # a scene's collar
     if not len(sample):
         return np.array(0), 1.0
     low, high = np.percentile(sample, [1, 99], axis=0)
-    span = float((high - low).max()) or 1.0
-    return low - 0.12 * span, 1.12 * span  # the darkest ground is not black, and has yet to be shaded
+    span = (0.75 * (high - low) + 0.25 * (high - low).max()) if (high > low).any() else 1.0
+    return low - 0.05 * span, 1.1 * span  # the darkest ground is not black, and has yet to be shaded
 
 
 def _stacked(sources: Sequence[images.Source]) -> Values:

@@ -22,7 +22,7 @@ from wgterrain.scene.terrain import field_of
 
 _UNITS_ACROSS = 960  # of the side of a square as large as the picture: a unit is a pixel at 1280 x 720
 _LEAST_UNIT = 0.3
-_NAME_SIZE, _LEAST_NAME_PX = 15, 11
+_NAME_SIZE, _LEAST_NAME_PX = 16, 12
 
 Pixels = NDArray[np.uint8]
 Projection = Callable[[Floats], Floats]

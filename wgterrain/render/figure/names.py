@@ -13,7 +13,7 @@ from wgterrain.render.view import View
 
 # Sight lines go to these heights over a feature, in sizes of its text. The share that arrive is its strength.
 _LIFTS = np.linspace(0.1, 0.45, 6)
-_FADE = 0.6  # the distance over which a name fades, in sizes of its text
+_FADE = 0.4  # the distance over which a name fades, in sizes of its text
 
 
 def clearance(boxes: Floats, others: Floats, size_px: float) -> Floats:

@@ -8,9 +8,10 @@ from PIL import Image, ImageDraw
 
 from wgterrain.render.figure.text import INK, width_of, wrapped, write
 from wgterrain.render.keys import Key
-from wgterrain.scene.colormaps import Ramp
+from wgterrain.scene.colormaps import Ramp, rgb
 
 _PAPER = 255, 255, 255, 222
+_BEHIND_PALE = 120, 124, 128
 _PAD, _TEXT, _ROW = 10, 15, 22
 _SWATCH, _BAR = 26, 170
 _SMOOTHING = 4  # shapes are drawn so many times larger, since Pillow does not smooth their edges
@@ -68,6 +69,8 @@ def legend(keys: Sequence[Key], unit: float, most_px: tuple[float, float]) -> Im
 def _swatch(key: Key, unit: float) -> Image.Image:
     image, draw = _shape(_SWATCH * unit, 15 * unit)
     (width, height), u = image.size, unit * _SMOOTHING
+    if not key.fill and key.stroke and np.dot(rgb(key.stroke), (0.3, 0.6, 0.1)) > 190:
+        draw.rectangle((0, 0, width, height), _BEHIND_PALE)
     if key.is_point:
         draw.circle((width / 2, height / 2), 4.5 * u, key.stroke)
     elif key.fill is None:

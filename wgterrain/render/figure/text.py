@@ -137,7 +137,7 @@ def write(
 def haloed(text: str, size_px: float) -> Image.Image:
     """Dark, in a pale outline that sets it off from any ground. Its size is `haloed_size`."""
     image = Image.new("RGBA", haloed_size(text, size_px), (255, 255, 255, 0))
-    for color, stroke in (_HALO, size_px / 8), (INK, 0):
+    for color, stroke in (_HALO, size_px / 6.5), (INK, 0):
         _draw(ImageDraw.Draw(image), size_px / 4, 1.1 * size_px, text, size_px, False, color, stroke)
     return image
 

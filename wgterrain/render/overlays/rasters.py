@@ -149,7 +149,7 @@ def _warped(dataset: Any, crs: Any, field: HeightField, name: str) -> tuple[Pict
     if dataset.count > 4 or (dataset.count == 2 and not alpha_band(dataset, colors)):
         log.warning("%s: has %d bands; showing band %s", name, dataset.count, ", ".join(map(str, colors)))
     part = Bands(dataset, colors + alpha_band(dataset, colors), len(colors)).read(
-        window, (shape[0], shape[1])
+        tuple(window), (shape[0], shape[1])
     )
     picked = tuple(
         ((at - start) * (count / (stop - start))).clip(0, count - 1).astype(np.int32)

@@ -41,7 +41,15 @@ class SurfacePass:
             {one: textures.create(gpu, gbuffer.size, one.format) for one in (gbuffer.lit, gbuffer.g_depth)},
         )
         own = _Inputs(reflected, ripple_map, self._dry[gbuffer.lit], self._dry[gbuffer.g_depth])
-        self._reads = world.eye, world.ground, world.holes, world.atmosphere, world.shadows, own
+        self._reads = (
+            world.eye,
+            world.ground,
+            world.holes,
+            world.atmosphere,
+            world.shadows,
+            world.overlays,
+            own,
+        )
         mask = textures.z_buffer(gpu, gbuffer.size)
         self._mask, self._lit = Target(z=mask), Target(gbuffer.lit)
         self._all = Target(gbuffer.lit, gbuffer.g_depth, gbuffer.g_color, gbuffer.g_surface, z=mask)
