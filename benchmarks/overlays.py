@@ -1,6 +1,6 @@
 """What overlays add to a frame and to the start: python benchmarks/overlays.py [TIMES_AS_MANY] [--wall]
 
-The load is 100,000 vertices of wandering tracks and 1,000 filled polygons, read from a GeoJSON file in degrees.
+The load is 100,000 vertices of wandering tracks and 1,000 filled polygons, read from GeoJSON in degrees.
 Times are the CPU's, or with --wall the clock's, and scenes take turns.
 """
 

@@ -24,13 +24,13 @@ _AROUND = (0, 1), (0, -1), (1, 0), (-1, 0), (1, 1), (1, -1), (-1, 1), (-1, -1)
 
 def map_size(field: HeightField) -> tuple[int, int]:
     """A pixel for each sample."""
-    if max(field.shape) > MAX_PICTURE_SIDE:
+    rows, cols = field.shape
+    if max(rows, cols) > MAX_PICTURE_SIDE:
         raise InputError(
-            "--map: {:,} x {:,} samples are over the limit of {:,} pixels a side; give --size or --bounds".format(
-                *field.shape[::-1], MAX_PICTURE_SIDE
-            )
+            f"--map: {cols:,} x {rows:,} samples are over the limit of {MAX_PICTURE_SIDE:,} pixels a side; "
+            "give --size or --bounds"
         )
-    return field.shape[1], field.shape[0]
+    return cols, rows
 
 
 def map_camera(field: HeightField, size: tuple[int, int]) -> Camera:
