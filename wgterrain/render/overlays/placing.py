@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from wgterrain.errors import InputError
-from wgterrain.formats.vectors.shapes import LONLAT, Floats, Shapes
+from wgterrain.formats.vectors.shapes import LONLAT, RING, Floats, Shapes
 from wgterrain.heightfield.field import HeightField
 
 log = logging.getLogger(__name__)
@@ -128,7 +128,10 @@ def _nearest_turn(shapes: Shapes, box: Floats) -> Floats:
     lon, middle = shapes.xy[:, 0], box[:, 0].mean()
     if box[1, 0] - box[0, 0] < 180:
         steps = np.diff(lon)
-        jumps = np.round(steps / 360) * (shapes.joined & (np.abs(steps) > 270) & (np.abs(steps) < 359.9999))
+        # Away from that line, a polygon's long side is more likely that of a box round most of the world.
+        is_box = (shapes.kinds[shapes.parts[1:]] == RING) & (abs(middle % 360 - 180) > 30)
+        is_leap = (np.abs(steps) > np.where(is_box, 350, 270)) & (np.abs(steps) < 359.9999)
+        jumps = np.round(steps / 360) * (shapes.joined & is_leap)
         lon = lon - 360 * np.r_[0, np.cumsum(jumps)]
     starts = np.flatnonzero(np.r_[True, ~shapes.joined])
     centres = (np.minimum.reduceat(lon, starts) + np.maximum.reduceat(lon, starts)) / 2
