@@ -147,6 +147,9 @@ class Commands:
             encode_draw(work, draw)
         work.end()
 
+    def clear(self, buffer: wgpu.GPUBuffer) -> None:
+        compat.clear_buffer(self.encoder(), buffer)
+
     def copy_texture(
         self,
         source: wgpu.GPUTexture,

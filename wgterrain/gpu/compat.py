@@ -101,9 +101,16 @@ def finish(encoder: Any) -> Any:
 
 def write_buffer(queue: Any, buffer: Any, contents: bytes) -> None:
     try:
-        _api().libf.wgpuQueueWriteBuffer(queue._internal, buffer._internal, 0, contents, len(contents))
+        _native().lib.wgpuQueueWriteBuffer(queue._internal, buffer._internal, 0, contents, len(contents))
     except _CHANGED:
         queue.write_buffer(buffer, 0, contents)
+
+
+def clear_buffer(encoder: Any, buffer: Any) -> None:
+    try:
+        _native().lib.wgpuCommandEncoderClearBuffer(encoder._internal, buffer._internal, 0, _WHOLE_SIZE)
+    except _CHANGED:
+        encoder.clear_buffer(buffer)
 
 
 def copier(source: Any, buffer: Any, offset: int, row_bytes: int | None) -> Callable[[Any], None]:

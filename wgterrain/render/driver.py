@@ -130,11 +130,8 @@ class Driver:
             if parts.cutouts and parts.cutouts.stands_on_mesh(settings):
                 part = None  # a plant may reach into this tile from the mesh of another
             view, lod, part = self._facing(view, lod, part or lod)
-            map_bias = self._select(commands, view, lod, part, lod.eye == view.eye)
+            self._select(commands, view, lod, part, lod.eye == view.eye)
             passes = self._passes(view, lod, resolve, "radiance" in read)
-            self.gpu.write(
-                self._eye.view, view.pack(parts.store.field, lod, map_bias, parts.sky.horizon_dip(view.eye))
-            )
             parts.follow(view)
             is_exact = (
                 not (settings.budget or self.is_loading) and lod.eye == view.eye and not view.is_orthographic
@@ -203,14 +200,14 @@ class Driver:
         around = self.parts.store.field, self.scene.water, lod
         return view.facing(*around), lod.facing(*around), part.facing(*around)
 
-    def _select(self, commands: Commands, view: View, lod: View, part: View, may_hide: bool) -> float:
-        """Returns the levels by which the maps of `view` are coarser than its pixels, to fit the pool."""
+    def _select(self, commands: Commands, view: View, lod: View, part: View, may_hide: bool) -> None:
         map_bias = pager.show(self.parts.page_sources, (view, lod, part), self.settings, self._wait)
         settings, parts = self.settings, self.parts
         may_hide &= settings.occlusion and not (settings.budget or parts.holes.holes or lod.is_orthographic)
         hides = may_hide and not self.is_loading and parts.store.is_over_relief(lod.eye)
-        self.pool.select.encode(commands, lod, part, settings.detail, hides)
-        return map_bias
+        seen = view.pack(parts.store.field, lod, map_bias, parts.sky.horizon_dip(view.eye))
+        self.gpu.write(self._eye.view, seen)
+        self.pool.select.encode(commands, lod, part, settings.detail, hides, seen if view is lod else None)
 
     def _passes(self, view: View, lod: View, resolve: int, linear: bool) -> FramePasses:
         parts, pool, settings = self.parts, self.pool, self.settings

@@ -103,7 +103,7 @@ def bring_up_to_date(gpu: Gpu, keep: Kept, scene: Scene, settings: Settings) -> 
     """A part that is refused leaves the kept ones sound."""
     field, pool_bytes = field_of(scene.terrain), settings.pool_bytes
     capabilities = keep(gpu.at_tier, settings.tier)
-    covering = keep(_covering, unpainted(scene.material), scene.terrain).current()
+    covering = keep(_covering, keep(unpainted, scene.material), scene.terrain).current()
     store = keep(open_store, gpu, field, field.detail, pool_bytes)
     land = land_of(gpu, keep, scene)
     material = keep(upload_material, gpu, capabilities, covering, field, store.lightmaps, pool_bytes, land)

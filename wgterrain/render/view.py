@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from wgterrain.gpu.structs import Struct
 from wgterrain.heightfield.field import Floats, HeightField
-from wgterrain.scene.camera import Camera, Vector
+from wgterrain.scene.camera import Camera, Vector, lens
+from wgterrain.scene.camera import axes as axes_of
 from wgterrain.scene.scene import Water
 
 # The GPU works relative to the eye, which is a whole sample plus a remainder.
@@ -64,8 +65,8 @@ class View:
 
     @classmethod
     def of(cls, camera: Camera, size: tuple[int, int], time_s: float = 0.0) -> "View":
-        lens, axes, _ = camera.to_opencv(size)
-        (fx, _, cx), (_, fy, cy), _ = lens.tolist()
+        (fx, _, cx), (_, fy, cy), _ = lens(camera, size)
+        axes = np.array(axes_of(camera.eye, camera.target, camera.up))
         centre = cx + 0.5, cy + 0.5
         if camera.width is None:
             return cls(camera.eye, axes, (fx, fy), centre, size, time_s)
@@ -122,13 +123,10 @@ class View:
         inside. Their normals are not of unit length.
         """
         left, right, top, bottom = self.tangents
-        across, down, forward = self.axes.tolist()
+        across, down, (x, y, z) = self.axes.tolist()
         sides = (across, 1, left), (across, -1, right), (down, 1, top), (down, -1, bottom)
         return np.array(
-            [
-                [*(sign * (a - edge * f) for a, f in zip(axis, forward, strict=True)), 0]
-                for axis, sign, edge in sides
-            ]
+            [(s * (a - at * x), s * (b - at * y), s * (c - at * z), 0.0) for (a, b, c), s, at in sides]
         )
 
     @property
@@ -207,11 +205,11 @@ class View:
         return math.hypot(across * self.focal_px[0], along * self.focal_px[1])
 
     @property
-    def leans(self) -> Floats:
+    def leans(self) -> list[tuple[float, float]]:
         """Two level vectors. Their products with a point, over its depth, are F (up.xy - q up.z) there."""
         *sideways, (x, y, z) = self.axes.tolist()
         sides = zip(sideways, self.focal_px, strict=True)
-        return np.array([(focal * (c * x - z * a), focal * (c * y - z * b)) for (a, b, c), focal in sides])
+        return [(focal * (c * x - z * a), focal * (c * y - z * b)) for (a, b, c), focal in sides]
 
     def datum_m(self, field: HeightField) -> float:
         """Heights over it keep their precision near the eye, however high the ground lies."""

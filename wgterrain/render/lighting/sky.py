@@ -8,9 +8,11 @@ from wgterrain.gpu import textures
 from wgterrain.gpu.device import Gpu
 from wgterrain.gpu.mipmaps import mipmapped
 from wgterrain.gpu.structs import Struct
+from wgterrain.heightfield.field import HeightField
 from wgterrain.procedural.sky import SKY_MAP_SIZE, Daylight, daylight
 from wgterrain.procedural.textures import variation
 from wgterrain.render.bindings import Atmosphere, Variation
+from wgterrain.render.kept import Kept
 from wgterrain.render.lighting.weather import cloud_threshold, overcast
 from wgterrain.render.sun import towards_sun
 from wgterrain.scene.biome import Biome, biome_of
@@ -54,6 +56,7 @@ _DRY_PLAIN, _WET_PLAIN = np.array([0.15, 0.12, 0.085]), np.array([0.02, 0.045, 0
 
 class GpuSky:
     def __init__(self, gpu: Gpu) -> None:
+        self._keep = Kept()
         sky_map = textures.create(gpu, SKY_MAP_SIZE, "rgba16float")
         noise = Variation(mipmapped(gpu, variation(0), "rgba8unorm"))
         self._gpu, self.atmosphere = gpu, Atmosphere(gpu.uniform(LIGHT.size), sky_map, noise)
@@ -64,7 +67,8 @@ class GpuSky:
         low, high = (m * field.exaggeration for m in scene.material.relief or field.relief)
         self._field, self._middle_z = field, (low + high) / 2
         self._sea_m = scene.water.level if scene.water and scene.water.sea else None
-        is_block = self._sea_m is None and field.opacity is None and _has_its_corners(scene)
+        is_whole = field.opacity is None and self._keep(_has_its_corners, field, field.revision)
+        is_block = self._sea_m is None and is_whole
         is_country = scene.material.kind == "rules" and math.hypot(*field.extent_m) > _COUNTRY_M
         state = sun, sky, biome, low, high, field.extent_m, self._sea_m, is_block, is_country
         if self._set_for == state:
@@ -136,8 +140,7 @@ class GpuSky:
         return min(max(to_far_side * (0.8 if self.atmosphere.edge_haze else 1), 0), 0.25)
 
 
-def _has_its_corners(scene: Scene) -> bool:
-    field = field_of(scene.terrain)
+def _has_its_corners(field: HeightField, revision: int) -> bool:
     x, y = np.array([[0, 0, 1, 1], [0, 1, 0, 1]]) * np.array(field.cells)[:, None]
     return not np.isnan(field.store.gather(x, y)).any()
 

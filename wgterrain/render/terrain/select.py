@@ -99,11 +99,16 @@ class Select:
         ]
         self.hides = False  # the last mesh is coarse, and has cracks, where nearer ground hides it
 
-    def encode(self, commands: Commands, lod: View, part: View, detail: Detail, hides: bool) -> None:
-        """Chooses the mesh for `lod`, or just so much of that mesh as `part` sees."""
+    def encode(
+        self, commands: Commands, lod: View, part: View, detail: Detail, hides: bool, packed: bytes | None
+    ) -> None:
+        """Chooses the mesh for `lod`, or just so much of that mesh as `part` sees.
+
+        `packed` is the uniform of `lod`, if that is at hand.
+        """
         self.hides = hides
         self.datum_z = lod.datum_m(self._field) * self._field.exaggeration
-        self._gpu.write(self._mesh.lod_view, lod.pack(self._field))
+        self._gpu.write(self._mesh.lod_view, packed or lod.pack(self._field))
         across, down = lod.leans
         contents = LOD.pack(
             planes=part.planes,
@@ -124,7 +129,7 @@ class Select:
         if (prunes := detail.budget is not None) not in self._dispatches:
             self._dispatches[prunes] = self._listed(prunes)
         commands.stage("select")
-        commands.encoder().clear_buffer(self._tally)
+        commands.clear(self._tally)
         commands.compute(self._finding * hides + self._dispatches[prunes])
 
     def _listed(self, prunes: bool) -> list[Dispatch]:
