@@ -7,6 +7,7 @@ import re
 import threading
 import time
 from collections import Counter
+from functools import lru_cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 from urllib.parse import parse_qs, urlsplit
@@ -37,6 +38,7 @@ def encoded(pixels, kind="PNG"):
     return file.getvalue()
 
 
+@lru_cache(512)
 def height_tile(zoom, x, y, side=64, world=ground, encoding="terrarium", kind="PNG"):
     heights = world(*tile_lonlat(zoom, x, y, side))
     packed = np.rint((heights + 32768) * 256 if encoding == "terrarium" else (heights + 10000) * 10).astype(

@@ -5,6 +5,7 @@ import os
 import threading
 import time
 from email.utils import formatdate
+from functools import partial
 
 import pytest
 from commands import run, succeed
@@ -27,9 +28,15 @@ FAULTS = {
 }
 
 
+@pytest.fixture
+def fetch(fetch):
+    """A place of a few tiles."""
+    return partial(fetch, radius=200)
+
+
 def flags(server, heights=None):
     sources = "--heights", heights or server.template(), "--cover", "none", "--imagery", "none"
-    return "--radius", 800, "--cell-size", 20, *sources
+    return "--radius", 200, "--cell-size", 20, *sources
 
 
 @pytest.mark.parametrize("fault", FAULTS)
@@ -75,7 +82,7 @@ def test_a_silent_server_is_given_up_on(fetch, server, monkeypatch):
 
 def test_a_few_connections_carry_the_programs_name_and_ask_for_nothing_twice(fetch, server):
     server.delay_s = 0.05
-    fetch(PLACE, radius=2000, imagery=server.template("imagery"))
+    fetch(PLACE, radius=1000, imagery=server.template("imagery"))
     assert 1 < server.most_busy <= 6 and max(server.counts.values()) == 1
     assert all(request.headers["User-Agent"].startswith("wgterrain/") for request in server.requests)
 

@@ -19,7 +19,7 @@ from wgterrain.sources.providers import find_provider
 @pytest.fixture
 def flags(server):
     sources = "--heights", server.template(), "--cover", "none", "--imagery", server.template("imagery")
-    return "--radius", 800, "--cell-size", 20, *sources
+    return "--radius", 200, "--cell-size", 20, *sources
 
 
 @pytest.mark.parametrize(
@@ -87,9 +87,9 @@ def test_a_name_is_looked_up_once_and_searches_keep_their_distance(fetch, server
 @pytest.mark.parametrize("place", [["-33.9, -18.4"], ["-33.9,", "-18.4"], ["33.9S", "18.4W"]])
 def test_fetch_says_the_size_first_and_writes_a_folder_that_can_be_moved(flags, tmp_path, place):
     result = succeed("fetch", *place, "-o", tmp_path / "a" / "b", *flags)
-    assert result.err.index("81 x 81 samples") < result.err.index("MB") < result.err.index("0/2 blocks")
+    assert result.err.index("21 x 21 samples") < result.err.index("MB") < result.err.index("0/2 blocks")
     terrain = Scene.open((tmp_path / "a" / "b").rename(tmp_path / "c")).terrain
-    assert terrain.to_lonlat(800, 800) == pytest.approx((-18.4, -33.9)) and abs(misfit(terrain)).max() < 0.15
+    assert terrain.to_lonlat(200, 200) == pytest.approx((-18.4, -33.9)) and abs(misfit(terrain)).max() < 0.15
 
 
 def test_fetch_replaces_its_own_files_and_never_the_users(flags, tmp_path):
@@ -118,7 +118,7 @@ def test_a_saved_scene_outlasts_the_cache(fetch, server, tmp_path, cache_folder)
 def test_a_stopped_fetch_leaves_nothing_and_goes_on_where_it_was(flags, server, tmp_path, cache_folder):
     over = threading.Event()
     server.fault = lambda request: len(server.requests) > 12 and over.wait(60) and None
-    arguments = "fetch", "46, 9", "-o", tmp_path / "a", *flags, "--imagery", "none", "--radius", 2000
+    arguments = "fetch", "46, 9", "-o", tmp_path / "a", *flags, "--imagery", "none", "--radius", 1400
     process = start(*arguments)
     wait_until(lambda: len(list(cache_folder.glob("downloads/[!.]*"))) >= 7, process)
     process.send_signal(signal.SIGINT)

@@ -90,17 +90,17 @@ def test_a_missing_tile_fades_into_its_parent(fetch, server):
 def test_the_zoom_follows_the_cells_and_a_coarse_source_gets_a_coarse_grid(fetch, server):
     for cell, zoom in (20, 15), (80, 13):  # whose pixels are 13 and 53 m here
         server.requests.clear()
-        fetch(PLACE, cell_size=cell)
+        fetch(PLACE, radius=200, cell_size=cell)
         assert server.requests[-1].path.startswith(f"/heights/{zoom}/")
-    server.tiles["heights"] = lambda zoom, x, y: height_tile(zoom, x, y) if zoom < 12 else None
-    terrain = fetch("40, 9", radius=20_000, cell_size=None).terrain
-    assert terrain.cell_size[0] == pytest.approx(40_075_017 * np.cos(np.radians(40)) / 2**11 / 64, rel=0.02)
+    server.tiles["heights"] = lambda zoom, x, y: height_tile(zoom, x, y) if zoom < 11 else None
+    terrain = fetch("40, 9", radius=36_000, cell_size=None).terrain
+    assert terrain.cell_size[0] == pytest.approx(40_075_017 * np.cos(np.radians(40)) / 2**10 / 64, rel=0.02)
 
 
 @pytest.mark.parametrize("kind", ["pmtiles", "tif"])
 @pytest.mark.parametrize("where", ["file", "ranges"])
 def test_archives_and_cogs_give_the_same_ground(fetch, server, tmp_path, monkeypatch, kind, where):
-    content = archive() if kind == "pmtiles" else cog(8.95, 46.05, 2e-4, (500, 1200))
+    content = archive() if kind == "pmtiles" else cog(8.98, 46.02, 2e-4, (200, 600))
     (tmp_path / f"a.{kind}").write_bytes(content)
     server.files[f"/a.{kind}"] = content
     monkeypatch.setattr(parts, "HEAD_BYTES", 1 << 14)
