@@ -38,7 +38,7 @@ fn sample_material(given: SurfacePoint) -> MaterialSample {
         color += from_pages(place, overview, sample_atlas(image_pages, place.uv.xy), sample_atlas(image_pages, place.uv.zw));
     }
 #endif
-#if DETAIL
+#if HAS_DRAPE_DETAIL
     color *= sample_layer(drape_detail, layer_footprint(given, layers.placement[0])).x * layers.detail_gain;
 #endif
     return MaterialSample(color.rgb, 0.0, point.normal, 1u);

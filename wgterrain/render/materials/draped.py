@@ -22,7 +22,7 @@ from wgterrain.scene.material import Material
 class _Drape(NamedTuple):
     layers: Buffer
     drape_image: Texture
-    detail: bool
+    has_drape_detail: bool
     drape_detail: Texture | None
     paging: ImagePaging
     nearest: bool
