@@ -12,12 +12,19 @@ from wgterrain.sources.sea import has_sea
 
 log = logging.getLogger(__name__)
 
+# The library would write this as an inline array, to which a user can add no `[[vegetation]]`.
+_PLANTS = '[[vegetation]]\nmesh = "builtin:native"\n'
+
 
 def scene_text(came: list[Download], drape: bool) -> str:
     layers = {it.source.layer: it for it in came}
     heights, cover = layers["heights"], layers.get("cover")
     place, is_worldcover = heights.grid.place, cover and cover.provider == PROVIDERS["worldcover"]
-    tables: dict[str, Any] = {"format": 1, "terrain": {"heights": FILES["heights"]}, "material": {}}
+    tables: dict[str, Any] = {
+        "format": 1,
+        "terrain": {"heights": FILES["heights"], "detail": 1.0},
+        "material": {},
+    }
     if drape and "imagery" in layers:
         tables["material"] |= {"kind": "drape", "image": FILES["imagery"]}
     if cover:
@@ -32,4 +39,5 @@ def scene_text(came: list[Download], drape: bool) -> str:
             )
     credits = [f"{it.source.layer.capitalize()}: {it.credit.rstrip('.')}." for it in came if it.credit]
     tables["figure"] = {"credit": " ".join(credits)} if credits else {}
-    return f"# {place}\n{tomli_w.dumps({name: table for name, table in tables.items() if table})}"
+    text = tomli_w.dumps({name: table for name, table in tables.items() if table})
+    return f"# {place}\n{text}\n{_PLANTS}"
