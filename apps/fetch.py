@@ -49,7 +49,7 @@ class PlaceOptions(SourceOptions):
             typed["cover"] = sun.cover
         path = _fetched(typed)
         # Imagery that failed to come has had its notice, and the ground is still worth showing.
-        is_lost = self.imagery != "none" and FILES["imagery"] not in listed_files(path.parent)
+        is_lost = str(self.imagery).lower() != "none" and FILES["imagery"] not in listed_files(path.parent)
         return replace(
             recipe, path=path, terrain=keys, land=land, shows_imagery=self.shows_imagery and not is_lost
         )

@@ -106,6 +106,15 @@ def test_fetch_replaces_its_own_files_and_never_the_users(flags, tmp_path):
     assert "--raduis: is no option" in run("fetch", "46, 9", "-o", tmp_path, *flags, "--raduis", 5).err
 
 
+def test_a_fetched_scene_has_detail_and_native_plants_and_takes_more_plants(flags, tmp_path):
+    succeed("fetch", "46, 9", "-o", tmp_path, *flags)
+    with (tmp_path / "scene.toml").open("a") as file:
+        file.write('[[vegetation]]\nmesh = "builtin:bush"\n')
+    scene = Scene.open(tmp_path)
+    assert scene.terrain.detail == 1
+    assert [kind.mesh for kind in scene.vegetation] == ["builtin:native", "builtin:bush"]
+
+
 def test_a_saved_scene_outlasts_the_cache(fetch, server, tmp_path, cache_folder):
     scene = fetch("46, 9", imagery=server.template("imagery"), drape=True)
     scene.save(tmp_path / "a.toml")
@@ -130,7 +139,7 @@ def test_a_stopped_fetch_leaves_nothing_and_goes_on_where_it_was(flags, server, 
 
 
 def test_place_draws_by_way_of_the_cache_and_a_bare_drape_shows_the_imagery(flags, server, tmp_path):
-    looks = "--size", "64x48", "--ortho", "--look", "map", "--no-shadows"
+    looks = "--size", "128x96", "--ortho", "--look", "map", "--no-shadows", "--no-plants"
     succeed("render", "--place", "-33.9, 18.4", *flags, "--drape", *looks, "-o", tmp_path / "a.png")
     asked = len(server.requests)
     succeed("fetch", "-33.9, 18.4", *flags, "-o", tmp_path / "place")
@@ -138,7 +147,9 @@ def test_place_draws_by_way_of_the_cache_and_a_bare_drape_shows_the_imagery(flag
     assert (
         len(server.requests) == asked and (picture(tmp_path / "a.png") == picture(tmp_path / "b.png")).all()
     )
-    _, green, blue = np.median(picture(tmp_path / "a.png")[16:32, 24:40, :3], axis=(0, 1))
+    _, green, blue = np.median(picture(tmp_path / "a.png")[32:56, 48:80, :3], axis=(0, 1))
     assert green / blue == pytest.approx(120 / 60, rel=0.1)
+    credit = picture(tmp_path / "a.png")[-12:, -80:, :3]
+    assert np.median(credit) > 190 and credit.max(2).min() < 110  # dark letters on a pale card
     for more, message in (["--radius", 5], "add --place"), (["--drape"], "no imagery"):
         assert message in run("render", "-o", tmp_path / "c.png", *more).err
