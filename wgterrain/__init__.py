@@ -14,7 +14,7 @@ from wgterrain.scene.terrain import Terrain
 
 if TYPE_CHECKING:
     from wgterrain.render.renderer import Renderer
-    from wgterrain.viewer.app import view
+    from wgterrain.viewer.viewer import Viewer, view
 
 __all__ = [
     "Camera",
@@ -34,12 +34,13 @@ __all__ = [
     "Sun",
     "Terrain",
     "Vegetation",
+    "Viewer",
     "Water",
     "view",
 ]
 
 # These load wgpu, which heights and queries do without.
-_ON_FIRST_USE = {"Renderer": "render.renderer", "view": "viewer.app"}
+_ON_FIRST_USE = {"Renderer": "render.renderer", "view": "viewer.viewer", "Viewer": "viewer.viewer"}
 
 
 def __getattr__(name: str) -> Any:

@@ -26,6 +26,10 @@ def cache_folder() -> Path:
     return user_path(chosen).absolute() if chosen else platformdirs.user_cache_path("wgterrain")
 
 
+def autosave_folder() -> Path:
+    return cache_folder() / "autosave"
+
+
 def limit_bytes() -> float:
     text = os.environ.get("WGTERRAIN_CACHE_GB") or DEFAULT_LIMIT_GB
     with suppress(ValueError):

@@ -15,16 +15,20 @@ _ONLY_ESCAPES = re.compile(r'(?:[^\\]|\\[btnfr"\\]|\\u[0-9a-fA-F]{4}|\\U00[0-9a-
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    """A string with a backslash that starts no escape is taken as typed."""
+    return read_toml_text(path)[1]
+
+
+def read_toml_text(path: Path) -> tuple[str, dict[str, Any]]:
+    """The text as valid TOML, and its tables. A string with a backslash that starts no escape is as typed."""
     try:
         text = read_bytes(path, _MOST_BYTES).decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError:
         raise InputError(f"{path}: is not UTF-8 text; save it again with the encoding UTF-8") from None
     try:
         try:
-            return tomllib.loads(text)
+            return text, tomllib.loads(text)
         except tomllib.TOMLDecodeError:
-            return tomllib.loads(_TOKEN.sub(_as_typed, text))
+            return (mended := _TOKEN.sub(_as_typed, text)), tomllib.loads(mended)
     except (ValueError, RecursionError) as error:
         found = re.search(r"line (\d+)", str(error))
         line = text.split("\n")[int(found[1]) - 1] if found else text.rstrip().rpartition("\n")[2]

@@ -6,8 +6,9 @@ import hashlib
 import io
 import math
 import os
+import re
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import datetime
 from functools import partial
@@ -19,29 +20,34 @@ import tomli_w
 
 from wgterrain.errors import InputError
 from wgterrain.formats.atomic import replacing
-from wgterrain.formats.cache_folder import is_cached
+from wgterrain.formats.cache_folder import autosave_folder, is_cached
 from wgterrain.formats.embedded import Embedded
 from wgterrain.formats.heights.units import DEEP_VOID
 from wgterrain.formats.images.pixels import read_mask
+from wgterrain.formats.toml_text import read_toml_text
 from wgterrain.heightfield.pyramid import tiles
 from wgterrain.heightfield.sheet import Sheet
 from wgterrain.scene import cutouts, fields
 from wgterrain.scene.file import FORMAT
-from wgterrain.scene.material import BUILT_IN_LAYERS, Material, layer_name
+from wgterrain.scene.material import BUILT_IN_LAYERS, Layer, Material, layer_name
 from wgterrain.scene.overlays import overlay_name
 from wgterrain.scene.terrain import Terrain, field_of, source_of
 
+_MOST_TYPED = 1 << 16  # a longer file with no comments is a program's, and is written afresh
 
-def write_scene(path: Path, terrain: Terrain, parts: dict[str, Any]) -> None:
-    """Writes the file, and any data that no file holds yet beside it: all of them, or none."""
+
+def write_scene(path: Path, terrain: Terrain, parts: dict[str, Any], like: Path | None = None) -> list[Path]:
+    """Writes the file, and any data that no file holds yet beside it: all of them, or none.
+
+    It has the comments of the scene file `like`. Returns the data files that are new.
+    """
     writer, parts = _Writer(path), parts | _spelled_out(terrain, **parts)
     try:
         with replacing(path) as temporary:
             document = {"format": FORMAT, "terrain": writer.terrain(terrain)}
             tables = {name: writer.plain(part, name) for name, part in parts.items() if part}
-            text = tomli_w.dumps(
-                document | {name: t for name, t in tables.items() if t or name == "contours"}
-            )
+            document |= {name: table for name, table in tables.items() if table or name == "contours"}
+            text = _typed_like(like, document, parts) or tomli_w.dumps(document)
             try:
                 temporary.write_bytes(text.encode())
             except UnicodeEncodeError:
@@ -50,6 +56,38 @@ def write_scene(path: Path, terrain: Terrain, parts: dict[str, Any]) -> None:
         for made in writer.made:
             made.unlink(missing_ok=True)
         raise
+    return writer.made
+
+
+def _typed_like(like: Path | None, document: dict[str, Any], parts: dict[str, Any]) -> str | None:
+    """None if there is no such file, or nothing in it to keep."""
+    if like is None or like.suffix.lower() != ".toml":
+        return None
+    try:
+        text, _ = read_toml_text(like)
+    except InputError:
+        return None
+    comments = re.findall(r"(?m)^[ \t]*#.*\n", text)
+    if len(text) > _MOST_TYPED and not re.search(r"(?m)(^|\s)#", text):
+        return None
+    from wgterrain.formats.toml_merging import merged
+
+    tables = {name: part[0] if isinstance(part, Sequence) else part for name, part in parts.items() if part}
+    defaults: dict[str, dict[str, Any]] = {
+        name: {
+            it.name: it.default
+            for it in dataclasses.fields(table)
+            if isinstance(it.default, str | int | float)
+        }
+        for name, table in (tables | {"layers": Layer}).items()
+    }
+    defaults |= {"": {name: {} for name in ("material", "sun", "sky")}}
+    defaults["terrain"] = {"exaggeration": 1.0, "curvature": False}
+    try:
+        text = merged(text, document, defaults)
+    except ValueError:
+        text = "".join(comments) + tomli_w.dumps(document)
+    return text.replace("\n", "\r\n") if b"\r\n" in like.read_bytes() else text
 
 
 def _spelled_out(terrain: Terrain, material: Material, **parts: Any) -> dict[str, Any]:
@@ -82,6 +120,7 @@ class _Writer:
         self._saved: dict[int | str, Path] = {}
         self._seen: list[object] = []  # an id is another object's once its own is gone
         self.made: list[Path] = []
+        self._autosaves = Path(os.path.realpath(autosave_folder()))
 
     def terrain(self, terrain: Terrain) -> dict[str, Any]:
         source = source_of(terrain)
@@ -113,6 +152,9 @@ class _Writer:
         if isinstance(value, list | tuple):
             return [self.plain(item, key) for item in value]
         if isinstance(value, Path):
+            if value.is_relative_to(self._autosaves):  # recovered data, which will not stay there
+                digest = hashlib.sha256(value.read_bytes()).hexdigest()
+                value = self._beside(key, digest, value.suffix, partial(shutil.copyfile, value))
             if is_cached(value):  # the scene must outlast the cache
                 value = self._beside(
                     value.stem, value.parent.name, value.suffix, partial(shutil.copyfile, value)

@@ -178,15 +178,11 @@ class Scene:
         return cls.open(fetch_place(Request(place, lon, lat, radius, cell_size, *sources, drape)))
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes a scene .toml. Data that no file holds as it is now goes into new files beside it."""
-        from wgterrain.scene.saving import write_scene
+        """Writes a scene .toml, with the comments of the one that was opened.
 
-        target = user_path(path)
-        if target.suffix.lower() != ".toml":
-            raise InputError(f"{target}: a scene is saved as TOML; end the name with .toml")
-        if found := FileSet(file for file in inputs_of(self) if file.suffix.lower() != ".toml").find(target):
-            raise InputError(f"{target}: is {found}, which the scene reads; choose another name")
-        write_scene(target, self.terrain, parts_of(self))
+        Data that no file holds as it is now goes into new files beside it.
+        """
+        save_scene(self, user_path(path))
 
 
 # The package's own ways into a scene. As methods they would be public, and kept for ever.
@@ -195,6 +191,21 @@ class Scene:
 def path_of(scene: Scene) -> Path | None:
     """What `Scene.open` was given."""
     return scene._path  # noqa: SLF001
+
+
+def set_path(scene: Scene, path: Path | None) -> None:
+    vars(scene)["_path"] = path
+
+
+def save_scene(scene: Scene, target: Path) -> list[Path]:
+    """Returns the data files that it made."""
+    from wgterrain.scene.saving import write_scene
+
+    if target.suffix.lower() != ".toml":
+        raise InputError(f"{target}: a scene is saved as TOML; end the name with .toml")
+    if found := FileSet(file for file in inputs_of(scene) if file.suffix.lower() != ".toml").find(target):
+        raise InputError(f"{target}: is {found}, which the scene reads; choose another name")
+    return write_scene(target, scene.terrain, parts_of(scene), path_of(scene))
 
 
 def sun_of(scene: Scene) -> Sun:

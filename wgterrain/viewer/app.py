@@ -3,27 +3,39 @@
 import logging
 import math
 import time
-from contextlib import ExitStack
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Self
+
+import numpy as np
 
 from wgterrain.errors import InputError
 from wgterrain.gpu.commands import Commands, Target
 from wgterrain.render.post.present import Presenter
-from wgterrain.render.settings import Settings, checked_scene, checked_size, checked_supersample
+from wgterrain.render.settings import Settings
+from wgterrain.render.view import View
+from wgterrain.scene.camera import Camera
 from wgterrain.scene.scene import Scene
+from wgterrain.viewer import dropping, pacing
+from wgterrain.viewer.canvas import CanvasWindow
 from wgterrain.viewer.controls import Controls
 from wgterrain.viewer.editor import Editor
+from wgterrain.viewer.events import Event
 from wgterrain.viewer.hud import draw_hud
+from wgterrain.viewer.navigation import Point
 from wgterrain.viewer.overlay import Overlay
 from wgterrain.viewer.pacing import STILL, Pacer, Quality
 from wgterrain.viewer.painter import Painter
 from wgterrain.viewer.panel import Panel
 from wgterrain.viewer.picking import Pixel
-from wgterrain.viewer.window import Event, Window
+from wgterrain.viewer.walking import SURVEY_PX
 
 if TYPE_CHECKING:
     from wgterrain.render.figure.on_screen import SpritePainter
+    from wgterrain.viewer.window import Window
 
 log = logging.getLogger(__name__)
 
@@ -31,39 +43,21 @@ _HARDWARE_TARGET_S = 1 / 30
 _SOFTWARE_TARGET_S = 1 / 16
 _SOFTWARE_PIXELS = 80_000  # a first guess at what software draws in that time
 _WATCH_S = 0.25  # how often an idle window looks at the scene file, and lets Ctrl-C through
+_HIDDEN_S = 1 / 30  # how often a program is called while there is nothing to draw
 _LAYOUTS = 3  # that ImGui may need after a change, to size a window and then to fill it
 
 
-def view(
-    scene: Scene,
-    size: tuple[int, int] = (1280, 720),
-    *,
-    backend: str | None = None,
-    adapter: str | None = None,
-    tier: int | str | None = None,
-    pixel_error: float = 1.0,
-    max_error: float | None = None,
-    budget: int | None = None,
-    antialias: bool = True,
-    supersample: int = 1,
-    occlusion: bool = True,
-    pool_mb: float | None = None,
-    view: str = "textured",
-) -> None:
-    """Opens the window, and returns when it is closed. The arguments are those of `Renderer`.
+def _own_window(size: tuple[int, int], backend: str | None, adapter: str | None) -> "Window":
+    from wgterrain.viewer.window import Window
 
-    Sculpting and the panel change `scene` itself.
-    """
-    scene = checked_scene(scene)
-    settings = Settings(tier, pixel_error, max_error, budget, antialias, occlusion, pool_mb, view)
-    supersample = checked_supersample(supersample)
-    with App(scene, checked_size(size), settings, backend, adapter, supersample) as app:
-        while not app.editor.is_done:
-            app.step()
+    return Window(size, backend, adapter)
 
 
 class App:
-    """`presents` counts what reached the screen. `quality` is that of the picture on it."""
+    """`presents` counts what reached the screen. `quality` is that of the picture on it.
+
+    With `before_frame`, it never idles. While `is_patient`, a change is drawn sharp at once.
+    """
 
     def __init__(
         self,
@@ -73,11 +67,14 @@ class App:
         backend: str | None = None,
         adapter: str | None = None,
         supersample: int = 1,
+        canvas: CanvasWindow | None = None,
     ) -> None:
         with ExitStack() as opened:
-            self.window = window = Window(size, backend, adapter)
+            self.window = window = canvas or _own_window(size, backend, adapter)
             opened.callback(window.close)
             self.editor = Editor(scene, settings, window.size)
+            opened.callback(lambda: self.editor.history.close())
+            self.editor.survey = self._survey
             self.controls = Controls(self.editor)
             self.painter = Painter(window.adapter, self.editor, supersample)
             self._gpu = gpu = self.painter.driver.gpu
@@ -93,7 +90,8 @@ class App:
             window.set_title(self.editor.title)
             window.show()
             self._opened = opened.pop_all()
-        self.presents = 0
+        self.presents, self.is_patient = 0, False
+        self.before_frame: Callable[[], None] | None = None
         self.quality: Quality | None = None
         self._drawn_look: object = None
         self._is_unfinished = False  # the still picture lacks pages, or the pool has grown since
@@ -108,11 +106,21 @@ class App:
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         with self._opened:
-            if kind and self.editor.sculptor.is_unsaved:  # nobody can be asked now
-                with self.editor.reporting():
-                    path = self.editor.names.heights()
-                    self.editor.scene.terrain.save(path)
-                    log.warning("the window has stopped; its unsaved edits are in %s", path)
+            editor = self.editor
+            with suppress(InputError):
+                editor.put_down()
+            with editor.reporting():  # nobody can be asked now
+                if path := editor.document.autosave(editor.navigator.camera):
+                    log.warning("the next start offers the unsaved changes, which are kept in %s", path)
+            if kind and editor.history.is_ground_unsaved:
+                with editor.reporting():
+                    editor.scene.terrain.save(path := editor.names.heights())
+                    log.warning("the window has stopped; its unsaved heights are in %s", path)
+
+    @property
+    def is_at_rest(self) -> bool:
+        """Whether nothing has been drawn for a moment."""
+        return time.monotonic() - self._drawn_at > pacing.SETTLE_S or self.quality == STILL
 
     @property
     def is_idle(self) -> bool:
@@ -122,18 +130,25 @@ class App:
     def step(self) -> None:
         """Waits for something to do, but not for long, and does it."""
         editor, window = self.editor, self.window
+        self.overlay.select()
         events = window.events(min(self._wait_s(), _WATCH_S))
         now = time.monotonic()
         if not (is_hidden := window.is_hidden):
             editor.size, self.overlay.density = window.size, window.density
+        editor.navigator.water_level = editor.scene.water.level if editor.scene.water else None
         self.controls.advance(now)
         for event in events:
             self._route(event)
-        self.controls.follow()
+        self.controls.follow(animates=self.before_frame is not None)
+        if self.before_frame and not editor.is_done:
+            with editor.history.unrecorded():
+                self.before_frame()
         messages = editor.notice, editor.fault
         if now - self._watched_at >= _WATCH_S and not is_hidden:
             self._watched_at = now
             editor.follow_file()
+        if not (self.controls.is_dragging or self.overlay.is_sliding or editor.is_on_trial):
+            editor.autosave(now)
         if editor.notice and now > editor.notice.until:
             editor.notice = None
         if (editor.notice, editor.fault) != messages:
@@ -145,11 +160,28 @@ class App:
             self._draw(quality, now)
         elif self._layouts_left or self._shown_overlay is None:
             self._present(self._lay_out(now))
+        if not (self.controls.is_dragging or self.overlay.is_sliding) and self._is_drawn:
+            editor.history.commit()
+
+    def present_again(self) -> None:
+        self._shown_overlay = None
+        self._present(self._lay_out(time.monotonic()))
+
+    def _survey(self, camera: Camera) -> Point:
+        driver, view = self.painter.driver, View.of(camera, (SURVEY_PX, SURVEY_PX), self.editor.time_s)
+        driver.scene, driver.settings = (
+            self.editor.drawn_scene,
+            replace(self.editor.settings, view="textured"),
+        )
+        self._drawn_look = None
+        while (finished := driver.finish(driver.draw(view, read="gbuffer"))) is None:
+            pass
+        return np.asarray(finished[0]["position"])
 
     def _wait_s(self) -> float:
         editor = self.editor
         if self.window.is_hidden:
-            return math.inf
+            return _HIDDEN_S if self.before_frame else math.inf
         if self._layouts_left or self._is_stale:
             return 0.0
         if self._is_unfinished or editor.wants_screenshot:
@@ -160,7 +192,11 @@ class App:
 
     @property
     def _is_stale(self) -> bool:
-        return self.editor.is_on_trial or self._look != self._drawn_look
+        return bool(self.before_frame) or not self._is_drawn
+
+    @property
+    def _is_drawn(self) -> bool:
+        return not self.editor.is_on_trial and self._look == self._drawn_look
 
     @property
     def _look(self) -> object:
@@ -183,12 +219,15 @@ class App:
                 setattr(controls, name, down)
             case Event("key", name, False):
                 controls.release(name)
-            case Event("key", name) if not overlay.is_typing:
+            case Event("key", name) if not overlay.is_typing or (name == "escape" and self.editor.question):
                 controls.press(name)
             case Event("button", name, down):
                 (controls.button_down if down else controls.button_up)(name)
             case Event("wheel", notches):
                 controls.wheel(notches)
+            case Event("drop", name):
+                with self.editor.reporting():
+                    dropping.take(self.editor, Path(name), controls.ground())
             case Event("expose"):
                 self._shown_overlay = None
             case Event("close"):
@@ -204,7 +243,7 @@ class App:
                 self.painter.load()
                 return None
             return STILL
-        if self.editor.wants_screenshot:
+        if self.editor.wants_screenshot or (is_stale and self.is_patient):
             return STILL
         return self.pacer.plan(is_stale, now, self.editor.size)
 
@@ -214,10 +253,13 @@ class App:
         try:
             painter.begin(quality)
         except InputError as error:
-            if not editor.refuse(str(error)):
-                raise
-            self._drawn_look = None
-            return
+            is_users = (
+                not self.before_frame or editor.history.has_changes
+            )  # a program hears of its own faults
+            if is_users and editor.refuse(str(error)):
+                self._drawn_look = None
+                return
+            raise
         self._drawn_look, self.quality, self._shown_overlay = self._look, quality, None
         editor.accept()
         overlay = self._lay_out(now)  # while the GPU draws

@@ -2,9 +2,11 @@
 
 import math
 from collections.abc import Callable, Collection
+from functools import partial
 from typing import NamedTuple
 
-from wgterrain.viewer import picking
+from wgterrain.scene.terrain import field_of
+from wgterrain.viewer import dropping, picking
 from wgterrain.viewer.editor import Editor
 from wgterrain.viewer.navigation import Point
 from wgterrain.viewer.picking import Pixel
@@ -24,6 +26,38 @@ class Binding(NamedTuple):
     action: Callable[[Editor], object] | None = None  # for a single key
 
 
+def _resize(editor: Editor, factor: float) -> None:
+    (editor.placer if editor.sculptor.brush == "prop" else editor.sculptor).resize(factor)
+
+
+def _turn(editor: Editor, degrees: float) -> None:
+    if editor.sculptor.brush == "prop":
+        editor.placer.turn(degrees)
+    else:
+        editor.sculptor.stamp_heading = (editor.sculptor.stamp_heading + degrees) % 360
+
+
+def _delete(editor: Editor) -> None:
+    if editor.sculptor.brush == "prop":
+        editor.placer.delete()
+
+
+_TOOLS = {
+    "5": ("raise", "Raise"),
+    "6": ("lower", "Lower"),
+    "7": ("smooth", "Smooth"),
+    "8": ("flatten", "Flatten"),
+    "9": ("erode", "Erode"),
+    "N": ("noise", "Noise"),
+    "R": ("ramp", "Ramp"),
+    "M": ("stamp", "Stamp"),
+    "B": ("paint", "Paint a layer"),
+    "G": ("plant", "Plant"),
+    "H": ("hole", "Cut holes"),
+    "J": ("tile", "Set tiles"),
+    "O": ("prop", "Props"),
+    "0": (None, "No tool"),
+}
 KEYS = {
     "Move": [
         Binding("Drag", "Orbit the point under the cursor; flying or walking, look round"),
@@ -45,29 +79,34 @@ KEYS = {
         Binding("Tab", "Hide or show the panel", lambda editor: editor.toggle("shows_panel")),
         Binding("F1", "These keys", lambda editor: editor.toggle("shows_keys")),
     ],
-    "Sculpt": [
-        Binding("5", "Raise", lambda editor: editor.set_brush("raise")),
-        Binding("6", "Lower", lambda editor: editor.set_brush("lower")),
-        Binding("7", "Smooth", lambda editor: editor.set_brush("smooth")),
-        Binding("8", "Flatten", lambda editor: editor.set_brush("flatten")),
-        Binding("0", "No brush", lambda editor: editor.set_brush(None)),
-        Binding("Drag", "Sculpt; with Ctrl, turn the camera"),
-        Binding("[", "Smaller brush; also Ctrl+wheel", lambda editor: editor.sculptor.resize(0.8)),
-        Binding("]", "Larger brush", lambda editor: editor.sculptor.resize(1.25)),
-        Binding("Ctrl+Z", "Undo", lambda editor: editor.sculptor.undo()),
-        Binding("Ctrl+Y", "Redo; also Ctrl+Shift+Z", lambda editor: editor.sculptor.redo()),
+    "Make": [
+        *(
+            Binding(key, meaning, partial(Editor.set_brush, brush=tool))
+            for key, (tool, meaning) in _TOOLS.items()
+        ),
+        Binding("Drag", "Use the tool; with Ctrl, turn the camera"),
+        Binding("[", "Smaller brush or prop; also Ctrl+wheel", lambda editor: _resize(editor, 0.8)),
+        Binding("]", "Larger brush or prop", lambda editor: _resize(editor, 1.25)),
+        Binding(",", "Turn the prop or stamp left", lambda editor: _turn(editor, -15)),
+        Binding(".", "Turn it right", lambda editor: _turn(editor, 15)),
+        Binding("Delete", "Delete the prop", _delete),
     ],
     "Keep": [
+        Binding("Ctrl+Z", "Undo", Editor.undo),
+        Binding("Ctrl+Y", "Redo; also Ctrl+Shift+Z", Editor.redo),
+        Binding("Ctrl+O", "Open a file; or drop it on the window", dropping.ask_to_open),
+        Binding("Ctrl+S", "Save", Editor.save_scene),
+        Binding("Ctrl+Shift+S", "Save as", Editor.ask_to_save_as),
+        Binding("Ctrl+E", "Save the heights alone", Editor.save_heights),
         Binding("F12", "Save a screenshot", Editor.want_screenshot),
         Binding("P", "Add the camera to poses.csv", Editor.keep_pose),
-        Binding("Ctrl+S", "Save the scene, its camera and any edits", Editor.save_scene),
-        Binding("Ctrl+Shift+S", "Save the heights alone", Editor.save_heights),
         Binding("F5", "Open the files again", Editor.reload),
         Binding("Escape", "Quit", Editor.quit),
     ],
 }
 _ACTIONS = {one.keys.lower(): one.action for group in KEYS.values() for one in group if one.action}
 _ACTIONS["ctrl+shift+z"] = _ACTIONS["ctrl+y"]
+_ACTIONS["backspace"] = _ACTIONS["delete"]  # which is what a Mac's key of that name sends
 
 
 class Controls:
@@ -76,7 +115,7 @@ class Controls:
     def __init__(self, editor: Editor) -> None:
         self._editor = editor
         self.pointer: Pixel | None = None  # None when it is off the picture
-        self.shift = self.ctrl = False
+        self.shift = self.ctrl = self._inverts = False
         self._held: dict[str, float] = {}  # and for how many seconds
         self._drag: tuple[str, str, Point | None] | None = None  # the button, what it does, and about where
         self._dragged_to: Pixel = (0, 0)
@@ -121,8 +160,14 @@ class Controls:
             return
         terrain, shot, mode = editor.scene.terrain, editor.view, editor.navigator.mode
         self._dragged_to = pixel
-        if button == "left" and editor.sculptor.brush and not self.ctrl:
-            self._drag = button, "brush", None
+        if button == "left" and editor.sculptor.brush == "prop" and not self.ctrl:
+            self._drag = button, "prop", None
+            with editor.reporting():
+                editor.put_down()
+                editor.placer.grab(*shot.ray(pixel), self.ground(), places=self.shift)
+        elif button == "left" and editor.sculptor.brush and not self.ctrl:
+            editor.put_down()
+            self._drag, self._inverts = (button, "brush", None), self.shift
             self._brush(_TAP_S)
             self._seconds = 0.0
         elif mode != "orbit" and button != "middle":
@@ -137,14 +182,16 @@ class Controls:
         if self._drag and self._drag[0] == button:
             self._follow_drag(self._seconds)
             self._drag = None
-            self._editor.sculptor.lift()
+            with self._editor.reporting():
+                self._editor.sculptor.lift()
 
     def wheel(self, notches: float) -> None:
         editor = self._editor
         if self.pointer is None or editor.question:
             return
         if self.ctrl and editor.sculptor.brush:
-            editor.sculptor.resize(1.12**notches)
+            with editor.reporting():
+                _resize(editor, 1.12**notches)
         elif editor.navigator.mode == "walk":
             editor.navigator.advance(min(abs(notches), 4) / 2, (0, 1 if notches > 0 else -1, 0), self.shift)
         else:
@@ -158,11 +205,11 @@ class Controls:
         self._editor.navigator.advance(self._seconds, _way(self._held), self.shift)
         self._held = {key: seconds + self._seconds for key, seconds in self._held.items()}
 
-    def follow(self) -> None:
+    def follow(self, animates: bool = False) -> None:
         """Carries out the drag. Wind and waves run while the camera moves, which is drawn anyway."""
         editor = self._editor
         self._follow_drag(self._seconds)
-        if editor.animates or editor.navigator.camera is not self._camera:
+        if animates or editor.animates or editor.navigator.camera is not self._camera:
             editor.time_s += self._seconds
         self._camera = editor.navigator.camera
 
@@ -172,24 +219,27 @@ class Controls:
         asked, (last_asked, at, reading) = (self.pointer, editor.look), self._reading
         may_lag = (self.is_active or self._drag) and not editor.sculptor.brush
         if asked != last_asked and not (may_lag and now - at < _READING_EVERY_S):
-            hit = self._ground()
+            hit = self.ground()
             reading = None if hit is None else picking.read_ground(editor.scene.terrain, hit)
             self._reading = asked, now, reading
         return reading
 
-    def _ground(self) -> Point | None:
-        editor = self._editor
-        return (
-            None
-            if self.pointer is None
-            else picking.ground_under(editor.scene.terrain, editor.view, self.pointer)
-        )
+    def ground(self) -> Point | None:
+        """Under the pointer. The tool for holes finds the ground that was cut away too."""
+        editor, field = self._editor, field_of(self._editor.scene.terrain)
+        if self.pointer is None:
+            return None
+        opacity, field.opacity = field.opacity, None if editor.sculptor.brush == "hole" else field.opacity
+        try:
+            return picking.ground_under(editor.scene.terrain, editor.view, self.pointer)
+        finally:
+            field.opacity = opacity
 
     def _brush(self, seconds: float) -> None:
         editor = self._editor
-        if editor.sculptor.brush and (hit := self._ground()) is not None:
+        if editor.sculptor.brush not in (None, "prop") and (hit := self.ground()) is not None:
             with editor.reporting():
-                editor.sculptor.dab(hit[0], hit[1], seconds)
+                editor.sculptor.dab(hit[0], hit[1], seconds, self._inverts)
 
     def _follow_drag(self, seconds: float) -> None:
         if self._drag is None or self.pointer is None:
@@ -199,6 +249,9 @@ class Controls:
         self._dragged_to = self.pointer
         if kind == "brush":
             self._brush(seconds)
+        elif kind == "prop":
+            if (right or down) and (hit := self.ground()) is not None:
+                editor.placer.drag(hit)
         elif (right or down) and kind == "pan" and anchor is not None:
             editor.navigator.pan(anchor, *editor.view.ray(self.pointer)[::-1])
         elif right or down:

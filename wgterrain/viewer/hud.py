@@ -1,18 +1,25 @@
 """What is written and drawn over the picture, but for the panel."""
 
 import itertools
+import os
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
 
 import numpy as np
 from imgui_bundle import ImVec2, ImVec4, imgui
 
 from wgterrain.render.view import View
+from wgterrain.scene.cutouts import Prop
 from wgterrain.viewer.controls import KEYS
 from wgterrain.viewer.editor import Editor
 from wgterrain.viewer.navigation import Point
 from wgterrain.viewer.overlay import ACCENT, Overlay, printable
 from wgterrain.viewer.picking import Reading, centre_of
+from wgterrain.viewer.session import Question
 
 MARGIN = 10
+_FILES_PX = 440
 _ERROR = ImVec4(1.0, 0.55, 0.5, 1.0)
 
 
@@ -20,8 +27,11 @@ def draw_hud(overlay: Overlay, editor: Editor, reading: Reading | None) -> None:
     width, height = imgui.get_io().display_size
     if editor.frozen:
         _frustum(overlay, editor, editor.frozen)
-    if reading and editor.sculptor.brush and not editor.question:
-        _brush_ring(overlay, editor, reading.position)
+    if editor.sculptor.brush == "prop":
+        if prop := editor.placer.chosen:
+            _box(overlay, editor, prop)
+    elif reading and editor.sculptor.brush and not editor.question:
+        _footprint(overlay, editor, reading.position)
     if reading and editor.shows_panel:
         with overlay.box("reading", (width - MARGIN, height - MARGIN), (1, 1), solid=False):
             imgui.text_unformatted(describe(reading))
@@ -42,11 +52,41 @@ def draw_hud(overlay: Overlay, editor: Editor, reading: Reading | None) -> None:
         imgui.set_next_window_bg_alpha(1)
         with overlay.box("question", (width / 2, height / 2), (0.5, 0.5)):
             _paragraph(question.text, min(440, width - 4 * MARGIN))
+            is_entered = question.typed is not None and _file_field(question)
             imgui.spacing()
-            for key, label, _ in (*question.answers, ("escape", "Cancel", None)):
-                if imgui.button(f"{label} ({key.capitalize()})"):
+            for count, (key, label, _) in enumerate((*question.answers, ("escape", "Cancel", None))):
+                if count % 3:
+                    imgui.same_line()
+                if imgui.button(f"{label} ({key.capitalize()})") or (is_entered and key == "enter"):
                     editor.answer(key)
-                imgui.same_line()
+
+
+def _file_field(question: Question) -> bool:
+    """A path to type, over the files that it may mean. Returns whether Enter was pressed."""
+    if question.is_new:
+        imgui.set_keyboard_focus_here()
+        question.is_new = False
+    imgui.set_next_item_width(_FILES_PX)
+    flags = imgui.InputTextFlags_.enter_returns_true.value | imgui.InputTextFlags_.auto_select_all.value
+    is_entered, question.typed = imgui.input_text("##path", printable(question.typed or ""), flags)
+    imgui.begin_child("files", ImVec2(_FILES_PX, min(170, imgui.get_io().display_size.y / 3)))
+    for shown, path in _entries(question.typed):
+        if imgui.selectable(printable(shown).replace("##", "# #"), False)[0]:
+            question.typed = path
+    imgui.end_child()
+    return is_entered
+
+
+@lru_cache(1)
+def _entries(typed: str) -> list[tuple[str, str]]:
+    """Of the folder that a typed path is in: each one's name, and its path."""
+    folder, names = Path(typed + "_").parent, [f"..{os.sep}"]
+    with suppress(OSError, ValueError):
+        found = (it.name + os.sep * it.is_dir() for it in os.scandir(folder) if not it.name.startswith("."))
+        names += sorted(
+            itertools.islice(found, 2000), key=lambda name: (not name.endswith(os.sep), name.lower())
+        )
+    return [(name, os.path.normpath(folder / name) + os.sep * name.endswith(os.sep)) for name in names]
 
 
 def describe(reading: Reading) -> str:
@@ -95,11 +135,31 @@ def _lines(overlay: Overlay, view: View, starts: Point, ends: Point) -> None:
             drawing.add_line(ImVec2(*a), ImVec2(*b), color, 1.5)
 
 
-def _brush_ring(overlay: Overlay, editor: Editor, centre: Point) -> None:
-    angles = np.linspace(0, 2 * np.pi, 41)
-    x, y = centre[:2, None] + editor.sculptor.radius_m * np.array([np.cos(angles), np.sin(angles)])
-    ring = np.column_stack([x, y, editor.scene.terrain.height_at(x, y)])
-    _lines(overlay, editor.view, ring[:-1], ring[1:])
+def _on_ground(overlay: Overlay, editor: Editor, outline: Point, z: float) -> None:
+    """A line through those x and y. Over a hole, it is at `z`."""
+    line = np.column_stack([outline, np.nan_to_num(editor.scene.terrain.height_at(*outline.T), nan=z)])
+    _lines(overlay, editor.view, line[:-1], line[1:])
+
+
+def _footprint(overlay: Overlay, editor: Editor, centre: Point) -> None:
+    """The outer ring is the brush's reach, and the inner one is where it has half its strength."""
+    sculptor, angles = editor.sculptor, np.linspace(0, 2 * np.pi, 41)
+    ring = np.column_stack([np.sin(angles), np.cos(angles)])
+    if sculptor.brush == "stamp":
+        angles += np.radians(sculptor.stamp_heading)
+        ring = np.column_stack([np.sin(angles), np.cos(angles)]) / np.abs(ring).max(1, keepdims=True)
+    _on_ground(overlay, editor, centre[:2] + sculptor.radius_m * ring, centre[2])
+    if sculptor.brush not in ("stamp", "hole", "tile") and sculptor.falloff > 0.1:
+        half_m = sculptor.radius_m * (1 - 0.46 * sculptor.falloff)
+        _on_ground(overlay, editor, centre[:2] + half_m * ring[::2], centre[2])
+    if sculptor.brush == "ramp" and sculptor.start:
+        _on_ground(overlay, editor, np.linspace(sculptor.start, centre[:2], 24), centre[2])
+
+
+def _box(overlay: Overlay, editor: Editor, prop: Prop) -> None:
+    corners = editor.placer.corners(prop)
+    starts, ends = np.array([(i, i | bit) for i in range(8) for bit in (1, 2, 4) if not i & bit]).T
+    _lines(overlay, editor.view, corners[starts], corners[ends])
 
 
 def _frustum(overlay: Overlay, editor: Editor, frozen: View) -> None:

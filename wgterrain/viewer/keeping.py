@@ -45,6 +45,13 @@ class Names:
     def scene(self) -> Path:
         return self._own("view", ".toml")
 
+    def copy_of(self, path: Path | None) -> Path:
+        """A free name beside a scene file."""
+        if path is None:
+            return self.scene()
+        paths = (path.with_stem(f"{path.stem[:80]}-{number}") for number in itertools.count(2))
+        return next(path for path in paths if not os.path.lexists(path))
+
     def heights(self) -> Path:
         return self._own("edited", ".tif")
 

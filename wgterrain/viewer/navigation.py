@@ -18,6 +18,7 @@ HEIGHTS_PER_S = 1.0  # the speed, in heights above the ground
 _SLOWEST_CLEARANCES = 4.0  # nearer the ground than this, the speed falls no further
 _PACE_S = 1 / 30  # the speed is set on this clock and not once a frame, so every frame rate takes one path
 _LOOK_AHEAD_M = 20.0  # a walk starts level or, facing uphill, looking at the ground this far on
+_AFLOAT_M = 0.5
 _ZOOM_A_NOTCH = 0.2
 _ZOOM_EASE_S = 0.06
 _STEEPEST = math.radians(89.5)
@@ -42,6 +43,8 @@ class Navigator:
     def __init__(self, terrain: Terrain, camera: Camera) -> None:
         self.terrain, self.mode = terrain, "orbit"
         self._stature_m = EYE_HEIGHT_M
+        self._held: Camera | None = None
+        self.water_level: float | None = None
         self.jump(camera)
 
     def jump(self, camera: Camera) -> None:
@@ -54,6 +57,15 @@ class Navigator:
         self._zoom_left, self._zoom_to = 0.0, self._eye
         self.camera = camera
         self.settle()
+
+    def hold(self, camera: Camera) -> None:
+        """Exactly that camera, wherever it is, until the user moves it."""
+        self.mode = "fly" if self.mode == "walk" else self.mode
+        self.jump(camera)
+        self.camera, self._eye, self._held = camera, np.array(camera.eye), camera
+
+    def step_to(self, spot: Point) -> None:
+        self._eye = np.array([*spot, self._floor(spot)])
 
     @property
     def is_gliding(self) -> bool:
@@ -81,7 +93,8 @@ class Navigator:
 
     def settle(self) -> None:
         """Follows ground that has changed."""
-        if not self._width_m and not np.array_equal(self._allowed(self._eye), self._eye):
+        is_free = not self._width_m and self.camera is not self._held
+        if is_free and not np.array_equal(self._allowed(self._eye), self._eye):
             self._place(self._eye)
 
     def lift(self, metres: float) -> None:
@@ -178,6 +191,9 @@ class Navigator:
         if self.mode == "walk":
             eye = np.array([*np.clip(eye[:2], 0, field_of(self.terrain).extent_m), eye[2]])
             z, _ = self._ground(eye)
+            if self.water_level is not None and not math.isnan(z):  # a walker wades, and then swims
+                level_z = field_of(self.terrain).drawn_z(eye[0], eye[1], self.water_level)
+                z = max(z, level_z + _AFLOAT_M - min(self._stature_m, EYE_HEIGHT_M))
             return eye if math.isnan(z) else np.array([*eye[:2], z + self._stature_m])
         if self._width_m:
             return eye

@@ -11,8 +11,8 @@ import wgpu
 from imgui_bundle import ImVec2, ImVec4, imgui
 from wgpu.utils.imgui import ImguiWgpuBackend
 
+from wgterrain.viewer.events import Event
 from wgterrain.viewer.picking import Pixel
-from wgterrain.viewer.window import Event
 
 ACCENT = (0.93, 0.66, 0.25)
 _FONT_PX = 15.0
@@ -71,12 +71,21 @@ class Overlay:
         self._has_popup = False
         self._clock = time.monotonic()
 
+    def select(self) -> None:
+        """Each viewer has a context of its own."""
+        imgui.set_current_context(self._context)
+
     def close(self) -> None:
+        self.select()
         imgui.destroy_context(self._context)
 
     @property
     def is_typing(self) -> bool:
         return self._io.want_text_input
+
+    @property
+    def is_sliding(self) -> bool:
+        return bool(self._context.active_id)
 
     @property
     def has_input(self) -> bool:

@@ -18,7 +18,8 @@ def _lowered(table: Any) -> Tables:
 class Reloader:
     """Only the tables that changed in the file are taken up, so flags, the panel and edits keep the rest."""
 
-    def __init__(self, scene: Scene, path: Path) -> None:
+    def __init__(self, scene: Scene, path: Path, is_saved: bool = False) -> None:
+        """If the scene has just been saved there, the file holds all that flags gave."""
         self.path = path
         self._is_toml = path.suffix.lower() == ".toml"
         self._seen = self._stamp()
@@ -30,8 +31,12 @@ class Reloader:
         in_file = _lowered(self._tables.get("terrain"))
         if isinstance(in_file.get("opacity"), str):
             in_file["opacity"] = (path.parent / in_file["opacity"]).absolute()
-        keys = source.keys if (source := source_of(scene.terrain)) else {}
+        keys = source.keys if (source := source_of(scene.terrain)) and not is_saved else {}
         self._overrides = {key: value for key, value in keys.items() if repr(value) != repr(in_file.get(key))}
+
+    @property
+    def is_behind(self) -> bool:
+        return self._stamp() != self._seen
 
     def has_changed(self) -> bool:
         """Since this was last asked."""

@@ -1,32 +1,18 @@
 """ImGui's controls, each with the change that it makes."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from imgui_bundle import ImVec2, ImVec4, imgui
 
 from wgterrain.viewer.editor import Editor
-from wgterrain.viewer.overlay import ACCENT
+from wgterrain.viewer.overlay import ACCENT, printable
 
 FIELD_WIDTH = 150
 _CLAMPED = imgui.SliderFlags_.clamp_on_input.value
 _LOGARITHMIC = imgui.SliderFlags_.logarithmic.value
-
-
-def choice(options: Sequence[str], chosen: str | None) -> str | None:
-    """A row of buttons, and the one that was clicked."""
-    width = (imgui.get_content_region_avail().x - 3 * (len(options) - 1)) / len(options)
-    clicked = None
-    for index, option in enumerate(options):
-        if index:
-            imgui.same_line(0, 3)
-        lit = (imgui.Col_.button, imgui.Col_.button_hovered) if option == chosen else ()
-        for part in lit:
-            imgui.push_style_color(part.value, ImVec4(*ACCENT, 0.6))
-        if imgui.button(option.capitalize(), ImVec2(width, 0)):
-            clicked = option
-        imgui.pop_style_color(len(lit))
-    return clicked
 
 
 class Widgets:
@@ -86,11 +72,56 @@ class Widgets:
         self.note(label)
         imgui.end_disabled()
 
+    def file_button(self, label: str, action: Callable[[Path], object]) -> None:
+        self.button(label, lambda: self._editor.ask_for_file(label, "Open", action))
+
     def menu(self, label: str, options: Sequence[Any], chosen: Any, change: Callable[[Any], object]) -> None:
-        changed, index = imgui.combo(
-            label, options.index(chosen), [str(one) for one in options], len(options)
-        )
+        """With nothing chosen, it is a list of things to do."""
+        flags = imgui.ComboFlags_.height_large.value
+        is_open = imgui.begin_combo(label, _shown("" if chosen is None else chosen), flags)
+        if not is_open:
+            self.note(label)
+            return
+        for index, option in enumerate(options):
+            if imgui.selectable(f"{_shown(option)}##{index}", option == chosen)[0]:
+                with self._editor.reporting():
+                    change(option)
+            self.note(str(option))
+        imgui.end_combo()
+
+    def choice(self, options: Sequence[str], chosen: str | None, change: Callable[[str], object]) -> None:
+        """A row of buttons."""
+        width = (imgui.get_content_region_avail().x - 3 * (len(options) - 1)) / len(options)
+        for index, option in enumerate(options):
+            if index:
+                imgui.same_line(0, 3)
+            lit = (imgui.Col_.button, imgui.Col_.button_hovered) if option == chosen else ()
+            for part in lit:
+                imgui.push_style_color(part.value, ImVec4(*ACCENT, 0.6))
+            if imgui.button(option.capitalize(), ImVec2(width, 0)):
+                with self._editor.reporting():
+                    change(option)
+            self.note(option.capitalize())
+            imgui.pop_style_color(len(lit))
+
+    def color(self, label: str, value: str, change: Callable[[str], object]) -> None:
+        """As "#rrggbb"."""
+        changed, channels = imgui.color_edit3(label, [part / 255 for part in bytes.fromhex(value[1:])])
         self.note(label)
         if changed:
             with self._editor.reporting():
-                change(options[index])
+                change("#" + bytes(round(255 * part) for part in channels).hex())
+
+    def _setter(self, part: str, field: str) -> Callable[[Any], None]:
+        scene = self._editor.scene
+        return lambda value: setattr(scene, part, replace(getattr(scene, part), **{field: value}))
+
+    def _item_setter(self, part: str, index: int, field: str) -> Callable[[Any], None]:
+        scene, items = self._editor.scene, getattr(self._editor.scene, part)
+        return lambda value: setattr(
+            scene, part, [*items[:index], replace(items[index], **{field: value}), *items[index + 1 :]]
+        )
+
+
+def _shown(option: object) -> str:
+    return printable(str(option)).replace("##", "# #")

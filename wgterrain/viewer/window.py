@@ -5,7 +5,7 @@ It uses glfw directly, which can sleep until there is input, refuse a close and 
 
 import ctypes
 import warnings
-from typing import Any, NamedTuple
+from typing import Any
 
 import glfw
 import wgpu
@@ -15,6 +15,7 @@ from wgterrain.errors import DeviceError
 from wgterrain.gpu import compat
 from wgterrain.gpu.adapters import all_adapters, backend_of, describe, device_of, find_adapter
 from wgterrain.viewer import wayland
+from wgterrain.viewer.events import Event
 
 _INSTEAD = "`wgterrain render`, or Renderer in Python, draws pictures with no window"
 _BUTTONS = {
@@ -24,6 +25,7 @@ _BUTTONS = {
 }
 _KEYS = {code: name[4:].lower() for name, code in vars(glfw).items() if name.startswith("KEY_")}
 _KEYS |= {glfw.KEY_LEFT_BRACKET: "[", glfw.KEY_RIGHT_BRACKET: "]", glfw.KEY_KP_ENTER: "enter"}
+_KEYS |= {glfw.KEY_COMMA: ",", glfw.KEY_PERIOD: ".", glfw.KEY_MINUS: "-", glfw.KEY_EQUAL: "="}
 _MODIFIERS = {"shift": "shift", "control": "ctrl", "super": "ctrl"}  # the last is macOS's Command
 _SURFACE_EXTENSIONS = {"x11": b"VK_KHR_xlib_surface", "wayland": b"VK_KHR_wayland_surface"}
 
@@ -33,14 +35,6 @@ def _vulkan_extensions() -> bytes:
     count, found = ctypes.c_uint32(256), ctypes.create_string_buffer(256 * 260)
     ctypes.CDLL("libvulkan.so.1").vkEnumerateInstanceExtensionProperties(None, ctypes.byref(count), found)
     return found.raw
-
-
-class Event(NamedTuple):
-    """`kind` is key, button, move, wheel, char, close or expose."""
-
-    kind: str
-    value: Any = None  # a name, a pixel (None if the pointer has left), notches or a character's code
-    down: bool = False
 
 
 class Window:
@@ -111,6 +105,9 @@ class Window:
         glfw.set_char_callback(handle, lambda _, code: add(Event("char", code)))
         glfw.set_cursor_pos_callback(handle, lambda _, x, y: add(Event("move", self._pixel(x, y))))
         glfw.set_cursor_enter_callback(handle, lambda _, inside: None if inside else add(Event("move")))
+        glfw.set_drop_callback(
+            handle, lambda _, names: self._events.extend(Event("drop", it) for it in names)
+        )
         glfw.set_scroll_callback(handle, lambda _, across, up: add(Event("wheel", up)))
         glfw.set_mouse_button_callback(
             handle, lambda _, button, action, mods: self._on_button(button, action)

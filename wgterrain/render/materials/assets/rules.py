@@ -25,7 +25,7 @@ def rules_table(layers: Sequence[Layer], relief: Span) -> CoverageTable:
     Where no layer matches, the first shows. Each border is a short ramp, half-way at the stated value.
     """
     if all(layer.slope is None and layer.elevation is None for layer in layers):
-        layers = _in_bands(layers, relief)
+        layers = in_bands(layers, relief)
     elevations = [layer.elevation or _EVERYWHERE for layer in layers]
     # A range that ends at 0 or 90 degrees has no border there.
     slopes = [layer.slope or (0, 90) for layer in layers]
@@ -55,7 +55,7 @@ def rules_table(layers: Sequence[Layer], relief: Span) -> CoverageTable:
     return CoverageTable(np.ascontiguousarray(table, np.float32), (low, high))
 
 
-def _in_bands(layers: Sequence[Layer], relief: Span) -> list[Layer]:
+def in_bands(layers: Sequence[Layer], relief: Span) -> list[Layer]:
     """Equal bands of the relief, with the first layer lowest."""
     starts = np.linspace(relief[0], max(relief[1], relief[0] + 1), len(layers), endpoint=False)
     ranged = (dataclasses.replace(it, elevation=(m, math.inf)) for it, m in zip(layers, starts, strict=True))

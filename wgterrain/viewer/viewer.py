@@ -1,0 +1,161 @@
+"""The window as a program sees it."""
+
+import time
+from collections.abc import Callable
+from typing import Any, Self
+
+import wgpu
+
+from wgterrain.errors import InputError
+from wgterrain.render.settings import Settings, checked_scene, checked_size, checked_supersample
+from wgterrain.scene.camera import Camera
+from wgterrain.scene.scene import Scene
+from wgterrain.viewer.app import App
+from wgterrain.viewer.canvas import CanvasWindow
+
+OnFrame = Callable[["Viewer", float], object]
+
+_LOOKS_PER_S = 4  # for what a program has changed in the scene
+
+
+class Viewer:
+    """The window's controls, in a window of their own or on a `canvas` of rendercanvas.
+
+    `on_frame(viewer, seconds)` is called before each frame, with the time since the first. The other arguments
+    are those of `Renderer`. A canvas has its own size, and starts without the panel.
+    """
+
+    def __init__(
+        self,
+        scene: Scene,
+        canvas: Any = None,
+        *,
+        on_frame: OnFrame | None = None,
+        size: tuple[int, int] = (1280, 720),
+        backend: str | None = None,
+        adapter: str | None = None,
+        supersample: int = 1,
+        **settings: Any,
+    ) -> None:
+        if on_frame is not None and not callable(on_frame):
+            raise InputError(f"on_frame: {on_frame!r} must be a function of the viewer and the seconds")
+        scene, size, chosen = checked_scene(scene), checked_size(size), Settings(**settings)
+        supersample = checked_supersample(supersample)
+        self._canvas = None if canvas is None else CanvasWindow(canvas, backend, adapter)
+        self._app = app = App(scene, size, chosen, backend, adapter, supersample, self._canvas)
+        self._is_open, self._is_busy = True, False
+        self._on_frame, self._started_at = on_frame, 0.0
+        self._error: BaseException | None = None
+        if on_frame:
+            app.before_frame = self._before_frame
+        if canvas is not None:
+            app.editor.shows_panel = False
+            canvas.add_event_handler(lambda _: self.close(), "close")
+            canvas.set_update_mode("ondemand", min_fps=_LOOKS_PER_S, max_fps=60)
+            canvas.request_draw(self._draw)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def scene(self) -> Scene:
+        """The one that was given. Change its parts or edit its terrain, and the picture follows."""
+        return self._app.editor.scene
+
+    @property
+    def camera(self) -> Camera:
+        return self._app.editor.navigator.camera
+
+    @camera.setter
+    def camera(self, camera: Camera) -> None:
+        if not isinstance(camera, Camera):
+            raise InputError(f"viewer camera: {camera!r} must be a Camera object")
+        self._app.editor.navigator.hold(camera)
+        if self._canvas and self._is_open:
+            self._canvas.canvas.request_draw()
+
+    def run(self) -> None:
+        """Returns when it is closed. An application with a loop of its own, or a notebook, needs no call."""
+        if not self._canvas:
+            while self._is_open:
+                self._step()
+        elif self._is_open:
+            self._canvas.loop.run()
+        if error := self._error:
+            self._error = None
+            raise error
+
+    def close(self) -> None:
+        """Asks nothing. What the user has left unsaved is offered at the next start."""
+        self._app.editor.is_done = True
+        if not self._is_busy:
+            self._shut()
+
+    def _shut(self, kind: type[BaseException] | None = None) -> None:
+        if self._is_open:
+            self._is_open = False
+            self._app.__exit__(kind)
+
+    def _step(self) -> None:
+        self._is_busy = True
+        try:
+            self._app.step()
+        except BaseException as error:
+            self._shut(type(error))
+            raise
+        finally:
+            self._is_busy = False
+        if self._app.editor.is_done:
+            self._shut()
+
+    def _before_frame(self) -> None:
+        assert self._on_frame
+        self._started_at = self._started_at or time.monotonic()
+        self._on_frame(self, time.monotonic() - self._started_at)
+
+    def _draw(self) -> None:
+        """A cancelled draw leaves the last picture, and costs a notebook no traffic."""
+        app, presents = self._app, self._app.presents
+        assert self._canvas
+        app.is_patient = (
+            not (self._canvas.has_input or app.controls.is_active or self._on_frame) and app.is_at_rest
+        )
+        try:
+            self._step()
+        except Exception as error:  # the canvas would only log it
+            self._error = error
+            raise
+        if self._is_open and not app.is_idle:
+            self._canvas.canvas.request_draw()
+        if not self._is_open or app.presents == presents:
+            if self._is_open and self._canvas.is_on_screen:
+                app.present_again()  # it may have been uncovered
+            else:
+                raise wgpu.DrawCancelled("nothing has changed")
+
+
+def view(
+    scene: Scene,
+    size: tuple[int, int] = (1280, 720),
+    *,
+    backend: str | None = None,
+    adapter: str | None = None,
+    tier: int | str | None = None,
+    pixel_error: float = 1.0,
+    max_error: float | None = None,
+    budget: int | None = None,
+    antialias: bool = True,
+    supersample: int = 1,
+    occlusion: bool = True,
+    pool_mb: float | None = None,
+    view: str = "textured",
+    on_frame: OnFrame | None = None,
+) -> None:
+    """Opens the window, and returns when it is closed. The arguments are those of `Viewer` and `Renderer`.
+
+    The tools and the panel change `scene` itself.
+    """
+    Viewer(**locals()).run()
