@@ -21,8 +21,8 @@ from wgterrain.gpu.adapters import describe
 from wgterrain.render.settings import Settings
 from wgterrain.scene.demo import demo_scene
 from wgterrain.viewer.app import App
+from wgterrain.viewer.events import Event
 from wgterrain.viewer.pacing import STILL
-from wgterrain.viewer.window import Event
 
 SIZE = (1280, 720)
 

@@ -3,12 +3,14 @@ import pytest
 from drawing import hills
 
 import wgterrain as wt
-from wgterrain.viewer import sculpting
+from wgterrain.viewer import history
+from wgterrain.viewer.history import History
 from wgterrain.viewer.sculpting import BRUSHES, Sculptor
 
 
 def sculptor_of(heights, brush, cell=(2, 3)):
-    sculptor = Sculptor(wt.Terrain(heights, cell))
+    sculptor = Sculptor(scene := wt.Scene(wt.Terrain(heights, cell)))
+    sculptor.history = History(scene)
     sculptor.brush, sculptor.radius_m = brush, 20
     return sculptor
 
@@ -17,6 +19,7 @@ def stroke(sculptor, *points, seconds=0.2):
     for point in points:
         sculptor.dab(*point, seconds)
     sculptor.lift()
+    sculptor.history.commit()
     return sculptor.terrain.heights.copy()
 
 
@@ -60,31 +63,31 @@ def test_undo_and_redo_give_back_every_bit_and_voids_stay(brush):
     assert np.array_equal(np.isnan(states[2]), np.isnan(heights))
     assert all(np.nanmax(np.abs(b - a)) > 0.1 for a, b in (states[:2], states[1:]))
     for action, index in ("undo", 1), ("undo", 0), ("undo", 0), ("redo", 1), ("redo", 2), ("redo", 2):
-        getattr(sculptor, action)()
+        getattr(sculptor.history, action)()
         assert np.array_equal(sculptor.terrain.heights, states[index], equal_nan=True)
 
 
 def test_edits_are_unsaved_just_when_they_differ_from_the_last_save():
     sculptor = sculptor_of(np.zeros((50, 70)), "raise")
     stroke(sculptor, (1000, 1000))
-    assert not sculptor.is_unsaved
+    assert not sculptor.history.is_unsaved
     stroke(sculptor, (70, 75))
-    assert sculptor.is_unsaved
-    sculptor.mark_saved()
-    sculptor.undo()
-    assert sculptor.is_unsaved
-    sculptor.redo()
-    assert not sculptor.is_unsaved
-    sculptor.undo()
+    assert sculptor.history.is_unsaved
+    sculptor.history.mark_saved()
+    sculptor.history.undo()
+    assert sculptor.history.is_unsaved
+    sculptor.history.redo()
+    assert not sculptor.history.is_unsaved
+    sculptor.history.undo()
     stroke(sculptor, (10, 10))
-    assert sculptor.is_unsaved and not sculptor.can_redo
+    assert sculptor.history.is_unsaved and not sculptor.history.can_redo
 
 
 def test_strokes_past_the_undo_memory_are_forgotten_but_stay_unsaved(monkeypatch):
-    monkeypatch.setattr(sculpting, "UNDO_BYTES", 1)
+    monkeypatch.setattr(history, "UNDO_BYTES", 1)
     sculptor = sculptor_of(np.zeros((50, 70)), "raise")
     first = stroke(sculptor, (70, 75))
     stroke(sculptor, (70, 75))
-    sculptor.undo()
-    sculptor.undo()
-    assert np.array_equal(sculptor.terrain.heights, first) and sculptor.is_unsaved
+    sculptor.history.undo()
+    sculptor.history.undo()
+    assert np.array_equal(sculptor.terrain.heights, first) and sculptor.history.is_unsaved

@@ -218,7 +218,7 @@ def test_sculpting_shows_at_once_and_can_be_undone_redone_and_saved(open_window,
     window.until(lambda: window.editor.question)
     window.do("key", "y")
     assert window.editor.is_done
-    assert np.array_equal(wt.Terrain.open(tmp_path / "wgterrain-edited.tif").heights, after)
+    assert np.array_equal(wt.Scene.open(tmp_path / "wgterrain-view.toml").terrain.heights, after)
 
 
 def test_an_edited_scene_file_reloads_and_a_broken_one_shows_its_error(open_window, scene, tmp_path):
@@ -292,7 +292,7 @@ def test_the_command_fills_a_dense_screen_keeps_views_and_quits_on_escape(on_des
         finally:
             process.kill()
     first, second = read_poses(tmp_path / "poses.csv")
-    saved = wt.Scene.open(tmp_path / "hill-view.toml")
+    saved = wt.Scene.open(tmp_path / "hill.toml")
     assert first.eye == scene.camera.eye and second.eye[2] > first.eye[2]
     assert (saved.camera.eye, saved.sun) == (second.eye, wt.Sun(100, 20))
 

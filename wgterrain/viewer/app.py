@@ -143,16 +143,7 @@ class App:
         if self.before_frame and not editor.is_done:
             with editor.history.unrecorded():
                 self.before_frame()
-        messages = editor.notice, editor.fault
-        if now - self._watched_at >= _WATCH_S and not is_hidden:
-            self._watched_at = now
-            editor.follow_file()
-        if not (self.controls.is_dragging or self.overlay.is_sliding or editor.is_on_trial):
-            editor.autosave(now)
-        if editor.notice and now > editor.notice.until:
-            editor.notice = None
-        if (editor.notice, editor.fault) != messages:
-            self._layouts_left = _LAYOUTS
+        self.keep_house()
         window.set_title(editor.title)
         if is_hidden or editor.is_done:
             return
@@ -162,6 +153,21 @@ class App:
             self._present(self._lay_out(now))
         if not (self.controls.is_dragging or self.overlay.is_sliding) and self._is_drawn:
             editor.history.commit()
+
+    def keep_house(self) -> bool:
+        """Follows the scene file, autosaves and lets notices lapse. Returns whether there is more to do."""
+        editor, now = self.editor, time.monotonic()
+        messages = editor.notice, editor.fault
+        if not (self.controls.is_dragging or self.overlay.is_sliding or editor.is_on_trial or editor.is_done):
+            editor.autosave(now)
+            if now - self._watched_at >= _WATCH_S and not self.window.is_hidden:
+                self._watched_at = now
+                editor.follow_file()
+        if editor.notice and now > editor.notice.until:
+            editor.notice = None
+        if (editor.notice, editor.fault) != messages:
+            self._layouts_left = _LAYOUTS
+        return bool(self._layouts_left) or self._is_stale
 
     def present_again(self) -> None:
         self._shown_overlay = None
@@ -174,7 +180,7 @@ class App:
             replace(self.editor.settings, view="textured"),
         )
         self._drawn_look = None
-        while (finished := driver.finish(driver.draw(view, read="gbuffer"))) is None:
+        while (finished := driver.finish(driver.draw(view, read=("position",)))) is None:
             pass
         return np.asarray(finished[0]["position"])
 

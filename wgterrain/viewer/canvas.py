@@ -27,7 +27,6 @@ class CanvasWindow:
         # The picture is sRGB already.
         self.format = self._context.get_preferred_format(self.adapter).removesuffix("-srgb")
         self._context.configure(device=device_of(self.adapter), format=self.format)
-        self.is_on_screen = "Screen" in type(self._context).__name__  # else the canvas keeps a bitmap
         self._events: list[Event] = []
         self._held: set[str] = set()
         kinds = "pointer_down pointer_up pointer_move pointer_leave wheel key_down key_up char"

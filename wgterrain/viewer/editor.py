@@ -43,7 +43,7 @@ class Editor(Filing):
         )
 
     def set_mode(self, mode: str) -> None:
-        """A walk that starts in the air starts in the middle of the picture, on the nearest open, dry ground."""
+        """From the air, a walk starts on the open, dry ground nearest the middle of the picture."""
         navigator, view = self.navigator, self.view
         navigator.water_level = self.scene.water.level if self.scene.water else None
         if mode == "walk" and navigator.mode != "walk":

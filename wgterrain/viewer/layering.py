@@ -67,10 +67,15 @@ def _own(scene: Scene) -> Material:
     return _spelled_out(scene.material, field_of(scene.terrain).relief)
 
 
+def _maps(material: Material) -> list[Any]:
+    weights: Any = material.weights
+    return list(weights)
+
+
 def _in_order(material: Material, order: Sequence[int]) -> Material:
     layers, weights = (
         [material.layers[i] for i in order],
-        [material.weights[i] for i in order if material.weights],
+        [_maps(material)[i] for i in order if material.weights],
     )
     return _painted_only(replace(material, layers=layers, weights=weights), {layer.name for layer in layers})
 
@@ -81,7 +86,7 @@ def add_layer(scene: Scene, name: str, **look: Any) -> str:
     names = (f"{name} {number}" if number > 1 else name for number in itertools.count(1))
     name = next(it for it in names if it not in layer_names(material))
     layer = Layer(name, **look, slope=NOWHERE if material.kind == "rules" else None)
-    weights = [*material.weights, np.zeros((1, 1), np.uint8)] if material.kind == "splat" else ()
+    weights = [*_maps(material), np.zeros((1, 1), np.uint8)] if material.kind == "splat" else ()
     scene.material = replace(material, layers=[*material.layers, layer], weights=weights)
     return name
 
@@ -125,9 +130,7 @@ def _hiding(material: Material, relief: tuple[float, float], hidden: frozenset[s
     layers = [
         Layer(it.name, color="grey", slope=slope) if it.name in hidden else it for it in material.layers
     ]
-    weights = [
-        one * (it.name not in hidden) for one, it in zip(np.array(material.weights), layers, strict=False)
-    ]
+    weights = [one * (it.name not in hidden) for one, it in zip(_maps(material), layers, strict=False)]
     return replace(material, layers=layers, weights=weights)
 
 

@@ -85,7 +85,7 @@ class Overlay:
 
     @property
     def is_sliding(self) -> bool:
-        return bool(self._context.active_id)
+        return bool(self._context.active_id) and not self.is_typing
 
     @property
     def has_input(self) -> bool:

@@ -61,6 +61,7 @@ class Sculptor:
         self.stamp: NDArray[np.float32] | None = None
         self.stamp_heading = 0.0
         self.start: Spot | None = None  # of the stroke
+        self._last: Spot | None = None
         self._dabs = 0
         self.fit()
         self.lift()
@@ -118,18 +119,17 @@ class Sculptor:
                 )
 
     def lift(self) -> None:
-        start, self.start = self.start, None
-        if self.brush == "ramp" and start and self._last and math.dist(start, self._last) > 0:
-            self.terrain.ramp(start, self._last, 2 * self.radius_m, falloff=self.falloff)
-        self._last: Spot | None = None
+        start, end, self.start, self._last = self.start, self._last, None, None
         self._level_m = math.nan
         self._laid: Sheet | None = None  # how long each sample has been under this stroke
         self._under: Any = None  # and what was there before
+        if self.brush == "ramp" and start and end and start != end:
+            self.terrain.ramp(start, end, 2 * self.radius_m, falloff=self.falloff)
 
     def _footprint(
         self, spots: Floats, shape: tuple[int, ...], falloff: float, of_cells: bool = False
     ) -> tuple[int, int, Floats]:
-        """The first row and column that the brush meets on a grid over the terrain, and its summed weights."""
+        """The first row and column that it meets on a grid over the terrain, and its summed weights."""
         (width, depth), half = field_of(self.terrain).extent_m, 0.5 * of_cells
         steps = depth / (shape[0] - (not of_cells)), width / (shape[1] - (not of_cells))
         middles = np.column_stack([depth - spots[:, 1], spots[:, 0]]) / steps - half

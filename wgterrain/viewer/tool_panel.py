@@ -112,8 +112,11 @@ class ToolPanel(Widgets):
     ) -> None:
         """Of built-in things, or a file."""
 
-        def choose(name: str) -> object:
-            return self._editor.ask_for_file(label, "Open", use) if name == FROM_FILE else use(name)
+        def choose(name: str) -> None:
+            if name == FROM_FILE:
+                self._editor.ask_for_file(label, "Open", use)
+            else:
+                use(name)
 
         self.menu(label, [*names, FROM_FILE], shown, choose)
 

@@ -4,8 +4,6 @@ import time
 from collections.abc import Callable
 from typing import Any, Self
 
-import wgpu
-
 from wgterrain.errors import InputError
 from wgterrain.render.settings import Settings, checked_scene, checked_size, checked_supersample
 from wgterrain.scene.camera import Camera
@@ -15,14 +13,14 @@ from wgterrain.viewer.canvas import CanvasWindow
 
 OnFrame = Callable[["Viewer", float], object]
 
-_LOOKS_PER_S = 4  # for what a program has changed in the scene
+_LOOK_EVERY_S = 0.25  # for what a program has changed in the scene
 
 
 class Viewer:
     """The window's controls, in a window of their own or on a `canvas` of rendercanvas.
 
-    `on_frame(viewer, seconds)` is called before each frame, with the time since the first. The other arguments
-    are those of `Renderer`. A canvas has its own size, and starts without the panel.
+    `on_frame(viewer, seconds)` is called before each frame, with the time since the first. The other
+    arguments are those of `Renderer`. A canvas has its own size, and starts without the panel.
     """
 
     def __init__(
@@ -51,8 +49,9 @@ class Viewer:
         if canvas is not None:
             app.editor.shows_panel = False
             canvas.add_event_handler(lambda _: self.close(), "close")
-            canvas.set_update_mode("ondemand", min_fps=_LOOKS_PER_S, max_fps=60)
+            canvas.set_update_mode("ondemand", min_fps=0, max_fps=60)
             canvas.request_draw(self._draw)
+            self._look_again()
 
     def __enter__(self) -> Self:
         return self
@@ -117,7 +116,6 @@ class Viewer:
         self._on_frame(self, time.monotonic() - self._started_at)
 
     def _draw(self) -> None:
-        """A cancelled draw leaves the last picture, and costs a notebook no traffic."""
         app, presents = self._app, self._app.presents
         assert self._canvas
         app.is_patient = (
@@ -128,13 +126,17 @@ class Viewer:
         except Exception as error:  # the canvas would only log it
             self._error = error
             raise
+        if self._is_open and app.presents == presents:
+            app.present_again()
         if self._is_open and not app.is_idle:
             self._canvas.canvas.request_draw()
-        if not self._is_open or app.presents == presents:
-            if self._is_open and self._canvas.is_on_screen:
-                app.present_again()  # it may have been uncovered
-            else:
-                raise wgpu.DrawCancelled("nothing has changed")
+
+    def _look_again(self) -> None:
+        """An idle canvas draws nothing, and costs a notebook no traffic."""
+        if self._is_open and self._canvas:
+            if not self._is_busy and self._app.keep_house():
+                self._canvas.canvas.request_draw()
+            self._canvas.loop.call_later(_LOOK_EVERY_S, self._look_again)
 
 
 def view(

@@ -105,9 +105,7 @@ class Window:
         glfw.set_char_callback(handle, lambda _, code: add(Event("char", code)))
         glfw.set_cursor_pos_callback(handle, lambda _, x, y: add(Event("move", self._pixel(x, y))))
         glfw.set_cursor_enter_callback(handle, lambda _, inside: None if inside else add(Event("move")))
-        glfw.set_drop_callback(
-            handle, lambda _, names: self._events.extend(Event("drop", it) for it in names)
-        )
+        glfw.set_drop_callback(handle, self._on_drop)
         glfw.set_scroll_callback(handle, lambda _, across, up: add(Event("wheel", up)))
         glfw.set_mouse_button_callback(
             handle, lambda _, button, action, mods: self._on_button(button, action)
@@ -134,6 +132,9 @@ class Window:
             name = self._pressed.pop(key)
             if name not in self._pressed.values():
                 self._events.append(Event("key", name))
+
+    def _on_drop(self, *arguments: Any) -> None:
+        self._events += [Event("drop", name) for name in arguments[-1]]
 
     def _on_button(self, button: int, action: int) -> None:
         if button in _BUTTONS:

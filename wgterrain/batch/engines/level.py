@@ -140,7 +140,7 @@ def _holes(
             np.minimum(at * side, side - 1).astype(int)
             for at, side in zip((down, across), grid.shape, strict=True)
         )
-        return grid[np.ix_(rows, cols)]
+        return np.asarray(grid[np.ix_(rows, cols)])
 
     if engine.maps_at_vertices:
         holes = voids[
@@ -159,7 +159,7 @@ def _holes(
     for top in range(0, shape[0] if field.opacity else 0, 256):
         north = (1 - down[top : top + 256, None]) * field.cells[1]
         holes[top : top + 256] |= ~field.is_opaque(across * field.cells[0], north)
-    return holes
+    return np.asarray(holes)
 
 
 def _copies(
