@@ -32,9 +32,7 @@ def compare(name, frame, rounds):
         frame(turn, True)
     pairs = [[timed(turn, is_edited) for is_edited in (False, True)] for turn in range(2, 2 + rounds)]
     plain, added = np.median(pairs, 0)[0], np.median(np.diff(pairs))
-    print(
-        f"  {name:8} a frame takes {1e3 * plain:.0f} ms; the edit adds {1e3 * added:.1f} ms, {added / plain:.2f} frames"
-    )
+    print(f"  {name:8} frame {1e3 * plain:.0f} ms, edit {1e3 * added:.1f} ms: {added / plain:.2f} frames")
 
 
 def strokes(options):

@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import shutil
 import subprocess
 import time
 from contextlib import ExitStack
@@ -13,6 +14,7 @@ from PIL import ImageGrab
 from platforms import need_linux_programs
 
 import wgterrain as wt
+from wgterrain.formats.cache_folder import autosave_folder
 from wgterrain.gpu.adapters import all_adapters
 from wgterrain.render.settings import Settings
 
@@ -118,6 +120,12 @@ class Sitting:
         self.settle()
         self.until(lambda: condition(self.screen()))
         return self.screen()
+
+
+@pytest.fixture(autouse=True)
+def no_autosaves():
+    """Or a window would offer what another test left unsaved."""
+    shutil.rmtree(autosave_folder(), ignore_errors=True)
 
 
 @pytest.fixture(scope="package")
