@@ -122,7 +122,8 @@ def test_a_reload_takes_what_changed_and_keeps_flags_edits_and_the_camera(tmp_pa
 
     rewrite(editor, path, "[terrain]", '[terrain]\nfirst_row = "south"')
     assert "save or undo" in editor.fault and np.array_equal(scene.terrain.heights, heights)
-    editor.undo()
+    for _ in "the water", "the stroke":
+        editor.undo()
     editor.follow_file()
     editor.accept()
     assert not editor.fault and np.array_equal(scene.terrain.heights, mounds()[::-1])

@@ -54,7 +54,8 @@ def test_painting_planting_placing_and_saving_as(open_window, scene, tmp_path):
     window.do("key", "Delete")
     assert not scene.props
     window.act("key", "ctrl+z", "ctrl+shift+s")
-    window.act("type", "--delay", 1, "my level\n")
+    window.act("type", "--delay", 1, "my level")
+    window.act("key", "Return")
     saved = wt.Scene.open(tmp_path / "my level.toml")
     assert saved.props == (prop,) and saved.material.paint and editor.title == "my level.toml - wgterrain"
 

@@ -14,6 +14,7 @@ from drawing import draw
 from rendercanvas.offscreen import RenderCanvas
 
 import wgterrain as wt
+from wgterrain.formats.cache_folder import autosave_folder
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 SIZE = (96, 64)
@@ -29,6 +30,7 @@ def test_a_canvas_shows_the_headless_picture_of_whatever_the_program_sets(scene)
             assert viewer.camera is camera
             assert np.abs(picture - draw(scene, camera, SIZE).scene).max() <= 1
     assert first.get_closed()
+    assert not list(autosave_folder().rglob("*.toml")), "the next start would ask about the program's changes"
 
 
 def test_the_vehicle_keeps_to_the_ground_and_its_driving_is_nothing_to_save(open_window, on_desktop):

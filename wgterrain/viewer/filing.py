@@ -54,7 +54,7 @@ class Filing(Session):
         if path and path.is_file() and not (own and own.exists() and path.samefile(own)):
             self.question = Question(f"{path} exists. Replace it?", (("y", "Replace", write),))
         elif (
-            not path and own and own.exists() and self._reloader and (self.fault or self._reloader.is_behind)
+            not path and own and own.is_file() and self._reloader and (self.fault or self._reloader.is_behind)
         ):
             text = f"{own} has changes of its own that are not shown. Replace them?"
             self.question = Question(text, (("y", "Replace", write), ("a", "Save as", self.ask_to_save_as)))

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from typing import Any, Self
 
 from wgterrain.errors import InputError
@@ -44,6 +45,8 @@ class Viewer:
         self._is_open, self._is_busy = True, False
         self._on_frame, self._started_at = on_frame, 0.0
         self._error: BaseException | None = None
+        self._programs_turn = ExitStack()
+        self._hand_back()
         if on_frame:
             app.before_frame = self._before_frame
         if canvas is not None:
@@ -96,10 +99,12 @@ class Viewer:
     def _shut(self, kind: type[BaseException] | None = None) -> None:
         if self._is_open:
             self._is_open = False
+            self._programs_turn.close()
             self._app.__exit__(kind)
 
     def _step(self) -> None:
         self._is_busy = True
+        self._programs_turn.close()
         try:
             self._app.step()
         except BaseException as error:
@@ -109,6 +114,12 @@ class Viewer:
             self._is_busy = False
         if self._app.editor.is_done:
             self._shut()
+        else:
+            self._hand_back()
+
+    def _hand_back(self) -> None:
+        """What changes between frames is the program's doing, and nothing for the user to undo or save."""
+        self._programs_turn.enter_context(self._app.editor.history.unrecorded())
 
     def _before_frame(self) -> None:
         assert self._on_frame
