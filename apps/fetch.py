@@ -84,6 +84,7 @@ def fetch(
     """
     from wgterrain.formats.paths import user_path
 
+    place = [word for word in place if word != "--place"]  # as view and render have it
     # Unknown options come here, so that a southern latitude is not taken for one.
     if unknown := [word.partition("=")[0] for word in place if re.match("--?[A-Za-z]", word)]:
         raise InputError(f"{unknown[0]}: is no option of fetch; see wgterrain fetch --help")

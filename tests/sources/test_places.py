@@ -28,6 +28,9 @@ def flags(server):
         *("46.85, -121.76", "46.85 -121.76", "(46.85,\u2212121.76)", "46,85; -121,76", "46,85, -121,76"),
         *("46.85N 121.76W", "121.76°w, 46.85°n", "N 46.85 W 121.76", "geo:46.85,238.24"),
         *("46°51'00.0\"N 121°45'36.0\"W", "46° 51\u2032 N, 121° 45.6\u2032 W", "46 51 0 N 121 45 36 W"),
+        *("\u200e46.85, -121.76\u200f", '"46.85, -121.76"', "46.85, -121.76,", "46:51:00N 121:45:36W"),
+        *("Latitude: 46.85, Longitude: -121.76", "lon=-121.76 lat=46.85", "46.85° north, 121.76° west"),
+        *("maps/@46.85,-121.76,12z", "maps/@46.7,-121.9,9z/data=!3d46.85!4d-121.76", "#map=12/46.85/-121.76"),
     ],
 )
 def test_a_position_is_read_as_people_write_it(typed):
@@ -40,7 +43,9 @@ def test_a_doubtful_position_is_refused_and_not_searched_for(typed):
         read_coordinates(typed)
 
 
-@pytest.mark.parametrize("typed", ["K2", "Sense", "10115", "St. Moritz", "1 Main St., Ely"])
+@pytest.mark.parametrize(
+    "typed", ["K2", "Sense", "10115", "St. Moritz", "1 Main St., Ely", "5 West 42nd St."]
+)
 def test_a_name_is_no_position(typed):
     assert read_coordinates(typed) is None
 
@@ -84,11 +89,12 @@ def test_a_name_is_looked_up_once_and_searches_keep_their_distance(fetch, server
     assert "Elko County [water] (41.81050N 115.37440W)" in caplog.text
 
 
-@pytest.mark.parametrize("place", [["-33.9, -18.4"], ["-33.9,", "-18.4"], ["33.9S", "18.4W"]])
+@pytest.mark.parametrize("place", [["-33.9, -18.4"], ["-33.9,", "-18.4"], ["--place", "33.9S", "18.4W"]])
 def test_fetch_says_the_size_first_and_writes_a_folder_that_can_be_moved(flags, tmp_path, place):
     result = succeed("fetch", *place, "-o", tmp_path / "a" / "b", *flags)
     assert result.err.index("21 x 21 samples") < result.err.index("MB") < result.err.index("0/2 blocks")
     terrain = Scene.open((tmp_path / "a" / "b").rename(tmp_path / "c")).terrain
+    assert "Transverse Mercator at 33.90000S 18.40000W" in str(terrain.crs)
     assert terrain.to_lonlat(200, 200) == pytest.approx((-18.4, -33.9)) and abs(misfit(terrain)).max() < 0.15
 
 

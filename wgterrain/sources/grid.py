@@ -51,7 +51,9 @@ class Grid:
 
     @cached_property
     def crs(self) -> Any:
-        return CRS.from_proj4(f"+proj=tmerc +lat_0={self.place.lat} +lon_0={self.place.lon} +datum=WGS84")
+        crs = CRS.from_proj4(f"+proj=tmerc +lat_0={self.place.lat} +lon_0={self.place.lon} +datum=WGS84")
+        name = f"Transverse Mercator at {self.place._replace(name='')}"  # or a GIS calls it "unknown"
+        return CRS.from_wkt(crs.to_wkt().replace("unknown", name, 1).replace("unknown", "WGS 84", 1))
 
     @property
     def transform(self) -> Any:

@@ -31,6 +31,20 @@ _PAIRS = (  # a letter, the sign, degrees, minutes, seconds and a letter, twice
     *(rf"(){angle} ?([NSEW])[,;/ ]*(){angle} ?([NSEW])" for angle in (_ANGLE, _SPACED)),
     *(rf"([NSEW]) ?{angle}()[,;/ ]*([NSEW]) ?{angle}()" for angle in (_ANGLE, _SPACED)),
 )
+_SIGNED = rf"(-?{_NUMBER})"
+# A link's marker comes before the middle of its map.
+_LINKS = (
+    rf"!3D{_SIGNED}!4D{_SIGNED}",
+    rf"MLAT={_SIGNED}&MLON={_SIGNED}",
+    rf"(?:@|#MAP=\d+/){_SIGNED}[,/]{_SIGNED}",
+)
+_LAT, _LON = (rf"(?:{word})[:= ]+([^,;]+?)" for word in ("LAT|LATITUDE", "LON|LNG|LONG|LONGITUDE"))
+_WORDINGS = (
+    (rf"^{_LAT}[,; ]+{_LON}$", r"\1, \2"),
+    (rf"^{_LON}[,; ]+{_LAT}$", r"\2, \1"),
+    (r"(?<=[\d°'\"]) ?(?=NORTH|SOUTH|EAST|WEST)(.)[A-Z]{3,4}\b", r"\1"),
+    (rf"(\d+):(\d+):({_NUMBER})", r"\1°\2'\3''"),
+)
 
 
 class Place(NamedTuple):
@@ -52,11 +66,22 @@ def on_earth(lon: float, lat: float) -> Place:
     return Place(lon - 360 if lon > 180 else lon, lat)
 
 
-def read_coordinates(typed: str) -> Place | None:
-    """None for a name."""
-    text = " ".join(typed.translate(_SIGNS).upper().split()).strip("()[] ").removeprefix("GEO:")
+def _tidied(typed: str) -> str:
+    """Less what comes along when a position is copied: hidden marks, quotes, labels or a whole link."""
+    text = plain(typed.translate(_SIGNS), None).upper()
+    if link := next(filter(None, (re.search(pattern, text) for pattern in _LINKS)), None):
+        return " ".join(link.groups())
+    text = re.sub(r"^([\"'])(.*)\1$", r"\2", text).strip("()[], ").removeprefix("GEO:")
     if "." not in text and len(re.findall(r"\d,\d", text)) == 2:
         text = re.sub(r"(?<=\d),(?=\d)", ".", text)  # decimal commas
+    for pattern, tidy in _WORDINGS:
+        text = re.sub(pattern, tidy, text)
+    return text
+
+
+def read_coordinates(typed: str) -> Place | None:
+    """None for a name."""
+    text = _tidied(typed)
     found = next(filter(None, (re.fullmatch(pair, text) for pair in _PAIRS)), None)
     angles = {}
     for default, parts in zip(
@@ -113,9 +138,9 @@ def find_place(client: Client, typed: str, geocoder: str | None) -> Place:
     return best
 
 
-def plain(text: str) -> str:
+def plain(text: str, most: int | None = _MOST_LETTERS) -> str:
     """A server's text, as one line that cannot steer a terminal."""
-    return "".join(filter(str.isprintable, " ".join(str(text).split())))[:_MOST_LETTERS]
+    return "".join(filter(str.isprintable, " ".join(str(text).split())))[:most]
 
 
 @contextmanager
