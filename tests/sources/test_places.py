@@ -11,9 +11,11 @@ from commands import contents, picture, run, start, succeed, wait_until
 from tile_server import misfit
 
 from wgterrain import InputError, Scene
+from wgterrain.scene.imagery import imagery_of
 from wgterrain.sources import places
 from wgterrain.sources.places import read_coordinates
 from wgterrain.sources.providers import find_provider
+from wgterrain.viewer.document import Document
 
 
 @pytest.fixture
@@ -127,6 +129,19 @@ def test_a_saved_scene_outlasts_the_cache(fetch, server, tmp_path, cache_folder)
     shutil.rmtree(cache_folder)
     again = Scene.open(tmp_path / "a.toml")
     assert np.array_equal(again.terrain.heights, scene.terrain.heights) and again.material.image.is_file()
+
+
+def test_the_window_saves_no_work_in_the_cache(fetch, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert Document(fetch("46, 9", radius=100)).save(None).parent == tmp_path
+
+
+def test_edited_ground_keeps_its_imagery(flags, tmp_path):
+    succeed("fetch", "46, 9", "-o", tmp_path, *flags)
+    scene = Scene.open(tmp_path)
+    scene.terrain.edit(0, 0, np.zeros((2, 2)))
+    scene.save(tmp_path / "scene.toml")
+    assert imagery_of(Scene.open(tmp_path).terrain) == tmp_path / "imagery.tif"
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="has no SIGINT to send")

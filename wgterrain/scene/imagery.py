@@ -9,9 +9,9 @@ from wgterrain.scene.terrain import Terrain, source_of
 
 
 def imagery_of(terrain: Terrain) -> Path | None:
-    """That which was fetched with the heights."""
+    """That which was fetched with the heights, which may since have been edited and saved beside it."""
     source = source_of(terrain)
-    if source and isinstance(source.heights, Path) and source.heights.name == FILES["heights"]:
+    if source and isinstance(source.heights, Path):
         folder = source.heights.parent
         return folder / FILES["imagery"] if FILES["imagery"] in listed_files(folder) else None
     return None

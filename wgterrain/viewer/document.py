@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from wgterrain.errors import InputError
-from wgterrain.formats.cache_folder import autosave_folder
+from wgterrain.formats.cache_folder import autosave_folder, is_cached
 from wgterrain.scene.camera import Camera
 from wgterrain.scene.scene import Scene, path_of, save_scene, set_path
 from wgterrain.scene.terrain import field_of
@@ -37,9 +37,9 @@ class Document:
 
     @property
     def path(self) -> Path | None:
-        """None until a scene that came from no scene file is saved."""
+        """None until a scene that came from no scene file, or from the cache of places, is saved."""
         path = path_of(self.scene)
-        return path if path and path.suffix.lower() == ".toml" else None
+        return path if path and path.suffix.lower() == ".toml" and not is_cached(path) else None
 
     def save(self, camera: Camera | None, path: Path | None = None) -> Path:
         """By default, over its own file or under a new name. It is that file from then on."""

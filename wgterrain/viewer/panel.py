@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache, partial
+from pathlib import Path
 from typing import Any
 
 from imgui_bundle import ImVec2, imgui
@@ -36,7 +37,7 @@ class Panel(LayerPanel):
         self._overlay, self._painter, self._pacer = overlay, painter, pacer
         self._tool: str | None = None
         self._water: Water | None = None  # while it is switched off
-        self._undraped: Material | None = None  # while the imagery is shown
+        self._undraped: dict[Path | None, Material] = {}  # by the imagery that took its place
         self._imagery = lru_cache(1)(imagery_of)
 
     def draw(self, frame_ms: float) -> None:
@@ -85,9 +86,11 @@ class Panel(LayerPanel):
 
     def _switch_imagery(self, on: bool) -> None:
         scene, before = self._editor.scene, self._editor.scene.material
-        undraped = self._undraped or recovered(before, "rules")
-        scene.material = with_imagery(before, scene.terrain) if on else undraped
-        self._undraped = before if on else None
+        image = self._imagery(scene.terrain)
+        if on:
+            scene.material, self._undraped[image] = with_imagery(before, scene.terrain), before
+        else:
+            scene.material = self._undraped.get(image) or recovered(before, "rules")
 
     def _sun(self) -> None:
         scene = self._editor.scene
