@@ -40,7 +40,7 @@ class Stopwatch(logging.Handler):
 def run(folder, options, takes, output, size, *flags):
     """Seconds a frame, and the resident bytes over the run."""
     poses, resident, over = folder / "poses.csv", [], threading.Event()
-    rows = [(*camera.eye, *camera.target, camera.fov, seconds) for camera, seconds in takes]
+    rows = [(*eye, *target, fov, seconds) for eye, target, fov, seconds in takes.poses()]
     np.savetxt(poses, rows, delimiter=",", header=HEADER, comments="")
 
     def watch():
@@ -69,8 +69,8 @@ def run(folder, options, takes, output, size, *flags):
 
 def draw(renderer, takes, gbuffer):
     start = time.perf_counter()
-    for camera, seconds in takes:
-        renderer.render(camera, gbuffer=gbuffer, time=seconds)
+    for take in takes:
+        renderer.render(take.camera, gbuffer=gbuffer, time=take.time)
     return (time.perf_counter() - start) / len(takes)
 
 
@@ -98,10 +98,10 @@ def main():
             for name, output, flags in (
                 ("PNG", "frames", []),
                 ("PNG and .npz", "frames", ["--gbuffer"]),
-                ("MP4", "flight.mp4", []),
+                ("MP4", "flight.mp4", ["--supersample", 1]),
             ):
-                draw(renderer, takes[:3], bool(flags))
-                alone = draw(renderer, takes, bool(flags))
+                draw(renderer, takes[:3], "--gbuffer" in flags)
+                alone = draw(renderer, takes, "--gbuffer" in flags)
                 batch = run(Path(scratch), options, takes, output, options.size, *flags)[0]
                 print(f"{name:13} {alone * 1e3:7.1f} {batch * 1e3:7.1f} {batch / alone:5.2f}x")
 

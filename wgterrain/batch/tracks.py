@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 _STEPS = 2048  # along the track
 _KEYS = 257
-_TILT = 62.0
+_TILT = 74.0  # so that the horizon is in the picture
 
 
 def follow(
