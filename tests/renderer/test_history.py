@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from PIL import Image
 import wgterrain as wt
 from wgterrain.gpu import commands
 from wgterrain.gpu.readback import Readback
+from wgterrain.render.frame import ARRAYS, arrays_of
 
 SIZE = (64, 40)
 
@@ -191,3 +193,19 @@ def test_the_passes_in_flight_stay_under_their_limit_whatever_the_edits(store, m
             scene.terrain.edit(15 * index, 15 * index, [[50.0]])
         driver_of(renderer).update()
     assert sum(counts) > 2 * 40 >= 2 * max(counts)
+
+
+def test_after_other_lenses_and_arrays_and_an_edit():
+    scene, usual = plain_scene(wt.Terrain(hills((17, 17)), 5)), wt.Camera((40, -20, 70), (40, 40, 10))
+    cameras = replace(usual, distortion=(-0.2, 0.05, 0, 0)), wt.Camera.panorama((40, 40, 60)), usual
+
+    def arrays(renderer, camera):
+        return arrays_of(renderer.render(camera, gbuffer=ARRAYS, flow_to=usual))
+
+    with wt.Renderer(scene, (32, 16), supersample=2) as used, wt.Renderer(scene, (32, 16), supersample=2) as fresh:
+        for camera in cameras:
+            before = arrays(used, camera)
+        scene.terrain.edit(5, 5, np.full((6, 6), 45))
+        expected = [arrays(fresh, camera) for camera in reversed(cameras)]
+        np.testing.assert_equal([arrays(used, camera) for camera in cameras][::-1], expected)
+    assert (before["scene"] != expected[0]["scene"]).any()

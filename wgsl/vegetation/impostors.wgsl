@@ -71,7 +71,8 @@ fn corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) group: u3
     var out: Corner;
     // Which picture is in front must not change when they change places.
     let layer = 2.0 * fract(0.5 * quad.cell.x) + 2.0 * quad.cell.y;
-    let point = placed_point(copy, quad.point) * (1.0 + batch.layering * layer);
+    let placed = placed_point(copy, quad.point);
+    let point = placed + sight_line(view, placed) * (batch.layering * layer);
     out.clip = clip_position(view, point);
     out.uv_sun_sky = vec4f(quad.uv, exposure_at(copy, quad.point.z * copy.scales.z));
     out.tint_relief = vec4f(sqrt(copy.tint), -quad.metres_per_relief * dot(eyeward, view.forward));

@@ -80,7 +80,7 @@ class CutoutPasses:
         if lod.eye != view.eye or (lod.axes != view.axes).any():
             lod = view  # the mesh is frozen for another camera
         casts = sun.shadows and sun.elevation > 0
-        dissolves = view.magnification > 1 and not view.is_orthographic
+        dissolves = view.magnification > 1
         is_bounded = not (now.settings.budget or view.is_orthographic) and lod is now.lod
         error = 4 * now.settings.pixel_error / min(lod.focal_px) if is_bounded else 1e9
         sight = Sight(
