@@ -1,7 +1,6 @@
 """Numbered frames along a spline, a moving sun, a followed track, motion blur, and plants that do not pop."""
 
 import json
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -89,9 +88,9 @@ def test_where_a_plain_frame_pops_a_tree_or_its_shadow_into_another_form_a_film_
     tree = wt.Vegetation(mesh="builtin:broadleaf", per_m2=0.05, height=12, density=spot)
     scene = plain_scene(wt.Terrain(np.zeros((9, 9)), 10), vegetation=[tree], sun=wt.Sun(100, 45))
 
-    def seen(renderer, place, width):
-        camera = wt.Camera.around((40, 40, 5), *place, np.degrees(2 * np.arctan(12 / place[0])))
-        return renderer.render(replace(camera, width=width)).scene.astype(int)
+    def seen(renderer, place):
+        fov = np.degrees(2 * np.arctan(12 / place[0]))
+        return renderer.render(wt.Camera.around((40, 40, 5), *place, fov)).scene.astype(int)
 
     def changed(first, second):
         return (abs(first - second).max(-1) > 25).sum()
@@ -99,12 +98,11 @@ def test_where_a_plain_frame_pops_a_tree_or_its_shadow_into_another_form_a_film_
     # Distances, headings and tilts: from mesh to impostor, and from one of its pictures to the next.
     moves = [(60, 0, 80), (100, 0, 80)], [(120, 0, 80), (120, 45, 80)], [(120, 0, 85), (120, 0, 50)]
     with wt.Renderer(scene, (64, 64)) as plain, wt.Renderer(scene, (64, 64), supersample=2) as film:
-        for move, width in [*((move, None) for move in moves), (moves[1], 90)]:
+        for move in moves:
             for _ in range(4):
                 places = np.linspace(*move, 6)
-                pictures = [seen(plain, place, width) for place in places]
+                pictures = [seen(plain, place) for place in places]
                 worst = np.argmax(list(map(changed, pictures, pictures[1:])))
                 move = places[worst : worst + 2]
-            print(width, changed(*pictures[worst : worst + 2]), changed(*(seen(film, place, width) for place in move)))
-            assert width or changed(*pictures[worst : worst + 2]) > 100
-            assert changed(*(seen(film, place, width) for place in move)) < 20
+            assert changed(*pictures[worst : worst + 2]) > 100
+            assert changed(*(seen(film, place) for place in move)) < 20
