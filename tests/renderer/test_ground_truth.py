@@ -59,6 +59,16 @@ def test_flow_leads_to_where_the_point_of_a_plane_lies_in_the_other_camera(rende
     assert outside[ground].any() and (frame.occluded == outside)[ground].all()
 
 
+def test_ground_behind_the_terrains_wall_is_occluded(renderer):
+    below = wt.Camera((160, -200, -12), (160, 160, 0), 20)
+    frame = renderer.render(HERE, gbuffer=["position", "occluded"], flow_to=below)
+    x, y, z = np.moveaxis(frame.position, -1, 0)
+    share = 200 / (y + 200)  # of the way to each point, at the south wall
+    under_m = (160 + (x - 160) * share) * SLOPES[0] - (-12 + (z + 12) * share)
+    behind = (under_m > 5) & (abs(x - 160) < 60)
+    assert behind.sum() > 500 and frame.occluded[behind].all()
+
+
 def test_what_a_ray_cast_finds_hidden_is_occluded():
     terrain, size = wt.Terrain(hills((65, 65), 3, 60, 2.4), 5), (160, 100)
     above, low = wt.Camera((160, 100, 300), (160, 160, 30)), wt.Camera((160, -60, 85), (160, 160, 30), 60)

@@ -33,6 +33,17 @@ class Lens:
     def points(self, depth: NDArray[np.float32]) -> Floats:
         return self.rays * depth[..., None]
 
+    def moved_points(self, depth: NDArray[np.float32], turn: Floats, shift: Floats) -> Floats:
+        """`points` in other axes. They are in single precision and a plane an axis, which is far faster."""
+        moved = np.einsum("ij,jyx->iyx", turn.astype(np.float32), self._planes)
+        moved *= depth
+        moved += shift.astype(np.float32)[:, None, None]
+        return np.moveaxis(moved, 0, -1)
+
+    @cached_property
+    def _planes(self) -> NDArray[np.float32]:
+        return np.ascontiguousarray(np.moveaxis(self.rays, -1, 0), np.float32)
+
     def project(self, points: Floats) -> tuple[Floats, Floats, Floats]:
         """Columns, rows and depths. A point that the lens has no place for is at NaN."""
         depth = np.where(points[..., 2] > 0, points[..., 2], np.nan)
@@ -55,6 +66,9 @@ class Parallel(Lens):
 
     def points(self, depth: NDArray[np.float32]) -> Floats:
         return np.dstack([*self._grid(), depth])
+
+    def moved_points(self, depth: NDArray[np.float32], turn: Floats, shift: Floats) -> Floats:
+        return self.points(depth) @ turn.T + shift  # far from the eye, so in double precision
 
     def project(self, points: Floats) -> tuple[Floats, Floats, Floats]:
         return *self._pixels(points[..., 0], points[..., 1]), points[..., 2]
