@@ -33,7 +33,7 @@ def follow(
     along = np.append(0, np.hypot(*np.diff(points[:, :2], axis=0).T).cumsum())
     cell_m, step_m = max(scene.terrain.cell_size), along[-1] / _STEPS
     distance = max(along[-1] / 6, 20 * cell_m) if distance is None else distance
-    tilt = _TILT if tilt is None else tilt
+    looks_uphill, tilt = tilt is None and heading is None, _TILT if tilt is None else tilt
     back = np.array(Camera.around((0, 0, 0), distance, 0, tilt).eye)
     if not 1 <= tilt <= 90:
         raise InputError(f"--tilt: {tilt:g} must be from 1 to 90 degrees, to follow a track")
@@ -47,11 +47,13 @@ def follow(
     else:
         turns = np.full(len(track), np.radians(heading))
     arms = np.column_stack([np.sin(turns) * back[1], np.cos(turns) * back[1], np.zeros(len(track))])
+    grades = np.gradient(_smoothed(track[:, 2], calm / 2), step_m).clip(0) * looks_uphill
     eyes = targets + arms
+    eyes[:, 2] += back[2] + back[1] * grades
     # High enough to see the track over the ground between, and never sooner down than that allows.
     for share in np.linspace(0.3, 1, 8):
         over = floor_at(scene, targets + share * arms) + 0.1 * share * distance - targets[:, 2]
-        eyes[:, 2] = np.fmax(eyes[:, 2], targets[:, 2] + np.fmax(over / share, back[2]))
+        eyes[:, 2] = np.fmax(eyes[:, 2], targets[:, 2] + over / share)
     reach = max(round(calm / 2), 1)
     highest = np.lib.stride_tricks.sliding_window_view(np.pad(eyes[:, 2], reach, "edge"), 2 * reach + 1).max(
         1
