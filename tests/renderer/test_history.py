@@ -202,7 +202,10 @@ def test_after_other_lenses_and_arrays_and_an_edit():
     def arrays(renderer, camera):
         return arrays_of(renderer.render(camera, gbuffer=ARRAYS, flow_to=usual))
 
-    with wt.Renderer(scene, (32, 16), supersample=2) as used, wt.Renderer(scene, (32, 16), supersample=2) as fresh:
+    with (
+        wt.Renderer(scene, (32, 16), supersample=2) as used,
+        wt.Renderer(scene, (32, 16), supersample=2) as fresh,
+    ):
         for camera in cameras:
             before = arrays(used, camera)
         scene.terrain.edit(5, 5, np.full((6, 6), 45))

@@ -38,7 +38,9 @@ def flow_between(camera: Camera, depth: Depths, other: Sighting, pixel_error: fl
     at = np.where(inside, rows, 0).astype(np.intp) * width + np.where(inside, columns, 0).astype(np.intp)
     pixel_m = (1 if isinstance(there, Parallel) else depths) / min(there.focal_px)
     steps_m = abs(_steps(other.depth, 0)) + abs(_steps(other.depth, 1))
-    slack_m = np.minimum(max(pixel_error, 1) * (steps_m.take(at) + _SLACK_PX * pixel_m), _MOST_SLACK * abs(depths))
+    slack_m = np.minimum(
+        max(pixel_error, 1) * (steps_m.take(at) + _SLACK_PX * pixel_m), _MOST_SLACK * abs(depths)
+    )
     # Just behind a crest the depths are too close to tell. But ground that faces away lies mirrored there.
     (right, below), (across, down) = ([_steps(part, axis) for axis in (1, 0)] for part in (columns, rows))
     is_mirrored = right * down < below * across
