@@ -56,7 +56,7 @@ def _is_empty(depth: Depths) -> NDArray[np.bool]:
 
 
 def _steps(values: NDArray[np.floating], axis: int) -> NDArray[np.floating]:
-    """From each pixel to the next, on its gentler side, as the other may be an edge. 0 where it has neither."""
+    """From each pixel to the next, on its gentler side, as the other may be an edge."""
     none = values.dtype.type(np.nan)
     steps = np.diff(np.moveaxis(values, axis, 0), axis=0, prepend=none, append=none)
     sizes = abs(steps)

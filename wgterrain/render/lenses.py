@@ -38,7 +38,7 @@ class Lens:
         moved = np.einsum("ij,jyx->iyx", turn.astype(np.float32), self._planes)
         moved *= depth
         moved += shift.astype(np.float32)[:, None, None]
-        return np.moveaxis(moved, 0, -1)
+        return np.asarray(np.moveaxis(moved, 0, -1))
 
     @cached_property
     def _planes(self) -> NDArray[np.float32]:
