@@ -79,6 +79,16 @@ def test_the_summit_is_in_view_and_no_wall(summit):
     assert not any(faces and in_view(camera, size, side).any() for faces, side in sides)
 
 
+@pytest.mark.parametrize("turns", range(4))
+def test_a_coast_is_seen_from_the_sea(turns):
+    inland = np.indices((129, 129))[1] - 50.0
+    terrain = wt.Terrain(np.rot90(np.maximum(inland, 0) * 4, turns), 30)
+    camera = framed(wt.Scene(terrain, water=wt.Water(0, "backdrop")), (160, 90))
+    shore = drawn_samples(terrain)[np.rot90(inland == 1, turns)[::-1]]
+    foot = terrain.raycast(camera.eye, pixel_rays(camera, (160, 90))[-1, 80])[0]
+    assert in_view(camera, (160, 90), shore).mean() > 0.5 and not foot[2] > 1e-6
+
+
 def test_the_holes_of_a_tile_map_are_left_out():
     numbers = np.full((32, 32), -1)
     numbers[2:6, 24:28] = 0

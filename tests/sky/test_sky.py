@@ -107,7 +107,7 @@ def test_the_moon_has_a_black_sky_and_mars_a_tan_one():
     with wt.Renderer(scene, SIZE, antialias=False) as renderer:
         skies = {}
         for biome in "moon", "mars", "temperate":
-            scene.material = wt.Material(biome=biome)
+            scene.material, scene.sky = wt.Material(biome=biome), wt.Sky(clouds=0.5 * (biome == "moon"))
             skies[biome] = renderer.render(LOW).scene[:20].reshape(-1, 3)
     assert skies["moon"].max() <= 1
     assert (np.diff(skies["mars"].mean(0)) < -15).all() and (np.diff(skies["temperate"].mean(0)) > 5).all()

@@ -152,3 +152,17 @@ def test_an_orthographic_view_is_all_sea_round_the_island():
     scene = plain_scene(wt.Terrain(island(), 10), water=wt.Water(0, True))
     frame = draw(scene, wt.Camera.orthographic((320, 320, 0), 6000, 30, 65))
     assert frame.label.all() and abs(frame.position[frame.label == 2, 2]).max() < 0.05
+
+
+def test_mist_hides_the_sea_behind_a_mainland_and_leaves_the_arrays_and_the_open_sea():
+    scene = wt.Scene(wt.Terrain(np.maximum(COLUMNS - 32.0, 0) * 3, 60), water=wt.Water(0, True))
+    camera = wt.Camera.orthographic((1920, 1920, 0), 12_000)
+    with wt.Renderer(scene, SIZE, antialias=False) as renderer:
+        coast = renderer.render(camera, gbuffer=True)
+        scene.terrain.edit(0, 0, np.pad(scene.terrain.heights[8:-8, 8:-8], 8))
+        isle = renderer.render(camera, gbuffer=True)
+    west, east = np.s_[40:56, :20], np.s_[40:56, -20:]
+    assert abs(coast.scene[west].astype(int) - isle.scene[west]).max() <= 2
+    assert (coast.scene[east][..., 0] > isle.scene[east][..., 0] + 25).all()
+    for name in "label", "color", "position":
+        np.testing.assert_allclose(getattr(coast, name)[east], getattr(isle, name)[east], atol=0.01)

@@ -7,6 +7,9 @@
 #if CLOUDS
 #import lighting/clouds
 #endif
+#if EDGE_HAZE
+#import lighting/edge
+#endif
 #if STARS
 #import lighting/stars
 #endif
@@ -15,7 +18,8 @@
 #endif
 
 var<uniform> light: Light;
-var sky_map: texture_2d<f32>;  // across: from the sun's bearing round to its opposite; down: horizon to zenith
+// Across: from the sun's bearing round to its opposite. Down: horizon to zenith. Alpha is lighting/edge's.
+var sky_map: texture_2d<f32>;
 
 /// From 0 at the horizon, which sinks as the eye rises, to 1 at the zenith.
 fn rise_of(direction: vec3f) -> f32 {
@@ -95,18 +99,6 @@ fn sun_past_weather(point_from_eye: vec3f) -> f32 {
 #endif
 }
 
-/// How far ground has melted into the plain: where the sight line is low, has come far, and is about to leave
-/// the terrain. Summits and a skyline stay, as does all that is seen from above.
-fn edge_haze(point_from_eye: vec3f, direction: vec3f, distance: f32) -> f32 {
-    let at = in_samples(point_from_eye);
-    let ahead_m = select(at, vec2f(grid.last) - at, direction.xy > vec2f(0.0)) * grid.cell_m / (abs(direction.xy) + 1e-6);
-    let near = saturate(1.0 - 2.5 * min(ahead_m.x, ahead_m.y) / distance);
-    let sizes = distance * light.edge_haze_per_m;
-    let far = saturate(min(4.0 * sizes - 0.4, 5.0 - 3.0 * sizes));
-    let low = saturate(1.0 - 70.0 * (view.eye_z_m + point_from_eye.z - light.edge_haze_top_m) * light.edge_haze_per_m);
-    return near * near * far * low * saturate(-40.0 * rise_of(direction)) * saturate(4.5 + 9.0 * direction.z);
-}
-
 /// What the way to the eye does to light.
 struct Air {
     kept: vec3f,
@@ -123,7 +115,7 @@ fn veiled(air: Air, veil: vec4f) -> Air {
 }
 
 /// Haze thins with height, and scatters blue the most.
-fn haze_to(point_from_eye: vec3f, is_ground: f32) -> Air {
+fn haze_to(point_from_eye: vec3f, sky: vec3f) -> Air {
     let line = sight_line(view, point_from_eye);
     let distance = length(line);
 #if ORTHOGRAPHIC
@@ -136,22 +128,24 @@ fn haze_to(point_from_eye: vec3f, is_ground: f32) -> Air {
     let density = 1.0 / (low * (1.0 + max(heights.x, heights.y)));
     let depth = min(distance * density * light.haze_per_m, light.most_haze) * vec3f(0.55, 0.9, 1.6);
     let clear = 1.0 / (1.0 + depth * (1.0 + 0.5 * depth));
-    let direction = -to_eye(view, point_from_eye);
-    let sky = sky_radiance(direction);
-    let air = Air(clear, sky * (1.0 - clear));
+    return Air(clear, sky * (1.0 - clear));
+}
+
+/// `air` behind the edge's mist and the fog. `sky` lies behind the point, which is at `least` that far into the mist.
+fn shrouded(air: Air, point_from_eye: vec3f, sky: vec3f, least: f32) -> Air {
+    var seen = air;
 #if EDGE_HAZE
-    return veiled(air, vec4f(over_plain(sky, rise_of(direction)), is_ground * edge_haze(point_from_eye, direction, distance)));
-#else
-    return air;
+    seen = veiled(seen, edge_mist(point_from_eye, sky, least));
 #endif
+#if FOG
+    seen = veiled(seen, fog_to(point_from_eye, sky));
+#endif
+    return seen;
 }
 
 fn air_to(point_from_eye: vec3f) -> Air {
-#if FOG
-    return veiled(haze_to(point_from_eye, 1.0), fog_to(point_from_eye));
-#else
-    return haze_to(point_from_eye, 1.0);
-#endif
+    let sky = sky_radiance(-to_eye(view, point_from_eye));
+    return shrouded(haze_to(point_from_eye, sky), point_from_eye, sky, 0.0);
 }
 
 /// What reaches the eye of a point's `radiance`.

@@ -25,7 +25,7 @@ fn sun_past_clouds(point_from_eye: vec3f) -> f32 {
     let sunward = light.to_sun.xy * under_clouds(point_from_eye) / max(light.to_sun.z, 0.2);
     let line = sight_line(view, point_from_eye);
     let texels = pixel_size_m(view, length(line)) * inverseSqrt(abs(line.z) / length(line) + 0.06) * light.clouds_per_m * 256.0;
-    let soft = 0.045 + 0.04 * texels;
+    let soft = 0.085 + 0.04 * texels;
     let excess = cloud_excess(in_cloud_pattern(point_from_eye) + sunward, 0.0, rough_log2(texels + 1e-6));
     return 1.0 - light.cloud_shadows * smoothstep(-soft, soft, excess);
 }
@@ -39,11 +39,12 @@ fn under_cumulus(clear: vec3f, direction: vec3f, rise: f32) -> vec3f {
     let lining = 0.12 / (1.12 - sunward);
     let side = light.cloud_sun * (1.0 - 0.3 * sunward) + 0.7 * light.sky;
     let base = 0.2 * light.cloud_sun + 0.62 * light.sky;
+    let wisps = 0.085 * (textureSampleLevel(variation_map, repeating, 11.0 * (eye + run), level + 3.5).xy - 0.5);
     var seen = vec3f(0.0);
     var left = 1.0;
     for (var slice = 0; slice < CLOUD_SLICES; slice++) {
         let up = f32(slice) / f32(CLOUD_SLICES);
-        let excess = cloud_excess(eye + run * (1.0 + 0.17 * up), up, level);
+        let excess = cloud_excess(eye + run * (1.0 + 0.17 * up), up, level) + mix(wisps.x, wisps.y, up);
         // Flat below and domed above.
         let opacity = 0.55 * smoothstep(0.0, 0.14, excess + 0.04 - 0.3 * up * up - 0.05 * saturate(1.0 - 8.0 * up));
         let thin = 1.0 / (1.0 + 14.0 * max(excess, 0.0));

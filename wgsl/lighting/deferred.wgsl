@@ -59,7 +59,7 @@ fn sky(at: Fullscreen) -> @location(0) vec4f {
     radiance *= plain_light(block_shade(ray));
 #endif
 #if FOG
-    let fog = fog_to(ray.origin + direction * (30.0 * block_size_m() + 1e5));
+    let fog = fog_to(ray.origin + direction * (30.0 * block_size_m() + 1e5), sky_radiance(direction));
     radiance = mix(radiance, fog.rgb, fog.a);
 #endif
 #if MAP_LOOK

@@ -7,7 +7,7 @@ fn fog_column(depths: vec2f) -> vec2f {
 }
 
 /// Its radiance and opacity on the way to a point. Billows only lower the top, so what is above it stays clear.
-fn fog_to(point_from_eye: vec3f) -> vec4f {
+fn fog_to(point_from_eye: vec3f, sky: vec3f) -> vec4f {
     let line = sight_line(view, point_from_eye);
     let start = point_from_eye - line;
     let tops = vec2f(drawn_z(in_samples(start), light.fog_top_m), drawn_z(in_samples(point_from_eye), light.fog_top_m));
@@ -28,5 +28,5 @@ fn fog_to(point_from_eye: vec3f) -> vec4f {
     let sunlit = max(light.to_sun.z, 0.0) * 0.55 + 0.1 + 0.2 * (broad - lee) + 0.05 * (fine - 0.5);
     let radiance = (0.85 * light.sky + light.sun * max(sunlit, 0.0)) * (0.6 + 0.4 / (1.0 + 0.3 * max(under.x, 0.0)));
     let opacity = 1.0 - exp(-0.55 * density * length(line) / light.fog_soft_m);
-    return vec4f(through(haze_to(crossing + 1e-6 * line, 0.0), radiance), opacity);
+    return vec4f(through(haze_to(crossing + 1e-6 * line, sky), radiance), opacity);
 }

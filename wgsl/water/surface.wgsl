@@ -132,7 +132,10 @@ fn from_above(at: Fullscreen) -> Wet {
 
     // The bed and the reflection have their haze already.
     let focused = 1.0 + ripples.focus * sun * smoothstep(0.0, 0.5, deep_m) * saturate(2.0 * light.to_sun.z);
-    let air = air_to(point);
+    let sky = sky_radiance(-eyeward);
+    let haze = haze_to(point, sky);
+    let veils = shrouded(Air(vec3f(1.0), vec3f(0.0)), point, sky, smoothstep(0.0, 1.0, 1.0 - bed.inside));
+    let air = Air(veils.kept * haze.kept, through(veils, haze.added));
     let lit = water_light(sun);
     let seen = max(from_display(textureLoad(dry_scene, vec2i(at.pixel.xy), 0).rgb) - air.added, vec3f(0.0));
     let under = select(SAND_ALBEDO * lit * air.kept, seen, bed.is_known);
@@ -150,7 +153,7 @@ fn from_above(at: Fullscreen) -> Wet {
     var radiance = through(air, tint * (0.6 + 0.4 * sun));
     var color = vec4f(tint, 0.0);
 #else
-    var radiance = mix(body, around, shine) + sparkle;
+    var radiance = mix(body, through(veils, around), shine) + sparkle;
     var color = vec4f(albedo, select(passed.g / focused, 0.0, !bed.is_known || dry_depth_m(at.pixel.xy) == NO_BED_M));
 #endif
     var label = water.label;

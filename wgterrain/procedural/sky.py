@@ -57,8 +57,8 @@ def daylight(elevation_deg: float, body: str = "earth") -> Daylight:
     glow = (body != "moon") * night * (0.008 + 0.028 / (1 + 9 * _RISE)) * (0.75, 0.85, 1.1)
     return day._replace(
         sky_map=day.sky_map + glow,
-        sky=day.sky + 0.22 * night,
-        sunward_sky=day.sunward_sky - 0.2 * night * np.interp(elevation_deg, [-12, -5], [1, 0]),
+        sky=day.sky + 0.34 * night,
+        sunward_sky=day.sunward_sky - 0.34 * night * np.interp(elevation_deg, [-12, -5], [1, 0]),
         cloud_sun=day.cloud_sun - 0.06 * night * np.interp(elevation_deg, [-12, -5], [1, 0]),
     )
 

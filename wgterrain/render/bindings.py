@@ -150,6 +150,7 @@ class Atmosphere(NamedTuple):
     clouds: bool = False
     fog: bool = False
     edge_haze: bool = False
+    hinterland: bool | None = None  # the edge's haze keeps to the land beside a sea
     on_plain: bool = False  # the terrain is a whole block, which shades the plain round it
     stars: bool = False
     background: bool = False

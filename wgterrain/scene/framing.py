@@ -9,14 +9,16 @@ from wgterrain.heightfield.field import Floats
 from wgterrain.scene.camera import Camera
 from wgterrain.scene.material import USUAL_GRID, Material, is_tiled_map
 from wgterrain.scene.scene import Scene
-from wgterrain.scene.subject import Ground, subject_of
+from wgterrain.scene.subject import Ground, shore_of, subject_of
 from wgterrain.scene.terrain import field_of
 
 _FOV = 42.0
 _TALL = math.tan(math.radians(_FOV) / 2)
 _HEADINGS_DEG = -38.0, 8.0, -80.0, 85.0, 142.0, 185.0  # the best first: the usual sun comes from the side
+_SQUARE_HEADINGS_DEG = -4.0, -86.0, 86.0, 184.0  # on a plain, a far corner would pass for a peak
 _RIM_SHARE = 0.025  # of the ground, that lies along the outline: an island has less, and a full grid 0.11
 _GREAT_RELIEF_M = 3000.0  # such a mountain is the subject, however wide the land round it
+_COAST_STEPS = -0.08, -0.16, -0.24, -0.34, 0, 0.08, 0.16, 0.24, 0.32  # backwards brings in the sea
 _NEAREST_M = 0.2  # well past the near plane
 
 
@@ -68,11 +70,16 @@ def _framed(scene: Scene, tile_map: np.ndarray | None, aspect: float) -> Camera:
         shot = max(shots, key=lambda it: _shown_share(it, points) * (1 + 20 * _climb(it, points)))
     else:
         rim = points[_is_rim(ground, points, across_m)]
-        headings = _headings_deg(scene, points)
+        headings = _headings_deg(scene, points, _HEADINGS_DEG if steepness > 0.02 else _SQUARE_HEADINGS_DEG)
+        shore = points[:0] if ground.sea_m is None else shore_of(points)
+        if len(shore):  # a low coast is known by its shape on a map
+            pitch = float(np.interp(steepness, [0.01, 0.06], [30, 16]))
         if (mountain := _great_mountain(ground, points, across_m)) is not None:
             points, across_m, pitch = mountain, math.hypot(*np.ptp(mountain[:, :2], axis=0)), 12
-        is_coast = ground.sea_m is not None
-        shot = _filled(points, rim, across_m, aspect, headings, pitch, steepness > 0.02, is_coast)
+            shore = points[:0]
+        # Land that is still rising at the outline has no summit for which to give up its shore.
+        has_summit = steepness > 0.02 and not (len(shore) and points[:, 2].max() in rim[:, 2])
+        shot = _filled(points, rim, shore, across_m, aspect, headings, pitch, has_summit)
 
     eye, forward = shot.eye, shot.axes[2]
     distance = np.median((points - eye) @ forward)
@@ -115,16 +122,18 @@ def _great_mountain(ground: Ground, points: Floats, across_m: float) -> Floats |
     return near if is_sound else None
 
 
-def _headings_deg(scene: Scene, points: Floats) -> list[float]:
+def _headings_deg(scene: Scene, points: Floats, choices: tuple[float, ...]) -> list[float]:
     """Those that look at the land across its water come first."""
     field, (x, y, z) = field_of(scene.terrain), points.T
     land = points[z > field.drawn_z(x, y, scene.water.level), :2] if scene.water else points[:, :2]
     east, north = land.mean(0) / field.extent_m - 0.5 if len(land) else (0, 0)
 
-    def is_seaward(heading: float) -> bool:
-        return bool(east * math.sin(math.radians(heading)) + north * math.cos(math.radians(heading)) < -0.02)
+    def landward(heading: float) -> float:
+        return float(east * math.sin(math.radians(heading)) + north * math.cos(math.radians(heading)))
 
-    return sorted(_HEADINGS_DEG, key=is_seaward) if scene.water else list(_HEADINGS_DEG)
+    if scene.water and scene.water.sea and math.hypot(east, north) > 0.03:
+        return sorted(choices, key=landward, reverse=True)
+    return sorted(choices, key=lambda it: bool(scene.water) and landward(it) < -0.02)
 
 
 def _fitted(
@@ -161,27 +170,29 @@ def _fitted(
 def _filled(
     points: Floats,
     rim: Floats,
+    shore: Floats,
     across_m: float,
     aspect: float,
     headings_deg: list[float],
     pitch_deg: float,
     has_summit: bool,
-    is_coast: bool,
 ) -> _Shot:
-    """The first view with the summit and no near edge. Each closes in until the edges have left it."""
+    """The first view with the summit, much of the shore and no near edge. Each closes in until the edges
+    have left it.
+    """
     middle, summit = points.mean(0), points[points[:, 2].argmax()]
     tried = []
-    for heading in headings_deg:
+    for rank, heading in enumerate(headings_deg):
         eye, axes = _fitted(points, across_m, aspect, heading, pitch_deg, cut=0.1)
-        eye = eye + is_coast * 0.08 * (eye - middle)  # which brings in the sea
         near_rim = rim[(rim - middle)[:, :2] @ axes[2, :2] < -0.08 * across_m]
-        for share in np.linspace(0, 0.4, 11):
+        for share in _COAST_STEPS if len(shore) else np.linspace(0, 0.4, 11):
             shot = _Shot(_cleared(eye + share * (middle - eye), points, 0.09 * across_m), axes)
             in_view = (shot.reach(near_rim) < 1.02).sum() / max(len(near_rim), 1)
-            tried.append((4 * in_view + has_summit * max(float(shot.reach(summit)) - 0.7, 0), shot))
+            lost = max((shot.reach(shore) > 0.75).mean() - 0.5, 0) + 0.12 * rank if len(shore) else 0
+            tried.append((4 * in_view + lost + has_summit * max(float(shot.reach(summit)) - 0.7, 0), shot))
             if not tried[-1][0]:
                 return shot
-            if not in_view:
+            if not in_view and not len(shore):
                 break
     return min(tried, key=lambda it: it[0])[1]
 

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from wgterrain.heightfield.field import Floats, HeightField
 from wgterrain.heightfield.pyramid import level_rect, overlap, tiles
+from wgterrain.heightfield.regions import grown
 from wgterrain.heightfield.store import Rect
 
 _SIDE_BITS = 7  # the ground is surveyed at 64 to 128 samples a side
@@ -69,6 +70,14 @@ def subject_of(ground: Ground) -> tuple[Floats, float]:
     if not np.ptp(points[:, :2], axis=0).all():
         points = _corners(first, last, (found[:, 2].min(), found[:, 2].max()))
     return points, math.dist(first, last)
+
+
+def shore_of(points: Floats) -> Floats:
+    """The points of a survey that have a gap beside them."""
+    columns, rows = (np.unique(points[:, axis], return_inverse=True)[1] for axis in (0, 1))
+    is_gap = np.ones((rows.max() + 1, columns.max() + 1), bool)
+    is_gap[rows, columns] = False
+    return np.asarray(points[grown(is_gap)[rows, columns]])
 
 
 def _level_for(rect: Rect) -> int:

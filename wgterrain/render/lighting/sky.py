@@ -1,6 +1,7 @@
 """The sky and the light, as wgsl/lighting/atmosphere.wgsl binds them."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from wgterrain.procedural.sky import SKY_MAP_SIZE, Daylight, daylight
 from wgterrain.procedural.textures import variation
 from wgterrain.render.bindings import Atmosphere, Variation
 from wgterrain.render.kept import Kept
+from wgterrain.render.lighting.hinterland import dry_outline, hinterland
 from wgterrain.render.lighting.weather import cloud_threshold, overcast
 from wgterrain.render.sun import towards_sun
 from wgterrain.scene.biome import Biome, biome_of
@@ -36,6 +38,7 @@ LIGHT = Struct(
     high_clouds="f32",
     cloud_sun="vec3f",
     stars="f32",
+    hinterland="vec3f",  # the plain's, beside a sea
     background="vec3f",  # display values
     sun_heading="vec2f",
     clouds_per_m="f32",  # repeats of their pattern
@@ -70,19 +73,25 @@ class GpuSky:
         is_whole = field.opacity is None and self._keep(_has_its_corners, field, field.revision)
         is_block = self._sea_m is None and is_whole
         is_country = scene.material.kind == "rules" and math.hypot(*field.extent_m) > _COUNTRY_M
-        state = sun, sky, biome, low, high, field.extent_m, self._sea_m, is_block, is_country
+        coast = None if self._sea_m is None else self._keep(dry_outline, field, field.state, self._sea_m)
+        edge = is_block, is_country, coast is not None and (coast.shape, coast.tobytes())
+        state = sun, sky, biome, low, high, field.extent_m, self._sea_m, edge
         if self._set_for == state:
             return
         self._set_for = state
+        if biome.body == "moon":
+            sky = replace(sky, haze=0, clouds=0, fog=None)
         is_map, towards, size_m = sky.look == "map", towards_sun(sun), math.hypot(*field.extent_m)
         elevation = _MAP_SKY_ELEVATION if is_map else sun.elevation
         day, sun_rise = daylight(elevation, biome.body), max(math.sin(math.radians(elevation)), 0)
         day = overcast(day, sky.clouds, sun_rise) if sky.clouds else day
         on_level = day.sun * sun_rise * (1 - sky.clouds) + day.sky
-        haze = 0 if is_map or biome.body == "moon" else sky.haze
-        melts = is_country and haze > 0 and self._sea_m is None and not sky.background
+        haze = 0 if is_map else sky.haze
+        melts = is_country and haze > 0 and not sky.background and (self._sea_m is None or coast is not None)
         stars = float(np.interp(elevation, [-14, -5], [1, 0]))
         texels = np.pad(day.sky_map, ((0, 0), (0, 0), (0, 1))).astype(np.float16)
+        if coast is not None:
+            texels[..., 3] = hinterland(coast, SKY_MAP_SIZE)
         textures.write(self._gpu, self.atmosphere.sky_map, texels)
         light = LIGHT.pack(
             to_sun=towards,
@@ -102,6 +111,7 @@ class GpuSky:
             edge_haze_per_m=min(haze, 1) / size_m,
             # A sea leaves only what is seen under the rims of voids, which passes for their banks.
             plain=_plain(day, on_level, biome) if self._sea_m is None else _DRY_PLAIN * on_level,
+            hinterland=_plain(day, on_level, biome),
             plain_haze=0.002 if self._sea_m is not None else 0.04 if melts else 0.07,
             most_haze=1e9 if self._sea_m is None else 0.9 * haze,
             edge_haze_top_m=low + 0.4 * (high - low),
@@ -121,6 +131,7 @@ class GpuSky:
             clouds=sky.clouds > 0,
             fog=sky.fog is not None,
             edge_haze=melts,
+            hinterland=coast is not None if melts else None,
             on_plain=is_block and not melts,
             stars=stars > 0,
             background=sky.background is not None,

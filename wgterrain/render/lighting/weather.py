@@ -28,7 +28,7 @@ def cloud_threshold(cover: float) -> float:
 def overcast(day: Daylight, cover: float, sun_rise: float) -> Daylight:
     """Clouds grey the sky, and pass on some of the sunlight that they stop."""
     grey = cover**3
-    passed = (day.sun + cover * (day.sun.mean() * _CLOUDED - day.sun)) * sun_rise * 0.33 * cover**0.6
+    passed = (day.sun + cover * (day.sun.mean() * _CLOUDED - day.sun)) * sun_rise * 0.36 * cover**0.35
     sky = day.sky + grey * (day.sky.mean() * 0.9 - day.sky) + passed
     horizon = 0.2 * day.cloud_sun.mean() + 0.6 * sky
     return day._replace(

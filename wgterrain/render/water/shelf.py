@@ -67,8 +67,10 @@ class Shelf:
         return (is_unknown, is_dry) if is_unknown.any() else ()
 
     def _depths(self, is_unknown: Mask, is_dry: Mask) -> np.ndarray:
-        width = round(np.clip(_WIDTH_M / (max(self._field.cell_size) * (1 << self.level)), *_WIDTH_TEXELS))
+        texel_m = max(self._field.cell_size) * (1 << self.level)
+        width = round(np.clip(_WIDTH_M / texel_m, *_WIDTH_TEXELS))
+        shore_m = np.interp(texel_m, [150, 3000], [_SHORE_M, 20])  # no beach is as wide as a coarse texel
         rows, columns = (np.arange(side) * 4 // width % 256 for side in is_dry.shape)
         narrowing = 1 + (variation(0)[..., 0][np.ix_(rows, columns)] / np.float32(150)) ** 2
         out = np.minimum(np.maximum(distance_to(is_dry, width) - 1, 0) / (width - 1) * narrowing, 1)
-        return np.asarray(is_unknown * (_SHORE_M + (_DEEP_M - _SHORE_M) * out * (0.15 + 0.85 * out * out)))
+        return np.asarray(is_unknown * (shore_m + (_DEEP_M - shore_m) * out * (0.15 + 0.85 * out * out)))
