@@ -166,3 +166,13 @@ def test_mist_hides_the_sea_behind_a_mainland_and_leaves_the_arrays_and_the_open
     assert (coast.scene[east][..., 0] > isle.scene[east][..., 0] + 25).all()
     for name in "label", "color", "position":
         np.testing.assert_allclose(getattr(coast, name)[east], getattr(isle, name)[east], atol=0.01)
+
+
+def test_ground_deep_under_a_sea_does_not_show_at_the_outline():
+    trench = np.where(abs(COLUMNS - 32) > 29, -900.0, -200)
+    frame = draw(
+        plain_scene(wt.Terrain(trench, 10), water=wt.Water(0, True)),
+        wt.Camera((760, 320, 300), (620, 320, 0), 20),
+        antialias=False,
+    )
+    assert abs(np.diff(frame.scene.astype(int), axis=0)).max() < 25

@@ -159,12 +159,14 @@ fn hazed(radiance: vec3f, point_from_eye: vec3f) -> vec3f {
 fn shade(color: vec4f, surface: Surface, eyeward: vec3f) -> vec3f {
     let n = surface.normal;
     let facing = select(max(dot(n, light.to_sun), 0.0), light.to_sun.z, surface.kind == KIND_FOLIAGE);
-    let direct = surface.sun * facing / max(light.to_sun.z, 1e-3);
-    let shadow = (0.16 + 0.2 * n.z + 0.12 * dot(n.xy, light.sun_heading)) * (0.35 + 0.65 * surface.sky);
+    let gain = surface.sun * facing / max(light.to_sun.z, 1e-3);
+    // No slope is paler under a low sun than under one at 45 degrees.
+    let direct = min(gain, 1.0) + max(gain - 1.0, 0.0) * saturate(0.414 * light.to_sun.z / (1.001 - light.to_sun.z));
+    let shadow = (0.24 + 0.18 * n.z + 0.12 * dot(n.xy, light.sun_heading)) * (0.5 + 0.5 * surface.sky);
     let unlit = saturate(1.0 - direct);
     let lit = color.rgb * pow(max(direct + shadow * unlit * unlit, 0.02), 2.2);
     let over = max(lit - color.rgb, vec3f(0.0));
-    let share = over / max(1.0 - color.rgb, vec3f(1e-4));
+    let share = over / max(0.8 - 0.8 * color.rgb, vec3f(1e-4));
     return min(lit, color.rgb) + over * inverseSqrt(1.0 + share * share);
 }
 #else

@@ -109,7 +109,7 @@ fn from_above(at: Fullscreen) -> Wet {
     // Refraction steepens the sight line, so what lies behind is dimmed by its depth, not by its distance.
     let deep_m = bed.deep_m;
     let drawn_m = max((dry_depth_m(at.pixel.xy) - depth_m) * length(ray.direction) * cosine, 0.0);
-    let behind_m = select(deep_m, (drawn_m - bed.over_m) / grid.exaggeration + deep_m, bed.is_known);
+    let behind_m = select(deep_m, drawn_m / grid.exaggeration + max(deep_m - bed.over_m / grid.exaggeration, 0.0), bed.is_known);
     let clear = water_clearness(clamp(behind_m, 0.0, 1e3) * (2.6 - 0.6 * cosine));
     let lapping_m = 0.012 * ripples.focus + 0.3 * ripples.slopes.x;
     let wet = select(1.0, smoothstep(0.0, 0.06 + 0.03 * pixel_m, min(deep_m, behind_m) * grid.exaggeration - abs(lapping_m)), bed.is_known);

@@ -1,15 +1,17 @@
 """A good view of a terrain, for when no camera is given."""
 
 import math
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from wgterrain.heightfield.field import Floats
 from wgterrain.scene.camera import Camera
 from wgterrain.scene.material import USUAL_GRID, Material, is_tiled_map
 from wgterrain.scene.scene import Scene
-from wgterrain.scene.subject import Ground, shore_of, subject_of
+from wgterrain.scene.subject import Ground, is_border, subject_of
 from wgterrain.scene.terrain import field_of
 
 _FOV = 42.0
@@ -18,7 +20,7 @@ _HEADINGS_DEG = -38.0, 8.0, -80.0, 85.0, 142.0, 185.0  # the best first: the usu
 _SQUARE_HEADINGS_DEG = -4.0, -86.0, 86.0, 184.0  # on a plain, a far corner would pass for a peak
 _RIM_SHARE = 0.025  # of the ground, that lies along the outline: an island has less, and a full grid 0.11
 _GREAT_RELIEF_M = 3000.0  # such a mountain is the subject, however wide the land round it
-_COAST_STEPS = -0.08, -0.16, -0.24, -0.34, 0, 0.08, 0.16, 0.24, 0.32  # backwards brings in the sea
+_COAST_STEPS = -0.5, -0.35, -0.22, -0.1, 0, 0.15, 0.3  # of the way to the middle; back brings in the sea
 _NEAREST_M = 0.2  # well past the near plane
 
 
@@ -57,7 +59,8 @@ def _framed(scene: Scene, tile_map: np.ndarray | None, aspect: float) -> Camera:
     sea_m = water.level if water and water.sea and water.level < field.store.range[1] else None
     ground = Ground(field, sea_m, tile_map)
     points, across_m = subject_of(ground)
-    is_whole = _is_rim(ground, points, across_m).mean() < _RIM_SHARE
+    is_rim = _is_rim(ground, points, across_m)
+    is_whole = is_rim.mean() < _RIM_SHARE
     # Mountains stand against the sky and a plain is seen from higher up. A map or a photograph is seen whole.
     steepness = float(np.ptp(points[:, 2]) / across_m)
     pitch = float(np.interp(steepness, [0.02, 0.1], [19, 12]))
@@ -69,17 +72,19 @@ def _framed(scene: Scene, tile_map: np.ndarray | None, aspect: float) -> Camera:
         shots = [_fitted(points, across_m, aspect, it, 36, room=0.8, top=0.84) for it in _HEADINGS_DEG]
         shot = max(shots, key=lambda it: _shown_share(it, points) * (1 + 20 * _climb(it, points)))
     else:
-        rim = points[_is_rim(ground, points, across_m)]
-        headings = _headings_deg(scene, points, _HEADINGS_DEG if steepness > 0.02 else _SQUARE_HEADINGS_DEG)
-        shore = points[:0] if ground.sea_m is None else shore_of(points)
-        if len(shore):  # a low coast is known by its shape on a map
-            pitch = float(np.interp(steepness, [0.01, 0.06], [30, 16]))
+        rim, has_summit = points[is_rim], steepness > 0.02
+        headings = _headings_deg(scene, points, _HEADINGS_DEG if has_summit else _SQUARE_HEADINGS_DEG)
         if (mountain := _great_mountain(ground, points, across_m)) is not None:
-            points, across_m, pitch = mountain, math.hypot(*np.ptp(mountain[:, :2], axis=0)), 12
-            shore = points[:0]
-        # Land that is still rising at the outline has no summit for which to give up its shore.
-        has_summit = steepness > 0.02 and not (len(shore) and points[:, 2].max() in rim[:, 2])
-        shot = _filled(points, rim, shore, across_m, aspect, headings, pitch, has_summit)
+            across_m = math.hypot(*np.ptp(mountain[:, :2], axis=0))
+            shot = _filled(mountain, rim, across_m, aspect, headings, 12, has_summit)
+        elif sea_m is not None and len(shore := points[is_border(points) & ~is_rim]):
+            pitch = float(np.interp(steepness, [0.01, 0.04], [25, 14]))  # a low coast is known by its plan
+            shots = [_fitted(points, across_m, aspect, it, pitch, cut=0.1) for it in headings]
+            # Land that is still rising at the outline has no summit for which to give up its shore.
+            has_summit &= not is_rim[points[:, 2].argmax()]
+            shot = _offshore(shots, points, shore, rim, field.extent_m, has_summit)
+        else:
+            shot = _filled(points, rim, across_m, aspect, headings, pitch, has_summit)
 
     eye, forward = shot.eye, shot.axes[2]
     distance = np.median((points - eye) @ forward)
@@ -170,30 +175,42 @@ def _fitted(
 def _filled(
     points: Floats,
     rim: Floats,
-    shore: Floats,
     across_m: float,
     aspect: float,
     headings_deg: list[float],
     pitch_deg: float,
     has_summit: bool,
 ) -> _Shot:
-    """The first view with the summit, much of the shore and no near edge. Each closes in until the edges
-    have left it.
-    """
+    """The first view with the summit and no near edge. Each closes in until the edges have left it."""
     middle, summit = points.mean(0), points[points[:, 2].argmax()]
     tried = []
-    for rank, heading in enumerate(headings_deg):
+    for heading in headings_deg:
         eye, axes = _fitted(points, across_m, aspect, heading, pitch_deg, cut=0.1)
         near_rim = rim[(rim - middle)[:, :2] @ axes[2, :2] < -0.08 * across_m]
-        for share in _COAST_STEPS if len(shore) else np.linspace(0, 0.4, 11):
+        for share in np.linspace(0, 0.4, 11):
             shot = _Shot(_cleared(eye + share * (middle - eye), points, 0.09 * across_m), axes)
             in_view = (shot.reach(near_rim) < 1.02).sum() / max(len(near_rim), 1)
-            lost = max((shot.reach(shore) > 0.75).mean() - 0.5, 0) + 0.12 * rank if len(shore) else 0
-            tried.append((4 * in_view + lost + has_summit * max(float(shot.reach(summit)) - 0.7, 0), shot))
+            tried.append((4 * in_view + has_summit * max(float(shot.reach(summit)) - 0.7, 0), shot))
             if not tried[-1][0]:
                 return shot
-            if not in_view and not len(shore):
+            if not in_view:
                 break
+    return min(tried, key=lambda it: it[0])[1]
+
+
+def _offshore(
+    shots: list[_Shot], points: Floats, shore: Floats, rim: Floats, extent_m: ArrayLike, has_summit: bool
+) -> _Shot:
+    """One of `shots`, the best first, moved on or back to show much of the shore, the summit and no wall."""
+    middle, summit, places = points.mean(0), points[points[:, 2].argmax()], rim[:, :2] / extent_m
+    reach_m, tried = 0.09 * math.hypot(*np.ptp(points[:, :2], axis=0)), []
+    for (rank, (eye, axes)), share in product(enumerate(shots), _COAST_STEPS):
+        shot = _Shot(_cleared(eye + share * (middle - eye), points, reach_m), axes)
+        place = shot.eye[:2] / extent_m
+        walls = rim[(((place < 0) & (places < 0.03)) | ((place > 1) & (places > 0.97))).any(1)]
+        cost = 8 * (shot.reach(walls) < 1.02).sum() / len(rim) + 0.1 * rank + 0.5 * abs(share + 0.1)
+        cost += max((shot.reach(shore) > 0.75).mean() - 0.3, 0)
+        tried.append((cost + has_summit * max(float(shot.reach(summit)) - 0.7, 0), shot))
     return min(tried, key=lambda it: it[0])[1]
 
 

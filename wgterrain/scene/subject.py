@@ -72,12 +72,12 @@ def subject_of(ground: Ground) -> tuple[Floats, float]:
     return points, math.dist(first, last)
 
 
-def shore_of(points: Floats) -> Floats:
-    """The points of a survey that have a gap beside them."""
-    columns, rows = (np.unique(points[:, axis], return_inverse=True)[1] for axis in (0, 1))
-    is_gap = np.ones((rows.max() + 1, columns.max() + 1), bool)
+def is_border(points: Floats) -> np.ndarray:
+    """Whether each point of a survey lacks a neighbour."""
+    columns, rows = (np.unique(points[:, axis], return_inverse=True)[1] + 1 for axis in (0, 1))
+    is_gap = np.ones((rows.max() + 2, columns.max() + 2), bool)
     is_gap[rows, columns] = False
-    return np.asarray(points[grown(is_gap)[rows, columns]])
+    return np.asarray(grown(is_gap)[rows, columns])
 
 
 def _level_for(rect: Rect) -> int:
