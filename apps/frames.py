@@ -112,6 +112,7 @@ class Run:
     is_sized: bool
     frames: FrameOptions
     camera: CameraOptions
+    transparent: bool
 
     def draw(self, recipe: Recipe, settings: dict[str, Any]) -> None:
         from wgterrain.batch import dataset, flight, video
@@ -144,7 +145,7 @@ class Run:
         takes = replace(self._takes(scene, poses, settings["size"]), shutter=frames.motion_blur or 0.0)
         if frames.until is not None:
             takes = flight.time_lapse(takes, scene, frames.until)
-        job = Job(scene, recipe, settings, frames.scheduler)
+        job = Job(scene, recipe, settings, frames.scheduler, self.transparent)
         if is_video:
             video.write_video(self.output, job, takes.delayed(self.time), frames.fps or _DEFAULT_FPS)
         else:

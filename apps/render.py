@@ -1,7 +1,7 @@
 """`wgterrain render`."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated
 
@@ -30,6 +30,8 @@ class RunOptions:
     panorama: Annotated[bool, flag("See all round the eye, at 2048x1024 by default.", None, "--panorama")] = (
         False
     )
+    map: Annotated[bool, flag("A GeoTIFF from above, with a pixel for each sample.", None, "--map")] = False
+    transparent: Annotated[bool, flag("Leave the sky clear.", None, "--transparent")] = False
     time: Annotated[float, flag("The scene's clock at the start, for wind and waves.", "SECONDS")] = 0.0
 
 
@@ -61,7 +63,8 @@ def render(
     if run.panorama and not is_sized:
         settings["size"] = _PANORAMA_SIZE
     if kind != "picture":
-        Run(run.output, kind, arrays, run.time, run.panorama, is_sized, frames, camera).draw(recipe, settings)
+        many = Run(run.output, kind, arrays, run.time, run.panorama, is_sized, frames, camera, run.transparent)
+        many.draw(recipe, settings)
         return
 
     from wgterrain.batch.still import still_paths, write_still
@@ -69,7 +72,12 @@ def render(
     if not set(MOTION).isdisjoint(arrays):
         raise InputError("--arrays: flow and occluded lead to the next pose; add --cameras or --orbit")
     size = settings["size"]
-    paths = still_paths(run.output, size, bool(arrays))
+    paths = still_paths(run.output, size, bool(arrays), run.transparent)
+    if run.map:
+        from wgterrain.batch.geotiff_map import write_map
+
+        write_map(paths, recipe, settings | {"size": size if is_sized else None}, run.time, arrays, run.transparent)
+        return
     scene = recipe.open_for(paths)
     if run.panorama:
         seen: Camera | None = cameras.place_panorama(
@@ -77,7 +85,7 @@ def render(
         )
     else:
         seen = cameras.place_camera(scene, size, **vars(camera))
-    write_still(paths, scene, settings, seen, run.time, arrays)
+    write_still(paths, scene, settings, seen, run.time, arrays, run.transparent)
 
 
 def _kind(run: RunOptions, frames: FrameOptions) -> str:
@@ -108,6 +116,12 @@ def _check_flags(run: RunOptions, frames: FrameOptions, camera: CameraOptions, k
         "--panorama has no target to be a --distance from; give --eye": (
             run.panorama and kind == "picture" and camera.distance is not None
         ),
+        "--map: is one picture from straight above; remove the flags that place cameras": run.map
+        and (kind != "picture" or run.panorama or replace(camera, ortho=False) != CameraOptions()),
+        f"{run.output}: --map writes a GeoTIFF; end the name in .tif": run.map
+        and run.output.suffix.lower() not in (".tif", ".tiff"),
+        "--transparent: a video has no clear pixels; give a folder as -o, and --fps": run.transparent
+        and kind == "video",
         "--time: must be a finite number of seconds": not math.isfinite(run.time),
     }
     for message, found in faults.items():

@@ -65,13 +65,25 @@ fn coat_of_plane(ray: Ray, depth_m: f32, normal: vec3f) -> Coat {
     return Coat(coat.color * f32(is_over_terrain), coat.label * u32(is_over_terrain), 0.0);
 }
 
+/// At a ridge's outline the ground is edge-on, and its plane says little of what lies a pixel away. So steps
+/// reach no further along the ray than a few of level ground's, or distant lines would speckle the ridge.
+fn reined_in(spot: Spot) -> Spot {
+    let back = to_eye(view, spot.from_eye);
+    let facing_m = pixel_size_m(view, abs(depth_of(view, spot.from_eye)));
+    let most_m = facing_m * select(6.0, 2.0 / back.z, back.z > 1e-4);
+    let along = vec2f(dot(spot.dx, back), dot(spot.dy, back));
+    let excess = along * max(1.0 - most_m / (length(along) + 1e-12), 0.0);
+    return Spot(spot.from_eye, spot.dx - back * excess.x, spot.dy - back * excess.y);
+}
+
 /// `smooth_spot` is on the plane of the ground's `slopes`. The mesh's own steps from pixel to pixel give
 /// truer widths, but for where they leap over a ridge.
 fn coat_of_ground(smooth_spot: Spot, slopes: vec2f) -> Coat {
     let dx = dpdxFine(smooth_spot.from_eye);
     let dy = dpdyFine(smooth_spot.from_eye);
-    let is_sheet = dot(dx, dx) + dot(dy, dy) < 9.0 * (dot(smooth_spot.dx, smooth_spot.dx) + dot(smooth_spot.dy, smooth_spot.dy));
-    let spot = Spot(smooth_spot.from_eye, select(smooth_spot.dx, dx, is_sheet), select(smooth_spot.dy, dy, is_sheet));
+    let safe = reined_in(smooth_spot);
+    let is_sheet = dot(dx, dx) + dot(dy, dy) < 9.0 * (dot(safe.dx, safe.dx) + dot(safe.dy, safe.dy));
+    let spot = Spot(safe.from_eye, select(safe.dx, dx, is_sheet), select(safe.dy, dy, is_sheet));
     let coat = with_vectors(with_rasters(smooth_spot), spot);
 #if CONTOURS
     return with_contours(coat, smooth_spot, slopes, is_sheet);

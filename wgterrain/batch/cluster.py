@@ -164,4 +164,4 @@ def _save(brief: Brief, tier: object, *parts: Any) -> None:
     order = Order(*parts)
     if not (order.paths[0].parent / MANIFEST).exists():
         raise InputError(f"{order.paths[0].parent}: {_who()} cannot see it; put it on shared storage")
-    save_all(_draw(brief, tier, order.take, order.arrays), order.paths, order.arrays)
+    save_all(_draw(brief, tier, order.take, order.arrays), order.paths, order.arrays, order.transparent)

@@ -5,7 +5,7 @@ import logging
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import overload
 
@@ -80,7 +80,7 @@ def write_dataset(
                     (folder / name).unlink(missing_ok=True)
                 if not is_described:
                     manifest.write_manifest(folder, head | facts, takes, job.settings["size"])
-                drawer.save(orders, advance)
+                drawer.save(replace(orders, transparent=job.transparent), advance)
     for left in folder.glob(".wgterrain-" + "[0-9a-f]" * 12 + ".*"):  # by a process that was killed
         left.unlink(missing_ok=True)
 
@@ -97,6 +97,7 @@ class _Orders(Sequence[Order]):
     takes: Takes
     missing: list[tuple[int, list[str]]]  # a frame's number, and the names of the files that it lacks
     arrays: tuple[str, ...]
+    transparent: bool = False
 
     def __len__(self) -> int:
         return len(self.missing)
@@ -107,12 +108,12 @@ class _Orders(Sequence[Order]):
     def __getitem__(self, at: slice) -> "_Orders": ...
     def __getitem__(self, at: int | slice) -> "Order | _Orders":
         if isinstance(at, slice):
-            return _Orders(self.folder, self.takes, self.missing[at], self.arrays)
+            return replace(self, missing=self.missing[at])
         index, names = self.missing[at]
         take, arrays = self.takes[index], self.arrays if names[-1].endswith(".npz") else ()
         if not set(MOTION).isdisjoint(arrays):
             take = take._replace(flow_to=self.takes.camera_after(index))
-        return Order(take, [self.folder / name for name in names], arrays)
+        return Order(take, [self.folder / name for name in names], arrays, self.transparent)
 
 
 def _missing(

@@ -36,6 +36,7 @@ class Order(NamedTuple):
     take: Take
     paths: list[Path]
     arrays: tuple[str, ...]  # of the .npz among them, if there is one
+    transparent: bool = False
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ class Job:
     recipe: Recipe
     settings: dict[str, Any]
     scheduler: str | None = None
+    transparent: bool = False
 
 
 def facts_of(stills: Stills) -> dict[str, Any]:
@@ -63,7 +65,7 @@ class Local:
     def save(self, orders: Sequence[Order], advance: Callable[[], None]) -> None:
         frames = self._frames((order.take, order.arrays) for order in orders)
         writes = (
-            partial(save_all, frame, order.paths, order.arrays)
+            partial(save_all, frame, order.paths, order.arrays, order.transparent)
             for frame, order in zip(frames, orders, strict=True)
         )
         writers = min(os.cpu_count() or 1, _MOST_WRITERS, _WAITING_PIXELS // math.prod(self.stills.size))

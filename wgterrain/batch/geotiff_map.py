@@ -9,21 +9,47 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from wgterrain.batch.outputs import save_all
+from wgterrain.batch.recipe import Recipe
 from wgterrain.errors import InputError
+from wgterrain.formats.images.matte import AROUND
 from wgterrain.heightfield.field import HeightField
 from wgterrain.limits import MAX_PICTURE_SIDE
+from wgterrain.render.frame import clear_of
+from wgterrain.render.renderer import Renderer
 from wgterrain.scene.camera import Camera
+from wgterrain.scene.terrain import field_of
 
 log = logging.getLogger(__name__)
 
 Pixels = NDArray[np.uint8]
 
 _INSET_PX = 0.02  # of the outermost pixels, whose centres would else lie on the very edge of the ground
-_AROUND = (0, 1), (0, -1), (1, 0), (-1, 0), (1, 1), (1, -1), (-1, 1), (-1, -1)
+_LIGHT = {"azimuth": 315.0, "elevation": 45.0}  # from the south, it would make ridges look like valleys
 
 
-def map_size(field: HeightField) -> tuple[int, int]:
-    """A pixel for each sample."""
+def write_map(
+    paths: list[Path],
+    recipe: Recipe,
+    settings: dict[str, Any],
+    time: float,
+    arrays: tuple[str, ...],
+    transparent: bool,
+) -> None:
+    """With no size in `settings`, it has a pixel for each sample. A bare file gets a map's look and light."""
+    if not (recipe.path and recipe.path.suffix.lower() == ".toml"):
+        recipe = replace(recipe, sky={"look": "map"} | recipe.sky, sun=_LIGHT | recipe.sun)
+    scene = recipe.open_for(paths)
+    field = field_of(scene.terrain)
+    size = settings["size"] or _size(field)
+    with Renderer(scene, **settings | {"size": size}) as renderer:
+        frame = renderer.render(_camera(field, size), gbuffer=arrays, time=time)
+    picture, alpha = _covered(frame.scene, clear_of(frame), field)
+    is_clear = transparent or not (alpha.min() == 255 or scene.sky.background)
+    save_all(frame, paths, arrays, _geotiff(picture, alpha if is_clear else None, field, paths[0]))
+
+
+def _size(field: HeightField) -> tuple[int, int]:
     rows, cols = field.shape
     if max(rows, cols) > MAX_PICTURE_SIDE:
         raise InputError(
@@ -33,7 +59,7 @@ def map_size(field: HeightField) -> tuple[int, int]:
     return cols, rows
 
 
-def map_camera(field: HeightField, size: tuple[int, int]) -> Camera:
+def _camera(field: HeightField, size: tuple[int, int]) -> Camera:
     """It sees the grid to its outer edges, which are half a cell beyond the outermost samples."""
     across_m = np.multiply(field.shape[::-1], field.cell_size) * (1 - 2 * _INSET_PX / np.array(size))
     camera = Camera.orthographic((*np.divide(field.extent_m, 2), field.drawn_range[1]), across_m[0])
@@ -41,8 +67,8 @@ def map_camera(field: HeightField, size: tuple[int, int]) -> Camera:
     return replace(camera, pixel_aspect=per_m[0] / per_m[1])
 
 
-def covered(picture: Pixels, clear: Pixels, field: HeightField) -> tuple[Pixels, Pixels | None]:
-    """The colours, and an alpha if there are voids.
+def _covered(picture: Pixels, clear: Pixels, field: HeightField) -> tuple[Pixels, Pixels]:
+    """The colours, and an alpha that is 0 on voids.
 
     The ground ends at its last samples, and their cells go on. Those pixels take the nearest ground's colour.
     """
@@ -53,17 +79,17 @@ def covered(picture: Pixels, clear: Pixels, field: HeightField) -> tuple[Pixels,
     has_ground = np.isfinite(field.store.gather(x, y)) & field.is_opaque(x, y)
     v, u = v[has_ground], u[has_ground]
     for reach in range(1, math.ceil(max(width / cols, height / rows)) + 2):
-        for down, right in _AROUND:
+        for down, right in AROUND:
             there = (v + reach * down).clip(0, height - 1), (u + reach * right).clip(0, width - 1)
             found = clear[there] == 0
             picture[v[found], u[found]] = picture[there[0][found], there[1][found]]
             alpha[v[found], u[found]] = 255
             v, u = v[~found], u[~found]
     alpha[v, u] = 255 - clear[v, u]
-    return picture, None if alpha.all() else alpha
+    return picture, alpha
 
 
-def geotiff(picture: Pixels, alpha: Pixels | None, field: HeightField, path: Path) -> bytes:
+def _geotiff(picture: Pixels, alpha: Pixels | None, field: HeightField, path: Path) -> bytes:
     from rasterio.io import MemoryFile
     from rasterio.transform import Affine
 

@@ -48,7 +48,8 @@ def describe(job: Job, arrays: tuple[str, ...], shutter: float) -> dict[str, Any
         "settings": {
             key: value for key, value in settings.arguments.items() if key not in ("scene", "pool_mb")
         }
-        | {"gbuffer": bool(arrays) if arrays in ((), GBUFFER) else arrays, "motion_blur": shutter},
+        | {"gbuffer": bool(arrays) if arrays in ((), GBUFFER) else arrays, "motion_blur": shutter}
+        | {"transparent": job.transparent or None},  # as it reads where the key is absent
     }
     return dict(json.loads(json.dumps(manifest)))
 

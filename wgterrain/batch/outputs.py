@@ -45,10 +45,12 @@ def naming(path: Path) -> Iterator[None]:
         raise OSError(error.errno, error.strerror or str(error), str(path)) from None
 
 
-def save_all(frame: Frame, paths: list[Path], names: Collection[str] = ARRAYS) -> None:
+def save_all(
+    frame: Frame, paths: list[Path], names: Collection[str] = ARRAYS, picture: bytes | bool = False
+) -> None:
     """Writes a picture and an .npz of those `names`, by their suffixes.
 
-    If one fails, neither takes its place.
+    `picture` is its finished file, or says whether its sky is clear. If one fails, neither takes its place.
     """
     with ExitStack() as stack:
         for path in paths:
@@ -61,4 +63,7 @@ def save_all(frame: Frame, paths: list[Path], names: Collection[str] = ARRAYS) -
                     np.savez(temporary, **arrays)
                 else:
                     with CheckedFile(temporary) as file:
-                        encode_picture(frame, file, picture_format(path))
+                        if isinstance(picture, bytes):
+                            file.write(picture)
+                        else:
+                            encode_picture(frame, file, picture_format(path), picture)

@@ -13,9 +13,9 @@ from wgterrain.scene.scene import Scene
 _WEBP_SIDE = 16_383
 
 
-def still_paths(path: Path, size: tuple[int, int], gbuffer: bool) -> list[Path]:
+def still_paths(path: Path, size: tuple[int, int], gbuffer: bool, transparent: bool = False) -> list[Path]:
     """The files that a still will make, once it is known that they can be made."""
-    if picture_format(path) == "WEBP" and max(size) > _WEBP_SIDE:
+    if picture_format(path, transparent) == "WEBP" and max(size) > _WEBP_SIDE:
         raise InputError(f"{path}: WebP holds {_WEBP_SIDE:,} pixels a side at most; end the name in .png")
     paths = [path, path.with_suffix(".npz")] if gbuffer else [path]
     for file in paths:
@@ -30,7 +30,8 @@ def write_still(
     camera: Camera | None,
     time: float,
     arrays: tuple[str, ...],
+    transparent: bool,
 ) -> None:
     with Renderer(scene, **settings) as renderer:
         frame = renderer.render(camera, gbuffer=arrays, time=time)
-    save_all(frame, paths, arrays)
+    save_all(frame, paths, arrays, transparent)

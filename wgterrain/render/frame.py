@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from wgterrain.errors import InputError
 from wgterrain.formats.atomic import CheckedFile, replacing
+from wgterrain.formats.images.matte import cut_out
 from wgterrain.formats.images.png import write_png
 from wgterrain.formats.paths import user_path
 from wgterrain.scene.fields import suggest
@@ -88,7 +89,7 @@ def clear_of(frame: Frame) -> NDArray[np.uint8]:
 
 def encode_picture(frame: Frame, file: BinaryIO, kind: str, transparent: bool = False) -> None:
     """`kind` is from `picture_format`."""
-    picture = np.dstack([frame.scene, 255 - clear_of(frame)]) if transparent else frame.scene
+    picture = cut_out(frame.scene, clear_of(frame)) if transparent else frame.scene
     if kind == "PNG":
         write_png(file, picture)
     else:

@@ -10,7 +10,7 @@ from wgterrain.render.figure.text import INK, width_of, wrapped, write
 from wgterrain.render.keys import Key
 from wgterrain.scene.colormaps import Ramp, rgb
 
-_PAPER = 255, 255, 255, 222
+_PAPER = 255, 255, 255, 255
 _BEHIND_PALE = 120, 124, 128
 _PAD, _TEXT, _ROW = 10, 15, 22
 _SWATCH, _BAR = 26, 170

@@ -76,14 +76,15 @@ class Library:
     def _layer(self, overlay: Overlay, number: int) -> Layer:
         source, title, color = overlay.source, overlay_name(overlay, number), _COLORS[(number - 1) % 6]
         name, stamp = str(source) if isinstance(source, Path) else title, stamps(files_of(overlay))
+        caption = overlay.name or title[:1].upper() + title[1:].replace("_", " ")
         if isinstance(source, np.ndarray) or source.suffix.lower() not in VECTOR_SUFFIXES:
             refuse_vector_keys(overlay, name)
-            load = partial(load_raster, overlay, self.field, title, name, color)
+            load = partial(load_raster, overlay, self.field, caption, name, color)
             raster: Raster = self._kept((overlay, stamp, number), load)
             return Layer(overlay, title, [raster.key], raster)
         origin = source, overlay.crs, overlay.layer
         shapes: Shapes = self._kept((origin, stamp), partial(read_placed, *origin, self.field, name))
-        sheets, keys = styled(overlay, shapes, title, name, color) if len(shapes.xy) else ([], [])
+        sheets, keys = styled(overlay, shapes, caption, name, color) if len(shapes.xy) else ([], [])
         binned, most_entries = [], self.gpu.capabilities.max_binding_bytes // 16
         for sheet in sheets:
             style = sheet.fills is not None, 2 ** math.ceil(math.log2(sheet.width_px / 2 + 0.5))
