@@ -74,9 +74,12 @@ def render(
     size = settings["size"]
     paths = still_paths(run.output, size, bool(arrays), run.transparent)
     if run.map:
-        from wgterrain.batch.geotiff_map import write_map
+        from wgterrain.batch.geotiff_map import lit_as_a_map, write_map
 
-        write_map(paths, recipe, settings | {"size": size if is_sized else None}, run.time, arrays, run.transparent)
+        is_scene = terrain.input is not None and terrain.input.suffix.lower() == ".toml"
+        scene = (recipe if is_scene else lit_as_a_map(recipe)).open_for(paths)
+        settings["size"] = size if is_sized else None
+        write_map(paths, scene, settings, run.time, arrays, run.transparent)
         return
     scene = recipe.open_for(paths)
     if run.panorama:

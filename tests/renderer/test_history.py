@@ -96,6 +96,12 @@ class Story:
         sea = [False, False, True, "backdrop"][self.rng.integers(4)]
         self.scene.water = wt.Water(self.rng.choice([5, 14.2, 23]), sea) if self.rng.random() < 0.8 else None
 
+    def annotate(self):
+        line = {"type": "LineString", "coordinates": self.rng.uniform(0, 190, (4, 2)).tolist()}
+        track = wt.Overlay({"type": "Feature", "geometry": line, "properties": {"n": "a"}}, label="n")
+        self.scene.overlays = [wt.Overlay(self.folder / "density.png", opacity=0.5), track]
+        self.scene.contours, self.scene.figure = wt.Contours(), wt.Figure()
+
     def advance(self):
         events = "repaint remodel resow cover plant plant clear edit edit edit exaggerate move_sun flood"
         for name in self.rng.choice([*events.split(), "change_sky", "grow_wild"], self.rng.integers(1, 4)):
@@ -107,7 +113,9 @@ class Story:
 def test_after_frames_edits_assignments_changed_files_and_ctrl_c(store, seed, tmp_path):
     story = Story(tmp_path, seed + 100 * (store == "paged"))
     with wt.Renderer(story.scene, SIZE) as renderer:
-        for _ in range(4):
+        for turn in range(4):
+            if seed and turn > 1:
+                story.annotate()
             renderer.render(story.advance(), gbuffer=story.rng.random() < 0.5, time=story.rng.random())
             if story.rng.random() < 0.4:
                 render_until(renderer, story.advance(), story.rng.integers(1, 400))

@@ -50,6 +50,14 @@ def test_the_window_shows_the_headless_picture_and_then_draws_nothing(open_windo
     assert (window.app.presents, window.app.painter.frames) == counts
 
 
+def test_the_window_shows_overlays_names_and_the_figure(open_window, scene):
+    place = {"type": "Point", "coordinates": ground_at(scene, (160, 130))[:2].tolist()}
+    hut = {"type": "Feature", "geometry": place, "properties": {"name": "Hut"}}
+    scene.overlays, scene.figure = [wt.Overlay(hut, label="name", crs="world")], wt.Figure("Title")
+    window = open_window(scene)
+    window.shows(like(headless(window)))
+
+
 def test_views_supersampling_and_screenshots_match_the_headless_ones(open_window, scene, tmp_path):
     (tmp_path / "wgterrain-001.png").write_text("not the window's")
     window = open_window(scene, supersample=2)

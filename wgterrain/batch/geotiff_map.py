@@ -16,7 +16,8 @@ from wgterrain.formats.images.matte import AROUND
 from wgterrain.heightfield.field import HeightField
 from wgterrain.limits import MAX_PICTURE_SIDE
 from wgterrain.render.frame import clear_of
-from wgterrain.render.renderer import Renderer
+from wgterrain.batch.still import draw_alone
+from wgterrain.scene.scene import Scene
 from wgterrain.scene.camera import Camera
 from wgterrain.scene.terrain import field_of
 
@@ -28,22 +29,23 @@ _INSET_PX = 0.02  # of the outermost pixels, whose centres would else lie on the
 _LIGHT = {"azimuth": 315.0, "elevation": 45.0}  # from the south, it would make ridges look like valleys
 
 
+def lit_as_a_map(recipe: Recipe) -> Recipe:
+    """For an input that has no sun or sky of its own. What the flags have set stays."""
+    return replace(recipe, sky={"look": "map"} | recipe.sky, sun=_LIGHT | recipe.sun)
+
+
 def write_map(
     paths: list[Path],
-    recipe: Recipe,
+    scene: Scene,
     settings: dict[str, Any],
     time: float,
     arrays: tuple[str, ...],
     transparent: bool,
 ) -> None:
-    """With no size in `settings`, it has a pixel for each sample. A bare file gets a map's look and light."""
-    if not (recipe.path and recipe.path.suffix.lower() == ".toml"):
-        recipe = replace(recipe, sky={"look": "map"} | recipe.sky, sun=_LIGHT | recipe.sun)
-    scene = recipe.open_for(paths)
+    """With no size in `settings`, it has a pixel for each sample."""
     field = field_of(scene.terrain)
     size = settings["size"] or _size(field)
-    with Renderer(scene, **settings | {"size": size}) as renderer:
-        frame = renderer.render(_camera(field, size), gbuffer=arrays, time=time)
+    frame = draw_alone(scene, settings | {"size": size}, _camera(field, size), time, arrays)
     picture, alpha = _covered(frame.scene, clear_of(frame), field)
     is_clear = transparent or not (alpha.min() == 255 or scene.sky.background)
     save_all(frame, paths, arrays, _geotiff(picture, alpha if is_clear else None, field, paths[0]))

@@ -5,8 +5,8 @@ from typing import Any
 
 from wgterrain.batch.outputs import check_file, save_all
 from wgterrain.errors import InputError
-from wgterrain.render.frame import picture_format
-from wgterrain.render.renderer import Renderer
+from wgterrain.render.frame import Frame, picture_format
+from wgterrain.render.stills import Stills
 from wgterrain.scene.camera import Camera
 from wgterrain.scene.scene import Scene
 
@@ -32,6 +32,13 @@ def write_still(
     arrays: tuple[str, ...],
     transparent: bool,
 ) -> None:
-    with Renderer(scene, **settings) as renderer:
-        frame = renderer.render(camera, gbuffer=arrays, time=time)
-    save_all(frame, paths, arrays, transparent)
+    save_all(draw_alone(scene, settings, camera, time, arrays), paths, arrays, transparent)
+
+
+def draw_alone(
+    scene: Scene, settings: dict[str, Any], camera: Camera | None, time: float, arrays: tuple[str, ...]
+) -> Frame:
+    """A picture with none before it or after it, so that no name is half faded."""
+    stills = Stills(scene, **settings)
+    stills.fades_names = False
+    return stills.render(camera, gbuffer=arrays, time=time)

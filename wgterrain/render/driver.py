@@ -91,13 +91,13 @@ class Driver:
     def is_annotated(self) -> bool:
         return bool(self.scene.figure or self.parts.names) and self.settings.view not in DATA_VIEWS
 
-    def sprites(self, view: View, project: "Projection | None" = None) -> "list[Sprite]":
+    def sprites(self, view: View, project: "Projection | None" = None, fades: bool = True) -> "list[Sprite]":
         """The names and the figure's parts over the finished picture of `view`, as of the last update."""
         if not self.is_annotated:
             return []
         from wgterrain.render.figure.annotations import Annotator
 
-        return self._keep(Annotator).sprites(self.scene, view, self.parts.keys, self.parts.names, project)
+        return self._keep(Annotator).sprites(self.scene, view, self.parts.keys, self.parts.names, project, fades)
 
     def load(self, view: View, lod: View) -> None:
         """Brings in more of the pages of such a `draw`, and draws nothing."""

@@ -51,6 +51,7 @@ class Stills:
         self.adapter = describe(self.driver.gpu.adapter)
         self._last: View | None = None
         self._last_is_selected = False
+        self.fades_names = True  # as a film needs
 
     def render(self, camera: Camera | None = None, **asked: Any) -> Frame:
         return self.begin(camera, **asked)()
@@ -118,13 +119,14 @@ class Stills:
         if not self.driver.is_annotated:
             return []
         if not (camera.distortion or camera.panoramic):
-            return self.driver.sprites(View.of(camera, self.size))
+            return self.driver.sprites(View.of(camera, self.size), None, self.fades_names)
         from wgterrain.render.lenses import lens_of
 
         view, lens = View.of(camera, self.size), lens_of(camera, self.size)
         return self.driver.sprites(
             dataclasses.replace(view, focal_px=lens.focal_px),
             lambda points: np.column_stack(lens.project((points - view.eye) @ view.axes.T)[:2]),
+            self.fades_names,
         )
 
     def _seeing(self, camera: Camera, time: float, names: Names) -> Begun:

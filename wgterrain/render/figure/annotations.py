@@ -61,6 +61,7 @@ class Annotator:
         keys: Sequence[Key],
         names: Sequence[Names],
         project: Projection | None = None,
+        fades: bool = True,
     ) -> list[Sprite]:
         """`project` gives the pixels of points, or NaN, for a lens that `view` does not describe."""
         field, unit = (
@@ -80,8 +81,11 @@ class Annotator:
         for part in parts:
             strengths *= placing.clearance(boxes, np.array(part.box), size_px)
         shown = np.flatnonzero(strengths > 0)
-        strengths = strengths[shown] * placing.unhidden(field, view, points[shown], size_px)
-        opacities = placing.apart(boxes[shown], strengths, size_px)
+        in_sight = placing.unhidden(field, view, points[shown], size_px)
+        if fades:
+            opacities = placing.apart(boxes[shown], strengths[shown] * in_sight, size_px)
+        else:
+            opacities = placing.whole(boxes[shown].round(), in_sight)
         return parts + [
             Sprite(self._name(texts[index], size_px), round(boxes[index, 0]), round(boxes[index, 1]), opacity)
             for index, opacity in zip(shown.tolist(), opacities.tolist(), strict=True)

@@ -2,6 +2,7 @@
 
 A name keeps one place beside its feature, and its strength changes smoothly with the camera: it fades as it
 nears the picture's edge, a ridge or a name of more importance. So a film needs no memory of earlier frames.
+In a picture that stands alone, a name is whole or absent.
 """
 
 import numpy as np
@@ -53,3 +54,12 @@ def apart(boxes: Floats, strengths: Floats, size_px: float) -> NDArray[np.float6
                 1 - clearance(boxes[index], boxes[index + 1 :], size_px)
             )
     return np.asarray((1.5 * strengths - 0.5).clip(0, 1))
+
+
+def whole(boxes: Floats, strengths: Floats) -> NDArray[np.float64]:
+    """As `apart`, with opacities of 0 and 1."""
+    shown = strengths > 0.3
+    for index in range(len(boxes) - 1):
+        if shown[index]:
+            shown[index + 1 :] &= clearance(boxes[index], boxes[index + 1 :], 1) > 0
+    return shown.astype(np.float64)
