@@ -59,12 +59,12 @@ def main():
     place = from_origin(500_000, 5_200_000, *demo.terrain.cell_size)
     terrain = wt.Terrain(demo.terrain.heights, transform=place, crs="EPSG:32632")
     with tempfile.TemporaryDirectory() as folder:
-        loaded, overlays = wt.Scene(terrain), write_load(terrain, Path(folder), times)
-        renderers = [wt.Renderer(scene, SIZE) for scene in (wt.Scene(terrain), loaded)]
+        scenes = wt.Scene(terrain), wt.Scene(terrain, overlays=write_load(terrain, Path(folder), times))
+        renderers = [wt.Renderer(scene, SIZE) for scene in scenes]
         for renderer in renderers:
             renderer.render()
-        loaded.overlays = overlays
-        print(f"start: {timed(renderers[1].render) - timed(renderers[0].render):+.2f} s")
+        starts = [[timed(lambda s=s: wt.Renderer(s, SIZE).render()) for s in scenes] for _ in range(3)]
+        print(f"start: {statistics.median(full - bare for bare, full in starts):+.2f} s")
         for name, camera in ("whole", None), ("low", demo.camera):
             turns = [[timed(lambda r=r, c=camera: r.render(c)) for r in renderers] for _ in range(9)]
             bare, full = (statistics.median(column) for column in zip(*turns, strict=True))

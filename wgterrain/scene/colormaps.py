@@ -17,6 +17,7 @@ _OWN = {
     "arid": "#c9c7a0 #e3d5ab #e6c595 #d6a57e #b98a70 #c9b1a2 #f2ebe3",
     "alpine": "#8fb39b #aec7a5 #d3dab6 #e2dac2 #cfc9c4 #dde3ea #ffffff",
     "bathymetric": _SEA,
+    "plain": "#c8c8c8 #c8c8c8",  # for a hillshade alone
 }
 # These have the sea in their lower half and the land in their upper one.
 _SEA_AND_LAND = ("atlas", "oleron", "bukavu", "fes", "topo")
