@@ -45,17 +45,21 @@ def whole_side(max_side: int) -> int:
 
 
 def tiles(size: tuple[int, int], factor: int, max_side: int) -> list[Tile]:
-    """All of one size, and overlapping by as much as antialiasing reaches."""
+    """All of one size, and overlapping by as much as antialiasing reaches.
+
+    Each starts on an even pixel, so that shaders' derivatives pair the same pixels as in the whole picture.
+    """
     is_whole = max(size) * factor <= whole_side(max_side)
     spans = []
     for side in size:
-        count = 1 if is_whole else -(-side // ((min(TILE_SIDE, max_side) - 2 * REACH_PX) // factor))
+        count = 1 if is_whole else -(-side // ((min(TILE_SIDE, max_side) - 2 * REACH_PX - 2) // factor))
         step = -(-side // count)
-        drawn = min(step * factor + 2 * REACH_PX, side * factor)
+        drawn = min(step * factor + 2 * REACH_PX + 1, side * factor)
+        drawn += (side * factor - drawn) % 2
         spans.append(
             [
                 (
-                    min(max(first * factor - REACH_PX, 0), side * factor - drawn),
+                    min(max(first * factor - REACH_PX, 0), side * factor - drawn) // 2 * 2,
                     drawn,
                     slice(first, min(first + step, side)),
                 )
