@@ -63,7 +63,9 @@ def render(
     if run.panorama and not is_sized:
         settings["size"] = _PANORAMA_SIZE
     if kind != "picture":
-        many = Run(run.output, kind, arrays, run.time, run.panorama, is_sized, frames, camera, run.transparent)
+        many = Run(
+            run.output, kind, arrays, run.time, run.panorama, is_sized, frames, camera, run.transparent
+        )
         many.draw(recipe, settings)
         return
 

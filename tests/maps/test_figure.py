@@ -66,7 +66,7 @@ def test_a_name_hides_behind_a_ridge_and_fades_as_it_comes_over(renderer, scene)
     found = [sprites(renderer, wt.Camera((320, 0, z), (320, 450, 0))) for z in heights]
     opacity = np.array([sum(sprite.opacity for sprite in one) for one in found])
     assert not opacity[heights < 160].any() and opacity[-1] == 1
-    assert 0 <= np.diff(opacity).min() and np.diff(opacity).max() < 0.3
+    assert np.diff(opacity).min() >= 0 and np.diff(opacity).max() < 0.3
 
 
 @pytest.mark.parametrize("fades", [True, False])

@@ -19,7 +19,9 @@ def test_a_map_lies_on_its_heights_to_the_pixel_in_true_colors(tmp_path, crs, sc
     dem = write_grid(tmp_path / "dem.tif", heights, PLACES[crs], crs, nodata=-9999)
     image = write_grid(tmp_path / "grey.tif", np.uint8([colors] * 3), PLACES[crs], crs)
     size = ["--size", "90x63"] if scale > 1 else []
-    succeed("render", dem, "--colormap", "plain", "--overlay", image, "--map", *size, "-o", tmp_path / "map.tif")
+    succeed(
+        "render", dem, "--colormap", "plain", "--overlay", image, "--map", *size, "-o", tmp_path / "map.tif"
+    )
     with rasterio.open(tmp_path / "map.tif") as made, rasterio.open(dem) as source:
         assert (made.crs, made.shape) == (source.crs, (21 * scale, 30 * scale))
         np.testing.assert_allclose(made.bounds, source.bounds, 1e-12)

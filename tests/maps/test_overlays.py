@@ -111,7 +111,9 @@ def test_a_track_lies_on_rough_ground_whatever_its_heights_the_mesh_and_the_tier
     scene.overlays = [wt.Overlay(track, RED, name="track")]
     camera = wt.Camera.around((320, 320, 45), 600, 10, 35)
     frame = draw(scene, camera, SIZE, tier=tier, backend=backend, pixel_error=6)
-    away_m = shapely.distance(shapely.points(np.nan_to_num(frame.position[..., :2], nan=-1e4)), shapely.geometry.shape(track))
+    away_m = shapely.distance(
+        shapely.points(np.nan_to_num(frame.position[..., :2], nan=-1e4)), shapely.geometry.shape(track)
+    )
     is_track = labelled(frame, "track")
     sky = np.pad(frame.label == 0, 1)
     is_outline = sky[2:, 1:-1] | sky[:-2, 1:-1] | sky[1:-1, 2:] | sky[1:-1, :-2]  # seen edge-on

@@ -11,14 +11,14 @@ from numpy.typing import NDArray
 
 from wgterrain.batch.outputs import save_all
 from wgterrain.batch.recipe import Recipe
+from wgterrain.batch.still import draw_alone
 from wgterrain.errors import InputError
 from wgterrain.formats.images.matte import AROUND
 from wgterrain.heightfield.field import HeightField
 from wgterrain.limits import MAX_PICTURE_SIDE
 from wgterrain.render.frame import clear_of
-from wgterrain.batch.still import draw_alone
-from wgterrain.scene.scene import Scene
 from wgterrain.scene.camera import Camera
+from wgterrain.scene.scene import Scene
 from wgterrain.scene.terrain import field_of
 
 log = logging.getLogger(__name__)

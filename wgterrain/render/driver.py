@@ -97,7 +97,9 @@ class Driver:
             return []
         from wgterrain.render.figure.annotations import Annotator
 
-        return self._keep(Annotator).sprites(self.scene, view, self.parts.keys, self.parts.names, project, fades)
+        return self._keep(Annotator).sprites(
+            self.scene, view, self.parts.keys, self.parts.names, project, fades
+        )
 
     def load(self, view: View, lod: View) -> None:
         """Brings in more of the pages of such a `draw`, and draws nothing."""

@@ -65,7 +65,7 @@ def load_tint(material: Material, terrain: Terrain) -> DrapedCovering | TintedCo
 
 
 def _on_samples(shape: tuple[int, int], down: Floats, across: Floats) -> Floats:
-    return np.array([np.meshgrid(down * (shape[0] - 1), across * (shape[1] - 1), indexing="ij")]) + 0.5
+    return np.array([np.meshgrid(down * (shape[0] - 1) + 0.5, across * (shape[1] - 1) + 0.5, indexing="ij")])
 
 
 def _draped(material: Material, imagery: Imagery, place: Placement | None, name: str) -> DrapedCovering:
