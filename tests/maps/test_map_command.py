@@ -14,7 +14,7 @@ PLACES = {32610: from_origin(500_000, 4e6, 10, 10), 4326: from_origin(7.1, 60, 2
 
 @pytest.mark.parametrize(("crs", "scale"), [(32610, 1), (4326, 1), (4326, 3)])
 def test_a_map_lies_on_its_heights_to_the_pixel_in_true_colors(tmp_path, crs, scale):
-    heights, colors = np.full((21, 30), 50, np.float32), np.random.default_rng(0).integers(0, 256, (21, 30))
+    heights, colors = np.full((21, 30), 50, np.float32), 80 + 40 * (np.indices((21, 30)).sum(0) % 4)
     heights[8:11, 5:9] = -9999
     dem = write_grid(tmp_path / "dem.tif", heights, PLACES[crs], crs, nodata=-9999)
     image = write_grid(tmp_path / "grey.tif", np.uint8([colors] * 3), PLACES[crs], crs)

@@ -45,7 +45,8 @@ def write_map(
     """With no size in `settings`, it has a pixel for each sample."""
     field = field_of(scene.terrain)
     size = settings["size"] or _size(field)
-    frame = draw_alone(scene, settings | {"size": size}, _camera(field, size), time, arrays)
+    settings = {"antialias": False} | settings | {"size": size}  # it would blur cliffs, and the rims of voids
+    frame = draw_alone(scene, settings, _camera(field, size), time, arrays)
     picture, alpha = _covered(frame.scene, clear_of(frame), field)
     is_clear = transparent or not (alpha.min() == 255 or scene.sky.background)
     save_all(frame, paths, arrays, _geotiff(picture, alpha if is_clear else None, field, paths[0]))
