@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 
 Pixels = NDArray[np.uint8]
 
-_INSET_PX = 0.02  # of the outermost pixels, whose centres would else lie on the very edge of the ground
+_INSET_PX = 0.004  # of the outermost pixels, whose centres would else lie on the very edge of the ground
 _LIGHT = {"azimuth": 315.0, "elevation": 45.0}  # from the south, it would make ridges look like valleys
 
 
