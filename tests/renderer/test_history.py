@@ -14,6 +14,7 @@ import wgterrain as wt
 from wgterrain.gpu import commands
 from wgterrain.gpu.readback import Readback
 from wgterrain.render.frame import ARRAYS, arrays_of
+from wgterrain.scene.material import layer_names
 
 SIZE = (64, 40)
 
@@ -80,6 +81,14 @@ class Story:
         height = self.rng.choice([-10, 5, 70, np.nan])
         self.scene.terrain.edit(*self.rng.integers(0, 50, 2), np.full(self.rng.integers(1, 15, 2), height))
 
+    def brush(self):
+        row, col, block = *self.rng.integers(0, 40, 2), self.rng.random((20, 20))
+        self.scene.terrain.cut(row, col, block[:5] > 0.5, close=self.rng.random() < 0.3)
+        if names := layer_names(self.scene.material):
+            self.scene.paint(str(self.rng.choice(names)), row, col, block)
+        if self.scene.vegetation:
+            self.scene.plant(0, row, col, block, self.rng.random())
+
     def exaggerate(self):
         self.scene.terrain.exaggeration = self.rng.uniform(0.5, 2)
 
@@ -103,7 +112,7 @@ class Story:
         self.scene.contours, self.scene.figure = wt.Contours(), wt.Figure()
 
     def advance(self):
-        events = "repaint remodel resow cover plant plant clear edit edit edit exaggerate move_sun flood"
+        events = "repaint remodel resow cover plant brush brush clear edit edit exaggerate move_sun flood"
         for name in self.rng.choice([*events.split(), "change_sky", "grow_wild"], self.rng.integers(1, 4)):
             getattr(self, name)()
         return random_camera(self.scene.terrain, int(self.rng.integers(1000)), SIZE)

@@ -13,6 +13,7 @@ from platforms import posix_only
 from rasterio import Affine
 
 import wgterrain as wt
+from wgterrain.scene.material import layer_names
 from wgterrain.scene.scene import parts_of
 
 SEEDS = int(os.environ.get("WGTERRAIN_TEST_SEEDS", "6"))
@@ -135,6 +136,16 @@ class Builder:
                 return path
         return mesh
 
+    def brush(self, scene):
+        block = self.rng.random((2, 2))
+        if names := layer_names(scene.material):
+            scene.paint(self.pick(*names), 0, 1, block)
+        elif self.kind == "tiles":
+            scene.set_tiles(1, 1, [[2, -1]])
+        if scene.vegetation:
+            scene.plant(0, 0, 0, block, 0.3)
+        scene.props = [replace(prop, pitch=10, roll=-20, align=True) for prop in scene.props]
+
     def scene(self):
         terrain = self.terrain()
         level = float(np.nanmean(terrain.heights))
@@ -155,6 +166,8 @@ class Builder:
             look = self.pick(*[look] * 9, {"mesh": meshes[0]})
             keys = {"density": self.maybe(self.image(1)), "name": self.pick(*NAMES)}
             scene.vegetation += (wt.Vegetation(**look, **keys, per_m2=0.3, height=1.5),)
+        if self.pick(True, False):
+            self.brush(scene)
         camera = wt.Camera((-9, -12, z + 14), (4, 4, z), 40, (0.1, 0, 1))
         scene.camera = self.pick(None, camera, replace(camera, shift=(0.1, 0), pixel_aspect=1.1))
         if self.pick(True, False, False):

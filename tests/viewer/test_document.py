@@ -12,6 +12,7 @@ import wgterrain as wt
 from wgterrain.render.settings import Settings
 from wgterrain.scene.scene import fingerprint_of
 from wgterrain.viewer import dropping, layering
+from wgterrain.viewer.controls import Controls
 from wgterrain.viewer.editor import Editor
 from wgterrain.viewer.sculpting import TOOLS
 
@@ -194,3 +195,35 @@ def test_a_dropped_file_does_what_its_kind_suggests_and_unsaved_work_is_asked_ab
         and scene.terrain.shape == (3, 3)
         and not editor.history.can_undo
     )
+
+
+def test_any_next_start_offers_a_new_landscape_and_never_saves_it_over_the_opened_file(path):
+    def started():
+        editor = Editor(wt.Scene.open(path), Settings(), (320, 200))
+        editor.accept()
+        return editor
+
+    killed, typed = started(), path.read_bytes()
+    killed.start_anew(33, 50, 0)
+    killed.accept()
+    killed.scene.terrain.edit(3, 4, [[77]])
+    killed.put_down()
+    killed.document.autosave(killed.navigator.camera)
+    editor = started()
+    editor.answer("y")
+    editor.accept()
+    assert editor.scene.terrain.heights[3, 4] == 77 and editor.title == "*wgterrain"
+    editor.save_scene()
+    assert wt.Scene.open("wgterrain-view.toml").terrain.heights[3, 4] == 77
+    assert path.read_bytes() == typed and not started().question
+
+
+def test_a_quick_sweep_with_a_small_brush_leaves_no_gaps():
+    scene = wt.Scene(wt.Terrain(np.zeros((129, 129))), camera=wt.Camera((64, 64, 150), (64, 64, 0)))
+    controls = Controls(editor := Editor(scene, Settings(), (200, 200)))
+    editor.sculptor.brush, editor.sculptor.radius_m, controls.pointer = "paint", 2, (30, 100)
+    controls.button_down("left")
+    controls.advance(1)
+    controls.pointer = 170, 100
+    controls.button_up("left")
+    assert np.asarray(scene.material.paint[0])[64, 20:108].min() > 100

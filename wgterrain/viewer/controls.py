@@ -5,6 +5,8 @@ from collections.abc import Callable, Collection
 from functools import partial
 from typing import NamedTuple
 
+import numpy as np
+
 from wgterrain.scene.terrain import field_of
 from wgterrain.viewer import dropping, picking
 from wgterrain.viewer.editor import Editor
@@ -14,6 +16,7 @@ from wgterrain.viewer.picking import Pixel
 _TAP_S = 0.05  # the least that a press counts for, since it may be over before any frame has seen it
 _LONGEST_FRAME_S = 1.0  # a longer stall moves the camera no further
 _ORBIT_A_HEIGHT = math.radians(150)  # for a drag as long as the window is high
+_MOST_LEGS = 16  # of a stroke in one frame
 _READING_EVERY_S = 0.25  # while the camera moves
 
 _WAYS = {"d": (0, 1), "a": (0, -1), "w": (1, 1), "s": (1, -1), "e": (2, 1), "q": (2, -1)}
@@ -224,31 +227,38 @@ class Controls:
             self._reading = asked, now, reading
         return reading
 
-    def ground(self) -> Point | None:
-        """Under the pointer. The tool for holes finds the ground that was cut away too."""
+    def ground(self, pixel: Pixel | None = None) -> Point | None:
+        """By default, under the pointer. The tool for holes finds the ground that was cut away too."""
         editor, field = self._editor, field_of(self._editor.scene.terrain)
         if self.pointer is None:
             return None
         opacity, field.opacity = field.opacity, None if editor.sculptor.brush == "hole" else field.opacity
         try:
-            return picking.ground_under(editor.scene.terrain, editor.view, self.pointer)
+            return picking.ground_under(editor.scene.terrain, editor.view, pixel or self.pointer)
         finally:
             field.opacity = opacity
 
-    def _brush(self, seconds: float) -> None:
-        editor = self._editor
-        if editor.sculptor.brush not in (None, "prop") and (hit := self.ground()) is not None:
-            with editor.reporting():
-                editor.sculptor.dab(hit[0], hit[1], seconds, self._inverts)
+    def _brush(self, seconds: float, start: Pixel | None = None) -> None:
+        """A long sweep is followed across the picture, so that it leaves no gaps but behind ridges."""
+        editor, sculptor = self._editor, self._editor.sculptor
+        assert self.pointer
+        if sculptor.brush in (None, "prop") or (end := self.ground()) is None:
+            return
+        count = min(sculptor.legs_to(end[0], end[1]), _MOST_LEGS) if start else 1
+        pixels = np.linspace(start or self.pointer, self.pointer, count + 1)[1:-1]
+        with editor.reporting():
+            for hit in *(self.ground(tuple(pixel)) for pixel in pixels), end:
+                if hit is not None:
+                    sculptor.dab(hit[0], hit[1], seconds / count, self._inverts)
 
     def _follow_drag(self, seconds: float) -> None:
         if self._drag is None or self.pointer is None:
             return
         editor, (_, kind, anchor) = self._editor, self._drag
         right, down = self.pointer[0] - self._dragged_to[0], self.pointer[1] - self._dragged_to[1]
-        self._dragged_to = self.pointer
+        start, self._dragged_to = self._dragged_to, self.pointer
         if kind == "brush":
-            self._brush(seconds)
+            self._brush(seconds, start)
         elif kind == "prop":
             if (right or down) and (hit := self.ground()) is not None:
                 editor.placer.drag(hit)

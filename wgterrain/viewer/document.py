@@ -24,13 +24,15 @@ _LONGEST_S = 60.0  # that unbroken work goes without one
 _SPACING = 20  # times as long as the last one took
 _KEPT_S = 7 * 86_400  # the data of a recovered autosave, which a program's scene may still read
 _FILE = "scene.toml"
+_UNTITLED = "untitled"  # the folder of landscapes that were made in a window, which no command opens again
 
 
 class Document:
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: Scene, is_untitled: bool = False) -> None:
         self.scene, self.history, self.names = scene, History(scene), Names(scene)
         self._made: dict[Path, set[Path]] = {}  # by scene file: its data files that this window wrote
-        self._folder = _folder_for(scene) / secrets.token_hex(6)
+        home = autosave_folder() / _UNTITLED if is_untitled else _folder_for(scene)
+        self._folder = home / secrets.token_hex(6)
         self._recovered: Path | None = None
         self._autosaved = self._noted = self.history.revision
         self._changed_at = self._waiting_since = self._not_before = 0.0
@@ -93,33 +95,44 @@ class Document:
         self._retire_recovered()
 
     def left_behind(self) -> Path | None:
-        """The newest autosave of an earlier window."""
-        found = []
-        with suppress(OSError):
-            for folder in self._folder.parent.iterdir():
-                if (folder / _FILE).exists():
-                    found.append(((folder / _FILE).stat().st_mtime, folder / _FILE))
-                elif time.time() - folder.stat().st_mtime > _KEPT_S:
-                    shutil.rmtree(folder, ignore_errors=True)
-        return max(found)[1] if found else None
+        """The newest autosave of this scene by an earlier window."""
+        return _newest_in(self._folder.parent)
 
-    def recover(self, autosave: Path) -> Scene:
-        """Its scene, for the caller to take the parts of."""
-        try:
-            scene = Scene.open(autosave)
-        except InputError as error:
-            raise InputError(f"the autosave does not open: {error}") from None
-        self._recovered = autosave
-        return scene
-
-    def forget_recovered(self) -> None:
-        """It was not taken after all, and must be offered again."""
-        self._recovered = None
+    def take_over(self, autosave: Path) -> None:
+        """The scene is now that one's, which is kept until this document has its own or is saved."""
+        self._recovered, self._autosaved = autosave, -1
+        self.history.commit()
+        self.history.mark_unsaved()
 
     def _retire_recovered(self) -> None:
         if self._recovered:
             self._recovered.unlink(missing_ok=True)
             self._recovered = None
+
+
+def untitled_left_behind() -> Path | None:
+    return _newest_in(autosave_folder() / _UNTITLED)
+
+
+def _newest_in(home: Path) -> Path | None:
+    found = []
+    with suppress(OSError):
+        for folder in home.iterdir():
+            if (folder / _FILE).exists():
+                found.append(((folder / _FILE).stat().st_mtime, folder / _FILE))
+            elif time.time() - folder.stat().st_mtime > _KEPT_S:
+                shutil.rmtree(folder, ignore_errors=True)
+    return max(found)[1] if found else None
+
+
+def recovered(autosave: Path, path: Path | None) -> Scene:
+    """As if it had been opened from that path."""
+    try:
+        scene = Scene.open(autosave)
+    except InputError as error:
+        raise InputError(f"the autosave does not open: {error}") from None
+    set_path(scene, path)
+    return scene
 
 
 def discard(autosave: Path) -> None:

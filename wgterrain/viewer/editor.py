@@ -25,6 +25,7 @@ class Editor(Filing):
         self.shows_panel, self.shows_keys = True, False
         self.survey: Callable[[Camera], Point] | None = None
         self._begin()
+        self._offer_untitled()
 
     def toggle(self, name: str) -> None:
         setattr(self, name, not getattr(self, name))

@@ -9,10 +9,10 @@ from typing import Any
 from wgterrain.errors import InputError
 from wgterrain.formats.heights.keys import TERRAIN_KEYS
 from wgterrain.formats.paths import user_path
-from wgterrain.scene.scene import Scene, path_of, set_path
+from wgterrain.scene.scene import Scene, path_of
 from wgterrain.scene.terrain import Terrain, source_of
 from wgterrain.viewer import keeping
-from wgterrain.viewer.document import Document, discard
+from wgterrain.viewer.document import Document, discard, recovered, untitled_left_behind
 from wgterrain.viewer.reloading import Reloader
 from wgterrain.viewer.session import Question, Session
 
@@ -20,23 +20,25 @@ from wgterrain.viewer.session import Question, Session
 class Filing(Session):
     """A scene that is opened or reloaded is on trial until a frame of it has been drawn."""
 
-    def _begin(self) -> None:
+    def _begin(self, is_untitled: bool = False) -> None:
         """With the scene as a new document."""
-        self.document = Document(self.scene)
+        self.document = Document(self.scene, is_untitled)
         self._reloader = Reloader(self.scene, path) if (path := path_of(self.scene)) else None
         self._reloading: dict[str, Any] | None = None  # the parts that the next frame puts to the test
         self._opening: Callable[[], object] | None = None  # what follows, once another scene has been drawn
         self._put_off: bool | None = None  # the argument of a reload that waits for the edits to be saved
         self.fault = None
-        if autosave := self.document.left_behind():
-            when = time.strftime("%d %B at %H:%M", time.localtime(autosave.stat().st_mtime))
-            answers = (
-                ("y", "Recover", lambda: self._recover(autosave)),
-                ("n", "Discard", lambda: discard(autosave)),
-            )
-            self.question = Question(
-                f"A window left unsaved changes to this scene on {when}. Recover them?", answers
-            )
+        if not is_untitled and (autosave := self.document.left_behind()):
+            self._offer(autosave, "changes to this scene", self._recover)
+
+    def _offer_untitled(self) -> None:
+        if not self.question and (autosave := untitled_left_behind()):
+            self._offer(autosave, "work on a new landscape", self._recover_untitled)
+
+    def _offer(self, autosave: Path, what: str, recover: Callable[[Path], None]) -> None:
+        when = time.strftime("%d %B at %H:%M", time.localtime(autosave.stat().st_mtime))
+        answers = ("y", "Recover", lambda: recover(autosave)), ("n", "Discard", lambda: discard(autosave))
+        self.question = Question(f"On {when}, a window left unsaved {what}.", answers)
 
     @property
     def is_on_trial(self) -> bool:
@@ -113,9 +115,10 @@ class Filing(Session):
         self._leaving("open", lambda: self._replace(Scene.open(path)))
 
     def start_anew(self, side: int, relief: float, seed: int) -> None:
-        self._leaving(
-            "go on", lambda: self._replace(Scene(Terrain.generate((side, side), relief=relief, seed=seed)))
-        )
+        def generate() -> None:
+            self._replace(Scene(Terrain.generate((side, side), relief=relief, seed=seed)), is_untitled=True)
+
+        self._leaving("go on", generate)
 
     def _leaving(self, verb: str, action: Callable[[], object]) -> None:
         def abandon() -> None:
@@ -133,21 +136,28 @@ class Filing(Session):
         )
         self.question = Question(f"The scene has unsaved changes. Save them as {name}?", answers)
 
-    def _replace(self, scene: Scene) -> None:
+    def _replace(self, scene: Scene, is_untitled: bool = False, autosave: Path | None = None) -> None:
         def begin() -> None:
             self.document.drop_autosave()
             self.history.close()
-            self._begin()
+            self._begin(is_untitled)
+            if autosave:
+                self._take_over(autosave)
 
         self.put_down()
         vars(self.scene).update(vars(scene))
         self._opening = begin
 
     def _recover(self, autosave: Path) -> None:
-        scene = self.document.recover(autosave)
-        set_path(scene, path_of(self.scene))
-        vars(self.scene).update(vars(scene))
-        self._opening = lambda: self.say("recovered the unsaved changes")
+        vars(self.scene).update(vars(recovered(autosave, path_of(self.scene))))
+        self._opening = lambda: self._take_over(autosave)
+
+    def _recover_untitled(self, autosave: Path) -> None:
+        self._replace(recovered(autosave, None), True, autosave)
+
+    def _take_over(self, autosave: Path) -> None:
+        self.document.take_over(autosave)
+        self.say("recovered the unsaved changes")
 
     def autosave(self, now: float) -> None:
         try:
@@ -201,9 +211,7 @@ class Filing(Session):
     def refuse(self, cause: str) -> bool:
         """Goes back to what was last drawn. False if that is no change."""
         is_changed = self.restore()
-        if self._opening:
-            self._opening = None
-            self.document.forget_recovered()
+        self._opening = None
         if self._reloading is not None and self._reloader:
             self._reloader.conclude(taken=False)
             self._reloading, self.fault = None, cause

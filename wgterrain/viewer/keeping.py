@@ -4,6 +4,7 @@ import itertools
 import os
 from pathlib import Path
 
+from wgterrain.formats.cache_folder import autosave_folder
 from wgterrain.formats.paths import FileSet
 from wgterrain.scene.scene import Scene, inputs_of, path_of
 from wgterrain.scene.terrain import Terrain, source_of
@@ -28,7 +29,8 @@ def is_input(path: Path, scene: Scene) -> bool:
 
 def name_of(scene: Scene) -> str | None:
     """Of the file that the scene or its terrain was opened from."""
-    return next((path.name for path in [path_of(scene), *source_files(scene.terrain)] if path), None)
+    paths = [path_of(scene), *source_files(scene.terrain)]
+    return next((path.name for path in paths if path and not path.is_relative_to(autosave_folder())), None)
 
 
 class Names:

@@ -149,6 +149,10 @@ class Panel(LayerPanel):
         self.slider(
             "Pixel error", settings.pixel_error, (0.25, 32), "%.2f px", lambda e: configure(pixel_error=e)
         )
+        terrain = editor.scene.terrain
+        self.slider(
+            "Fine relief", terrain.detail, (0, 2), "%.2f", partial(setattr, terrain, "detail"), live=False
+        )
         self.check(
             "Limit triangles", bool(settings.budget), lambda on: configure(budget=50_000 if on else None)
         )

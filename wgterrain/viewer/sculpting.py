@@ -28,7 +28,7 @@ HINTS = {brush: f"Drag to {brush}" for brush in BRUSHES} | {
 }
 TOOLS = tuple(HINTS)
 _WIDEST_CELLS = 256
-_MOST_DABS = 8  # in one frame
+_MOST_DABS = 8  # in one call
 _RADII_PER_S = 0.6  # how fast the middle of the brush rises at full strength, as drawn
 _BLEND_PER_S = 12.0
 _EROSION_PER_S = 6.0
@@ -89,6 +89,10 @@ class Sculptor:
 
     def resize(self, factor: float) -> None:
         self.radius_m = float(np.clip(self.radius_m * factor, *self.radius_range_m))
+
+    def legs_to(self, x: float, y: float) -> int:
+        """How many calls of `dab` take the stroke there evenly."""
+        return max(math.ceil(3 * math.dist(self._last or (x, y), (x, y)) / self.radius_m / _MOST_DABS), 1)
 
     def dab(self, x: float, y: float, seconds: float, inverts: bool = False) -> None:
         """Spreads that much brushing along the way from the stroke's last point, as one edit."""
