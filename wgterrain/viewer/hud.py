@@ -91,7 +91,7 @@ def _entries(typed: str) -> list[tuple[str, str]]:
 
 def describe(reading: Reading) -> str:
     x, y, z = reading.position
-    parts = [f"x {x:,.1f}   y {y:,.1f}   z {z:,.1f}", f"height {reading.height_m:,.1f} m"]
+    parts = [f"x {x:z,.1f}   y {y:z,.1f}   z {z:z,.1f}", f"height {reading.height_m:z,.1f} m"]
     parts.append(f"slope {reading.slope_deg:.0f}°")
     if reading.lonlat:
         parts.append("lon {:.6f}°   lat {:.6f}°".format(*reading.lonlat))
