@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from wgterrain.apps.options import CameraOptions, Pair, flag
+from wgterrain.apps.options import CameraOptions, Pair
+from wgterrain.apps.parsing import flag
 from wgterrain.batch.recipe import Recipe
 from wgterrain.errors import InputError
 from wgterrain.limits import FILM_SUPERSAMPLE, MAX_FRAMES

@@ -70,6 +70,16 @@ def test_no_depth_lies_between_a_cliff_and_the_ground_behind_it(backend):
     assert 0.2 < (z > 25).mean() < 0.8 and np.minimum(abs(z), abs(z - 50)).max() < 0.1
 
 
+def test_no_depth_lies_between_ridges_that_stand_one_behind_another():
+    terrain = wt.Terrain(np.random.default_rng(0).random((129, 129)) * 3, 10)
+    camera = wt.Camera((640, 0, 12), (640, 900, 0), 8, distortion=LENSES["barrel"])
+    with wt.Renderer(plain_scene(terrain), SIZE, max_error=0) as renderer:
+        frame = renderer.render(camera, gbuffer=["position", "depth"])
+    x, y, z = np.moveaxis(frame.position, -1, 0)
+    gaps_px = abs(z - terrain.height_at(x, y)) / frame.depth * camera.to_opencv(SIZE)[0][1, 1]
+    assert np.isfinite(gaps_px).mean() > 0.4 and np.nanmax(gaps_px) < 0.4  # half a pixel of the face
+
+
 def test_a_panorama_has_its_heading_in_the_middle_and_distances_for_depths(halves):
     eye, step = np.array([150, 160, 30.0]), np.array([0, 0, 5])
     frame = halves.render(

@@ -13,13 +13,22 @@ fn nearness_at(pixel: vec2i) -> f32 {
     return select(nearness(view, depth_m), 0.0, depth_m == 0.0);
 }
 
-/// From the side that is straighter, and 0 if neither is a surface: a step never reaches across an edge.
+/// The step to the next pixel that way, and how far the two after it stray from its line. A cut-out is no part of
+/// the ground's line.
+fn step_and_bend(pixel: vec2i, way: vec2i) -> vec2f {
+    let near = vec3f(nearness_at(pixel + way), nearness_at(pixel + 2 * way), nearness_at(pixel + 3 * way));
+    let steps = near - vec3f(nearness_at(pixel), near.xy);
+    let is_other = ((depth_bits(pixel) ^ depth_bits(pixel + way)) & 1u) != 0u;
+    return vec2f(steps.x, select(max(abs(steps.y - steps.x), abs(steps.z - steps.x)), 1e30, is_other));
+}
+
+/// From the side that is straighter, and 0 if neither is a plane: a step never reaches across an edge.
+/// Three ridges, one behind another, are often evenly spaced by chance, and so it takes four pixels to tell.
 fn nearness_per_px(pixel: vec2i, way: vec2i) -> f32 {
-    let near = vec2f(nearness_at(pixel - way), nearness_at(pixel + way));
-    let steps = near - nearness_at(pixel);
-    let bends = abs(vec2f(nearness_at(pixel - 2 * way), nearness_at(pixel + 2 * way)) - near - steps);
-    let step = select(steps.y, -steps.x, bends.x < bends.y);
-    return select(0.0, step, min(bends.x, bends.y) < 0.5 * abs(step) && abs(step) < nearness_at(pixel));
+    let before = step_and_bend(pixel, -way) * vec2f(-1.0, 1.0);
+    let after = step_and_bend(pixel, way);
+    let side = select(after, before, before.y < after.y);
+    return select(0.0, side.x, side.y < 0.05 * abs(side.x) && abs(side.x) < nearness_at(pixel));
 }
 
 @fragment
