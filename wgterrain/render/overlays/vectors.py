@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 
 _LINE_PX, _OUTLINE_PX = 3.0, 1.5
 _MOST_KEYS = 12  # classes in the legend
+_MISSING = "none", "null", "na", "n/a", "#n/a", "-"  # among numbers
 _NO_VALUE = 160  # grey
 
 
@@ -118,7 +119,7 @@ def _by_attribute(
     shown = np.unique(shapes.owners[shapes.parts])
     heading = overlay.name or f"{title}: {overlay.color_by}"
     try:
-        numbers = np.array([math.nan if value is None else float(value) for value in values])
+        numbers = np.array([math.nan if str(value).strip().lower() in _MISSING else float(value) for value in values])
     except (TypeError, ValueError):
         if overlay.range is not None or has_values(overlay.colormap):
             raise InputError(
