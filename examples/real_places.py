@@ -15,7 +15,7 @@ from PIL import Image, ImageDraw
 import wgterrain as wt
 
 SIZE, COLUMNS = (800, 450), 3
-NOON, DUSK = wt.Sun(205, 48), wt.Sun(262, 6)
+NOON, DUSK = wt.Sun(230, 50), wt.Sun(262, 6)
 PLACES = {
     "rainier": "rainier_ned_30m.tif",
     "zion": "zion_srtm.tif",
@@ -25,6 +25,8 @@ PLACES = {
     "san-francisco": "sf_webmercator.tif",
     "moon": "dem_moon.tif",
 }
+# Where to stand, in metres: woods would hide these mountains.
+ABOVE_THE_TREES = {"rainier": (1850, 2200), "everest": (4600, 5300), "colorado": (3450, 3800)}
 MANUAL = (
     "rainier:noon zion:noon zion-cover:noon rainier:dusk zion:cliff zion:flat "
     "rainier:cliff everest:cliff gabon:noon"
@@ -39,10 +41,12 @@ def open_place(folder, place, on_foot):
         scene.material = wt.Material(cover=folder / "geo" / "zion_nlcd2011.tif")
     if name == "san-francisco":
         scene.water = wt.Water(1.2)
+    if on_foot:
+        scene.vegetation = [wt.Vegetation(mesh="builtin:native")]
     return scene
 
 
-def standing(terrain, under_cliff):
+def standing(terrain, under_cliff, place):
     """On the level ground from which the land to the north rises most: close by, or beyond a plain."""
     heights, (east_m, north_m) = np.asarray(terrain.heights)[::-1], terrain.cell_size
     rows, columns = heights.shape
@@ -57,14 +61,16 @@ def standing(terrain, under_cliff):
 
     slope = np.hypot(*np.gradient(heights, north_m, east_m))
     score = (
-        rise(near) - 2 * abs(rise(1)) if under_cliff else rise(far) - abs(rise(near)) - abs(rise(near // 2))
+        rise(2 * near) - abs(rise(near // 2)) - abs(rise(1)) if under_cliff else rise(far) - abs(rise(near)) - abs(rise(near // 2))
     )
+    low, high = ABOVE_THE_TREES.get(place, (-np.inf, np.inf))
+    score[(heights < low) | (heights > high)] = np.nan
     margin = min(rows, columns) // 8
     inner = (score - 2 * slope)[margin : -margin - far, margin:-margin]
     row, column = np.add(np.unravel_index(np.nanargmax(inner), inner.shape), margin)
     x, y = column * east_m, row * north_m
     eye = np.array([x, y, terrain.height_at(x, y) + 1.7])
-    pitch = 0.45 * rise(near if under_cliff else far)[row, column] - 0.1
+    pitch = 0.45 * rise(2 * near if under_cliff else far)[row, column] - 0.1
     return wt.Camera(eye, eye + 10 * np.array([0.2, 1, min(pitch, 0.4)]), fov=60)
 
 
@@ -75,7 +81,7 @@ def draw(folder, view):
     scene.sun = DUSK if how == "dusk" else NOON
     with wt.Renderer(scene, SIZE) as renderer:
         return Image.fromarray(
-            renderer.render(standing(scene.terrain, how == "cliff") if on_foot else None).scene
+            renderer.render(standing(scene.terrain, how == "cliff", place) if on_foot else None).scene
         )
 
 

@@ -2,9 +2,9 @@
 #import land/growth
 #import lib/noise
 
-const ALPINE_ROCK = vec3f(0.075, 0.073, 0.077);
-const SNOW = vec3f(0.6, 0.625, 0.67);
-const ICE = vec3f(0.36, 0.45, 0.52);
+const ALPINE_ROCK = vec3f(0.068, 0.063, 0.059);
+const SNOW = vec3f(0.55, 0.57, 0.6);
+const ICE = vec3f(0.29, 0.37, 0.42);
 
 fn mottle(site: Site) -> f32 {
     return 1.0 + 0.13 * site.vast.z + 0.12 * site.broad.x + 0.1 * site.middle.x;
@@ -13,25 +13,26 @@ fn mottle(site: Site) -> f32 {
 fn grass_color(growth: Growth) -> vec3f {
     let site = growth.site;
     let lush = (growth.moisture - LUSH) * 2.2 + 0.5 + 0.2 * site.broad.y + 0.2 * site.middle.y - 0.45 * growth.alpine;
-    return mix(GRASS_DRY, GRASS_LUSH, saturate(lush)) * mottle(site);
+    let dry = GRASS_DRY * mix(vec3f(1.0), vec3f(0.95, 0.78, 0.9), growth.alpine);
+    return mix(dry, GRASS_LUSH, saturate(lush)) * mottle(site);
 }
 
 /// Broad leaves keep to low ground and streams.
 fn leafy_share(growth: Growth) -> f32 {
     let site = growth.site;
     let low = saturate((land.tree_line_m - site.height_m) * land.per_band * 0.25 - 0.55);
-    return saturate(0.5 * low + 0.8 * site.flow * site.valley - 0.15 + 0.4 * site.vast.y + 0.25 * site.broad.y - 0.4 * site.shade);
+    return saturate(0.5 * low + (0.7 * site.flow + 0.5) * site.valley - 0.42 + 0.22 * site.vast.y + 0.25 * site.broad.y - 0.4 * site.shade);
 }
 
 /// Of closed woods from above, with the shadows between their crowns.
 fn canopy_color(growth: Growth) -> vec3f {
     let site = growth.site;
-    return mix(NEEDLES, LEAVES, leafy_share(growth)) * (1.1 + 0.18 * site.vast.w + 0.12 * site.vast.z - 0.25 * site.hollow.x);
+    return mix(NEEDLES, LEAVES, leafy_share(growth)) * (1.1 + 0.14 * site.vast.w + 0.06 * site.vast.z - dot(site.hollow, vec2f(0.3, 0.2)));
 }
 
 /// Beds that follow the height: whole formations in x, and thin beds in y. Those thinner than a few pixels fade.
 fn strata(site: Site, rise_m: f32) -> vec2f {
-    let z = site.height_m + (STRATA.z + 60.0 * (1.0 - STRATA.x)) * site.vast.x * f32(site.on.is_level) + 1.5 * site.broad.x + 0.1 * site.middle.x;
+    let z = site.height_m + (STRATA.z + 60.0 * saturate(1.0 - 1.5 * STRATA.x)) * site.vast.x * f32(site.on.is_level) + 1.5 * site.broad.x + 0.1 * site.middle.x;
     let thick = vec4f(1330.0, 311.0, 123.0, 53.0);
     let thin = vec4f(29.0, 11.3, 4.1, 1.3);
     let major = wave((z - 1790.0) / thick) * saturate(thick / (3.0 * rise_m) - 0.5);
@@ -42,8 +43,8 @@ fn strata(site: Site, rise_m: f32) -> vec2f {
 
 fn rock_color(growth: Growth, beds: vec2f) -> vec3f {
     let site = growth.site;
-    let pale = saturate(0.42 + STRATA.x * beds.x + 0.4 * STRATA.y * beds.y + (0.3 - 0.25 * STRATA.x) * site.vast.x);
-    let high = mix(ALPINE_ROCK, ALPINE_ROCK * vec3f(1.95, 1.8, 1.6), pale);
+    let pale = saturate(0.42 + STRATA.x * beds.x + 0.4 * STRATA.y * beds.y + (0.3 - 0.25 * STRATA.x) * site.vast.x + 0.3 * STRATA.x * (site.vast.z - site.hollow.x));
+    let high = mix(ALPINE_ROCK, ALPINE_ROCK * vec3f(2.15, 1.95, 1.65), pale);
     let color = mix(mix(ROCK_DARK, ROCK_PALE, pale), high, ALPINE_GREY * growth.alpine);
     return color * (1.0 + STRATA.y * beds.y - 0.3 * site.hollow.x + 0.14 * site.vast.z);
 }
@@ -60,11 +61,11 @@ fn snow_color(growth: Growth, rise_m: f32) -> vec3f {
     let site = growth.site;
     let spacing_m = vec4f(23.0, 9.7, 1.0, 1.0);
     let lines = wave((site.height_m + 5.0 * site.broad.x + 0.25 * site.middle.x) / spacing_m).xy;
-    let opening = saturate(2.0 * site.vast.y + 0.9 * site.broad.zy + 0.1 * site.middle.y - 0.5) * saturate(5.0 * site.steep - 1.0) * growth.glacier;
+    let opening = saturate(1.6 * site.vast.y + 0.9 * site.broad.zy + 0.1 * site.middle.y - 0.1) * saturate(5.0 * site.steep - 1.0) * growth.glacier;
     let open = mix(0.3 * opening, saturate(12.0 * (lines - 1.0 + 0.3 * opening)), saturate(spacing_m.xy / (5.0 * rise_m) - 0.5));
     let tongue = saturate((land.snow_line_m - site.height_m) * land.per_band * 0.9 - 0.3 + 0.3 * site.vast.z) * growth.glacier;
     let ice = mix(ICE, ALPINE_ROCK * 1.9, saturate(1.5 * tongue - 0.6 + 0.5 * site.broad.z));
-    let color = mix(SNOW * (1.0 + 0.05 * site.vast.z + 0.06 * site.broad.z), ice, saturate(0.28 * growth.glacier + tongue));
+    let color = mix(SNOW * (1.0 + 0.05 * site.vast.z + 0.06 * site.broad.z), ice, saturate(0.4 * growth.glacier + tongue));
     return mix(color, vec3f(0.06, 0.11, 0.16), max(open.x, open.y));
 }
 

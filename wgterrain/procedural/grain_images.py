@@ -214,8 +214,8 @@ def _canopy(rng: Generator) -> Channels:
 
 def _craters(rng: Generator) -> Channels:
     """Bowls with raised rims, four times as many at half the size. Fresh ones are deep and bright."""
-    relief, tone = 0.5 * _noise(rng, 7, 200, 1.3), 0.05 * _noise(rng, 6, 200)
-    for radius, count in (34, 7), (19, 26), (10, 100), (5, 380), (3, 1100):
+    relief, tone = 0.3 * _noise(rng, 7, 200, 1.5), 0.025 * _noise(rng, 6, 200)
+    for radius, count in (34, 7), (19, 22), (10, 70), (5, 220), (3, 600):
         col, row = rng.integers(SIDE, size=(2, count, 1, 1))
         size, age = rng.random((2, count, 1, 1), np.float32)
         dy, dx = np.mgrid[-2 * radius : 2 * radius + 1, -2 * radius : 2 * radius + 1]
@@ -223,7 +223,7 @@ def _craters(rng: Generator) -> Channels:
         out = np.hypot(dx, dy) / rim
         apron = np.maximum(2 - out, 0) ** 3
         at = ((row + dy) % SIDE * SIDE + (col + dx) % SIDE).ravel()
-        shape = np.minimum(out * out - 0.8, 0.2 * apron) * rim * (0.07 + 0.33 * age**2)
+        shape = np.minimum(out * out - 0.8, 0.2 * apron) * rim * (0.05 + 0.42 * age**3)
         relief += np.bincount(at, shape.ravel(), SIDE * SIDE).reshape(SIDE, SIDE)
         tone += np.bincount(at, (0.3 * age**6 * np.minimum(apron, 1)).ravel(), SIDE * SIDE).reshape(
             SIDE, SIDE

@@ -1,15 +1,15 @@
 // Sage and dry grass on red and cream sandstone, with pines on the plateaus.
 
-const GRASS_DRY = vec3f(0.22, 0.17, 0.09);
+const GRASS_DRY = vec3f(0.195, 0.158, 0.09);
 const GRASS_LUSH = vec3f(0.115, 0.125, 0.055);
-const SOIL = vec3f(0.26, 0.155, 0.085);
+const SOIL = vec3f(0.235, 0.142, 0.082);
 const SAND = vec3f(0.48, 0.32, 0.18);
-const ROCK_DARK = vec3f(0.28, 0.105, 0.05);
-const ROCK_PALE = vec3f(0.43, 0.335, 0.23);
-const NEEDLES = vec3f(0.024, 0.036, 0.02);
-const LEAVES = vec3f(0.04, 0.056, 0.022);
+const ROCK_DARK = vec3f(0.225, 0.092, 0.048);
+const ROCK_PALE = vec3f(0.39, 0.31, 0.22);
+const NEEDLES = vec3f(0.028, 0.036, 0.018);
+const LEAVES = vec3f(0.046, 0.056, 0.022);
 const SHRUB = vec3f(0.085, 0.088, 0.05);
-const STRATA = vec3f(0.85, 0.12, 4.0);
+const STRATA = vec3f(0.62, 0.12, 4.0);
 const WOODS = vec2f(0.2, 0.68);
 const SHRUBS = 0.33;
 const SWARD = 0.17;

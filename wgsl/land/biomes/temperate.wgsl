@@ -1,12 +1,12 @@
 // Meadows and mixed woods on grey rock. The other biomes have the same constants. Colours are linear.
 
-const GRASS_DRY = vec3f(0.15, 0.138, 0.055);
-const GRASS_LUSH = vec3f(0.058, 0.1, 0.03);
+const GRASS_DRY = vec3f(0.135, 0.122, 0.055);
+const GRASS_LUSH = vec3f(0.058, 0.092, 0.03);
 const SOIL = vec3f(0.16, 0.122, 0.082);
 const SAND = vec3f(0.42, 0.35, 0.245);
-const ROCK_DARK = vec3f(0.1, 0.1, 0.1);
-const ROCK_PALE = vec3f(0.22, 0.2, 0.175);
-const NEEDLES = vec3f(0.018, 0.033, 0.017);
+const ROCK_DARK = vec3f(0.085, 0.083, 0.078);
+const ROCK_PALE = vec3f(0.2, 0.18, 0.148);
+const NEEDLES = vec3f(0.019, 0.031, 0.016);
 const LEAVES = vec3f(0.04, 0.062, 0.02);
 const SHRUB = vec3f(0.042, 0.064, 0.026);
 const STRATA = vec3f(0.2, 0.07, 10.0);  // how much whole formations show, how much thin beds do, and the metres by which they wander
