@@ -49,26 +49,27 @@ fn growth_at(point: SurfacePoint) -> Growth {
     );
 
     let lying = over_snow + max(dot(site.hollow, vec2f(1.5, 0.9)), -1.1) + 1.1 * site.shade + 1.3 * stream + 0.4 * noise.y + 0.3;
-    let holds = 0.85 + 0.17 * clamp(lying, 0.0, 3.0) + 0.2 * site.flow + land.fine_cells * 0.15;
+    let holds = 0.9 + 0.2 * clamp(lying, 0.0, 2.3) + 0.2 * site.flow + land.fine_cells * 0.15;
     var snow = ramp(lying, 2.4 * soft) * ramp(holds - steep, soft);
     let held = FOREST_HOLD * land.wetness * saturate(0.3 - 0.4 * exposed);
     let bared = 0.22 * ramp(exposed - 0.7, 1.4) + OUTCROPS * site.rugged * (1.0 - site.scree) - held - 0.4 * CRATERED;
     var rock = ramp(steep + bared - 1.0, soft);
     let talus = site.scree * saturate(2.5 * steep - 0.3) * saturate(1.0 - 3.5 * held);
-    growth.stones = saturate(1.6 * talus + 0.6 * ramp(exposed - 1.1, 1.4));
+    let moraine = ramp(lying + 0.35, 0.7);  // nothing takes root beside lasting snow
+    growth.stones = saturate(1.6 * talus + 0.6 * ramp(exposed - 1.1, 1.4) + moraine);
 
     let ashore_m = site.height_m - land.shore_m + 0.9 * noise.y;
     let dunes = ramp(DUNES - 0.3 * noise.x + 0.5 * site.valley - 4.0 * steep - 1.0, 0.3);
     var sand = max(ramp(-ashore_m, 0.8) * ramp(0.5 - steep, 0.2), dunes);
 
-    let thin = 0.55 * saturate(2.2 * (steep - held) - 1.2) + 0.9 * ramp(exposed - 1.15, 1.7) + SCREE * talus;
+    let thin = 0.55 * saturate(2.2 * (steep - held) - 1.2) + 0.9 * ramp(exposed - 1.15, 1.7) + SCREE * talus + moraine;
     let rooted = min(growth.moisture - SWARD, 0.3) - 0.6 * thin + 0.14 * site.broad.z + 0.14 * site.middle.z + 0.22 * site.ragged;
     var grass = ramp(rooted, 0.22 + soft);
 
     let thrives = growth.moisture + 0.04 * site.vast.w + 0.03 * site.broad.z - 0.3 * growth.stones;
-    var woods = saturate((thrives - WOODS.x) / (WOODS.y - WOODS.x)) * ramp(-exposed, 0.45) * ramp(ashore_m - 2.0, 3.0);
+    var woods = saturate((thrives - WOODS.x) / (WOODS.y - WOODS.x)) * ramp(-exposed, 0.45) * ramp(ashore_m - 2.0, 3.0) * (1.0 - moraine);
     var shrubs = SHRUBS * saturate(1.0 - abs(2.2 * (thrives - WOODS.x) + 0.2)) * ramp(0.6 - exposed, 0.8);
-    shrubs = max(shrubs, 0.35 * f32(SHRUBS > 0.0) * saturate(1.0 - 2.0 * abs(exposed - 0.15)));
+    shrubs = max(shrubs, 0.35 * f32(SHRUBS > 0.0) * saturate(1.0 - 2.0 * abs(exposed - 0.15))) * (1.0 - moraine);
 
     var left = 1.0;
 #if HAS_COVER

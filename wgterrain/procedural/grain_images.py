@@ -186,7 +186,7 @@ def _snow(rng: Generator) -> Channels:
     return (
         *_tilts(relief + 0.07 * grit),
         0.04 * steps + 0.05 * grit - 0.17 * hollow,
-        0.03 * steps - 0.16 * hollow,
+        0.01 * steps - 0.06 * hollow,
     )
 
 
