@@ -68,7 +68,7 @@ def standing(terrain, under_cliff, place):
     margin = min(rows, columns) // 8
     inner = (score - 2 * slope)[margin : -margin - far, margin:-margin]
     row, column = np.add(np.unravel_index(np.nanargmax(inner), inner.shape), margin)
-    x, y = column * east_m, row * north_m
+    x, y = column * east_m + 7, row * north_m
     eye = np.array([x, y, terrain.height_at(x, y) + 1.7])
     pitch = 0.45 * rise(2 * near if under_cliff else far)[row, column] - 0.1
     return wt.Camera(eye, eye + 10 * np.array([0.2, 1, min(pitch, 0.4)]), fov=60)

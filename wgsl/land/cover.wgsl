@@ -3,7 +3,7 @@
 
 var cover_maps: texture_2d_array<f32>;  // the shares of render/land/cover.py's classes, four to a layer
 
-/// The shares sum to 1.
+/// The shares from `forest` to `unknown` sum to 1.
 struct Cover {
     forest: f32,
     shrub: f32,
@@ -15,6 +15,7 @@ struct Cover {
     bare: f32,
     grass: f32,
     unknown: f32,
+    urban: f32,  // apart from those: 0 on a lone road, and 1 where what is built is wide enough for streets
 }
 
 fn cover_at(point: SurfacePoint, site: Site) -> Cover {
@@ -34,5 +35,9 @@ fn cover_at(point: SurfacePoint, site: Site) -> Cover {
     let scale = 1.0 / max(dot(a + b, vec4f(1.0)) + c.x + c.y, 1e-6);
     a *= scale;
     b *= scale;
-    return Cover(a.x, a.y, a.z, a.w, b.x, b.y, b.z, b.w, c.x * scale, c.y * scale);
+    // A raster's pixel may reach up a cliff, where no field, town, marsh or lake does.
+    let fits = ramp(0.85 - site.steep, 0.1);
+    let unknown = c.y * scale + (1.0 - fits) * (a.z + a.w + b.x + b.y);
+    let urban = saturate(4.0 * textureSampleLevel(cover_maps, clamping, at.uv, 0, 3.0).w - 2.0);
+    return Cover(a.x, a.y, fits * a.z, fits * a.w, fits * b.x, fits * b.y, b.z, b.w, c.x * scale, unknown, urban);
 }

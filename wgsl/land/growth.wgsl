@@ -24,6 +24,7 @@ struct Growth {
     shrubs: f32,
     stones: f32,  // from 0 to 1 on scree
     glacier: f32,  // how much of the snow is ice
+    urban: f32,  // how much of what is built is a town
     mapped: vec2f,  // the shares that the land cover calls forest and shrub
 }
 
@@ -48,7 +49,7 @@ fn growth_at(point: SurfacePoint) -> Growth {
         land.wetness + upland + 0.42 * stream + dot(site.hollow, vec2f(0.2, 0.14)) + 0.3 * site.shade + (0.16 - 0.1 * land.wetness) * site.vast.x + 0.04 * site.broad.x - 0.1
     );
 
-    let lying = over_snow + max(dot(site.hollow, vec2f(1.5, 0.9)), -1.1) + 1.1 * site.shade + 1.3 * stream + 0.4 * noise.y + 0.3;
+    let lying = over_snow + max(dot(site.hollow, vec2f(1.5, 0.9)), -1.1) + 1.1 * site.shade + (0.5 + 0.8 * land.glaciers) * stream + 0.4 * noise.y + 0.3;
     let holds = 0.9 + 0.2 * clamp(lying, 0.0, 2.3) + 0.2 * site.flow + land.fine_cells * 0.15;
     var snow = ramp(lying, 2.4 * soft) * ramp(holds - steep, soft);
     let held = FOREST_HOLD * land.wetness * saturate(0.3 - 0.4 * exposed);
@@ -71,6 +72,10 @@ fn growth_at(point: SurfacePoint) -> Growth {
     var shrubs = SHRUBS * saturate(1.0 - abs(2.2 * (thrives - WOODS.x) + 0.2)) * ramp(0.6 - exposed, 0.8);
     shrubs = max(shrubs, 0.35 * f32(SHRUBS > 0.0) * saturate(1.0 - 2.0 * abs(exposed - 0.15))) * (1.0 - moraine);
 
+    // Where trees can live, some root in the joints of a cliff.
+    let rooting = land.canopy * saturate(2.0 * woods + shrubs) * saturate(0.75 - 0.38 * steep);
+    let pockets = dotted(rooting, site.broad.w + 0.5 * site.middle.w, site.on, BROAD_M);
+
     var left = 1.0;
 #if HAS_COVER
     // The raster says what is there, and the rules above fill in what it is too coarse to tell.
@@ -91,6 +96,7 @@ fn growth_at(point: SurfacePoint) -> Growth {
     growth.mapped = wild.xy / max(unknown + wild.x + wild.y + wild.z + wild.w * (1.0 - outcrops.w), 1e-4);
     growth.crop = cover.crop;
     growth.built = cover.built;
+    growth.urban = cover.urban;
     growth.wetland = cover.wetland;
     growth.water = cover.water;
     left = max(1.0 - tended, 0.0);
@@ -98,15 +104,15 @@ fn growth_at(point: SurfacePoint) -> Growth {
     // Each takes its share of what those before it left.
     growth.snow = left * snow;
     left -= growth.snow;
-    growth.rock = left * saturate(rock);
+    growth.rock = left * saturate(rock) * (1.0 - pockets);
     left -= growth.rock;
     growth.sand = left * sand;
     left -= growth.sand;
     growth.grass = left * saturate(grass);
     growth.soil = left - growth.grass;
-    woods = min(woods, 1.0);
+    woods = min(woods + 0.35 * pockets * saturate(rock) * f32(woods > 0.0), 1.0);
     growth.woods = woods * left;
     growth.shrubs = shrubs * left * (1.0 - woods);
-    growth.glacier = saturate(2.0 * stream + site.hollow.y + 0.07 * min(over_snow, 3.0) - 0.25 + 0.4 * site.vast.x);
+    growth.glacier = land.glaciers * saturate(2.0 * stream + site.hollow.y + 0.07 * min(over_snow, 3.0) - 0.25 + 0.4 * site.vast.x);
     return growth;
 }

@@ -4,7 +4,7 @@
 #import materials/paint
 #endif
 
-const BUILT = vec3f(0.17, 0.165, 0.155);
+const BUILT = vec3f(0.165, 0.158, 0.13);
 const LITTER = 0.3 * SOIL + 0.4 * GRASS_LUSH;
 const LAKE = vec3f(0.016, 0.048, 0.072);
 
@@ -19,6 +19,7 @@ struct Natural {
     snow: vec3f,
     crop: vec3f,
     wetland: vec3f,
+    ledge: f32,  // how far the rock's bed tilts it towards the sky
     woods: f32,  // the share of the soil and the grass that trees hide, as a mean
     leaves: f32,  // and that trees and shrubs hide at this very point
 }
@@ -53,7 +54,9 @@ fn natural_coverage(point: SurfacePoint) -> mat4x4f {
     natural.woods = standing.x;
     natural.leaves = max(crowns, bushes);
     natural.sward = grass_color(growth);
-    natural.rock = rock_color(growth, strata(site, rise_m));
+    let beds = strata(site, rise_m);
+    natural.rock = rock_color(growth, beds);
+    natural.ledge = 5.0 * STRATA.y * beds.y * growth.rock;
     natural.grass = natural.sward * (1.0 - over.a) + over.rgb;
     natural.soil = soil_color(growth, natural.rock) * (1.0 - over.a) + over.rgb;
     natural.sand = SAND * (0.5 + 0.5 * mottle(site));
@@ -78,7 +81,8 @@ fn natural_color(shares: mat4x4f) -> vec4f {
         + natural.rock * shares[0].w + natural.snow * shares[1].x;
     var specular = dot(shares[0], vec4f(0.015, 0.02, 0.05, 0.06)) + 0.15 * shares[1].x;
 #if HAS_COVER
-    color += natural.mixed * (shares[1].y + shares[1].z) + natural.crop * shares[1].w + BUILT * shares[2].x
+    let built = mix(0.35 * (BUILT + natural.mixed), BUILT, 0.25 + 0.75 * natural.growth.urban);
+    color += natural.mixed * (shares[1].y + shares[1].z) + natural.crop * shares[1].w + built * shares[2].x
         + natural.wetland * shares[2].y + LAKE * shares[2].z;
     specular += dot(shares[2].xyz, vec3f(0.08, 0.06, 0.22));
 #endif

@@ -107,6 +107,24 @@ def _grass(rng: Generator) -> Channels:
     return *_tilts(1.6 * _blurred(relief, 1) + 0.8 * vigour), _brightness(tone), 0.9 * straws + 0.13 * dryness
 
 
+def _litter(rng: Generator) -> Channels:
+    """Fallen leaves and twigs, between cushions of moss."""
+    relief, paint = np.zeros((2, SIDE, SIDE), np.float32)
+    for count, length, width, lift in (5000, 9, 4, 0.0), (130, 55, 1.5, 0.7):
+        col, row = rng.integers(SIDE, size=(2, count, 1, 1))
+        size, turn, bend, depth, value = rng.random((5, count, 1, 1), np.float32)
+        along, across = np.linspace(-1, 1, 3 * length)[:, None], np.linspace(-1, 1, int(3 * width))
+        u = length * along * (0.4 + 0.6 * size)
+        v = width * across * (0.5 + 0.5 * size) * (1 - along**2) + 0.4 * (bend - 0.5) * u * along
+        cos, sin = np.cos(6.28 * turn), np.sin(6.28 * turn)
+        top = 0.3 + lift + depth + 0.25 * abs(across) + 0.2 * along
+        _stamp(relief, paint, SIDE + col + u * cos - v * sin, SIDE + row + u * sin + v * cos, top, value**2)
+    moss = smoothstep(0.2, 0.7, _noise(rng, 6, 90, 1.1))
+    tone = 0.9 * paint + 0.3 * relief - 1.6 * np.maximum(_blurred(relief, 1, 2) - relief, 0)
+    tone += moss * (0.45 + 0.25 * _white(rng) - tone)
+    return *_tilts(1.3 * relief * (1 - moss) + 2 * moss), _brightness(tone), (0.5 + 0.4 * paint) * (1 - moss)
+
+
 def _gravel(rng: Generator) -> Channels:
     """Crumbly soil with grit and half-buried, angular stones."""
     stones, luck = _lumps(rng, {22: 12, 13: 90, 8: 400, 5: 1300, 3: 2500}, angular=True)
@@ -244,7 +262,7 @@ def _town(rng: Generator) -> Channels:
     return 0 * pitch, pitch, _brightness(light), np.where(roof, 1.6 * warmth**3, -0.8 * trees)
 
 
+_GROUNDS = _grass, _litter, _gravel, _sand, _crag, _beds, _snow
 PAINTERS: dict[str, Callable[[Generator], Channels]] = {
-    painter.__name__[1:]: painter
-    for painter in (_grass, _gravel, _sand, _crag, _beds, _snow, _heath, _canopy, _patches, _craters, _town)
+    painter.__name__[1:]: painter for painter in (*_GROUNDS, _heath, _canopy, _patches, _craters, _town)
 }

@@ -5,9 +5,9 @@
 var<uniform> layer_pass: LayerPass;
 
 // A hexadecimal digit for each kind of ground. From the right: grass, dirt, sand, rock, snow, woods, crop, built.
-const BROAD_IMAGES = 0x85643255u;
+const BROAD_IMAGES = 0x95643255u;
 const MIDDLE_IMAGES = 0x12543215u;
-const FINE_IMAGES = 0x10043210u;
+const FINE_IMAGES = 0x10843210u;
 const BROAD_GAINS = 0xf2d6f467u;  // in fifteenths
 const MIDDLE_GAINS = 0x35fcf6bbu;
 const FINE_GAINS = 0x6cfcbfffu;
@@ -23,6 +23,7 @@ fn kind_of(layer: u32) -> u32 {
 #if HAS_COVER
     let earth = u32(natural.growth.soil > natural.growth.grass);
     kind = select(select(digit(0x4076u, (layer - 7u) & 3u), earth, layer < 7u), layer, layer < 5u);
+    kind = select(kind, 1u, kind == 7u && natural.growth.urban < 0.5);
 #endif
     return select(kind, WOODS_KIND, kind < 2u && natural.woods > 0.55 + 0.1 * natural.growth.site.middle.w);
 }
@@ -81,7 +82,7 @@ fn sample_material(point: SurfacePoint) -> MaterialSample {
     ground = mix(ground, vec3f(2.0 * grid.drop_per_m2 * from_centre_m(point.at), 1.0), lake);
     sum = mix(sum, vec4f(0.03 * sum.xy, 1.0, 0.0), lake);
 #endif
-    let tilt = on.right * sum.x + on.up * sum.y;
+    let tilt = on.right * sum.x + on.up * sum.y + vec3f(0.0, 0.0, natural.ledge);
     let normal = normalize(ground + tilt - ground * dot(tilt, ground));
     let shade = sum.z * max(1.0 + vec3f(0.42, 0.0, -0.08) * (1.0 - CRATERED) * sum.w, vec3f(0.2));
     return MaterialSample(color.rgb * shade, color.a, normal, strongest + 1u);

@@ -25,6 +25,7 @@ _LAND = Struct(
     tree_line_m="f32",
     snow_line_m="f32",
     per_band="f32",  # a band is the rise over which woods give way to rock
+    glaciers="f32",  # 1 where enough ground is over the snow line to feed them
     shore_m="f32",  # the top of the beach
     wetness="f32",
     poleward="f32",  # 1 where north faces are the shaded ones, and -1 where south faces are
@@ -45,7 +46,8 @@ def _cliff_degrees(cell_m: float) -> float:
 def upload_grain(gpu: Gpu, biome: str, has_towns: bool) -> Texture:
     """In the order that wgsl/materials/kinds/built_in.wgsl counts on."""
     rock = "beds" if biome in ("steppe", "desert", "mars") else "crag"
-    names = ["grass", "gravel", "sand", rock, "snow", "heath", "canopy", "patches", *["town"] * has_towns]
+    names = ["grass", "gravel", "sand", rock, "snow", "heath", "canopy", "patches", "litter"]
+    names += ["town"] * has_towns
     if biome in ("moon", "mars"):
         names[5] = "craters"
     images = [grain.grain_levels(name) for name in names]
@@ -116,6 +118,7 @@ class LandMaps:
             tree_line_m=biome.tree_line_m,
             snow_line_m=biome.snow_line_m,
             per_band=1 / band_m,
+            glaciers=np.clip((high - biome.snow_line_m) / band_m - 0.5, 0, 1),
             shore_m=shore_m,
             wetness=biome.wetness,
             poleward=np.clip((45 if biome.latitude is None else biome.latitude) / 25, -1, 1),
