@@ -21,7 +21,8 @@ fn grass_color(growth: Growth) -> vec3f {
 fn leafy_share(growth: Growth) -> f32 {
     let site = growth.site;
     let low = saturate((land.tree_line_m - site.height_m) * land.per_band * 0.25 - 0.55);
-    return saturate(0.5 * low + (0.7 * site.flow + 0.5) * site.valley - 0.42 + 0.22 * site.vast.y + 0.25 * site.broad.y - 0.4 * site.shade);
+    let leafy = 0.5 * low + (0.7 * site.flow + 0.5) * site.valley - 0.42 + 0.22 * site.vast.y + 0.25 * site.broad.y - 0.4 * site.shade;
+    return saturate(leafy) * saturate((land.tree_line_m - site.height_m) * land.per_band - 0.3);
 }
 
 /// Of closed woods from above, with the shadows between their crowns.

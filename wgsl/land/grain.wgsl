@@ -1,10 +1,12 @@
 // The images of procedural/grain.py, laid on the ground at four sizes that are fixed to the world. Each fades to
 // nothing through its mip levels, so a far view is the filtered near one, and reads only the sizes that it resolves.
+// The loops over those sizes test at their end, because software runs a body once more after a test at its start fails.
 #import materials/point
 
 var grain_images: texture_2d_array<f32>;
 
 const GRAIN_TEXELS = 512.0;
+const FADED_LEVEL = 5.5;  // the mip level by which nothing is left of an image
 const VAST_M = 10240.0;
 const BROAD_M = 640.0;
 const MIDDLE_M = 40.0;
@@ -24,6 +26,7 @@ struct Projected {
     dy_m: vec2f,
     pixel_log2_m: f32,
     long_log2_m: f32,  // of the pixel's longer side
+    faded_m: f32,  // nothing shows of an image that repeats within this
 }
 
 /// Slopes are smoothed across a cliff's rim and foot, where `facet`, that of the samples' own triangle, overrules them.
@@ -42,6 +45,7 @@ fn projected(point: SurfacePoint, z: f32, facet: f32, wander: f32) -> Projected 
     let area = abs(on.dx_m.x * on.dy_m.y - on.dx_m.y * on.dy_m.x);
     on.long_log2_m = 0.5 * rough_log2(max(dot(on.dx_m, on.dx_m), dot(on.dy_m, on.dy_m)));
     on.pixel_log2_m = max(0.5 * rough_log2(area), on.long_log2_m - 1.6);
+    on.faded_m = GRAIN_TEXELS * exp2(on.pixel_log2_m - FADED_LEVEL - 0.09);
     return on;
 }
 
@@ -57,12 +61,7 @@ fn wave(x: vec4f) -> vec4f {
 
 /// The mip level of an image that repeats every `repeat_m`.
 fn grain_level(on: Projected, repeat_m: f32) -> f32 {
-    return on.pixel_log2_m + log2(GRAIN_TEXELS / repeat_m);
-}
-
-/// 1 until an image's last features have faded, and then 0. As a loop's bound, it spares software the sample.
-fn grain_shows(on: Projected, repeat_m: f32) -> f32 {
-    return saturate(5.5 - grain_level(on, repeat_m));
+    return on.pixel_log2_m + rough_log2(GRAIN_TEXELS / repeat_m);
 }
 
 /// Four channels that are 0 on average. `repeats` is bent, so that no two neighbours line up, with a period of 256.
@@ -74,7 +73,7 @@ fn grain_at(image: u32, repeats: vec2f, on: Projected, repeat_m: f32) -> vec4f {
 #else
     let texel = textureSampleLevel(grain_images, repeating, uv, image, brilinear(grain_level(on, repeat_m)));
 #endif
-    return (texel * (255.0 / 64.0) - 2.0) * grain_shows(on, repeat_m);
+    return (texel * (255.0 / 64.0) - 2.0) * saturate(FADED_LEVEL - grain_level(on, repeat_m));
 }
 
 /// How much of a pixel is under scattered dots that cover `share` of the ground. `dots` is the images' fourth

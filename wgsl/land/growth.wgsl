@@ -46,12 +46,12 @@ fn growth_at(point: SurfacePoint) -> Growth {
     let stream = site.flow * (0.45 + 0.55 * site.valley);
     let upland = UPLAND_RAIN * saturate(0.55 * over_trees + 2.75);
     growth.moisture = saturate(
-        land.wetness + upland + 0.42 * stream + dot(site.hollow, vec2f(0.2, 0.14)) + 0.3 * site.shade + (0.16 - 0.1 * land.wetness) * site.vast.x + 0.04 * site.broad.x - 0.1
+        land.wetness + upland + 0.34 * stream + dot(site.hollow, vec2f(0.2, 0.14)) + 0.3 * site.shade + (0.16 - 0.1 * land.wetness) * site.vast.x + 0.04 * site.broad.x - 0.1
     );
 
     let lying = over_snow + max(dot(site.hollow, vec2f(1.5, 0.9)), -0.9) + 0.9 * site.shade + (0.5 + 0.8 * land.glaciers) * stream + 0.4 * noise.y + 0.3;
     // Deep snow clings to steeper ground, and the wider the cells, the more of it they take for cliff.
-    let holds = 0.9 + (0.36 * land.per_cliff - 0.65) * clamp(lying, 0.0, 2.3) + 0.2 * site.flow + land.fine_cells * 0.15;
+    let holds = 0.9 + (0.2 * land.per_cliff - 0.2) * clamp(lying, 0.0, 1.45) + 0.2 * site.flow + land.fine_cells * 0.15;
     var snow = ramp(lying, 2.4 * soft) * ramp(holds - steep, soft);
     let held = FOREST_HOLD * land.wetness * saturate(0.3 - 0.4 * exposed);
     let bared = 0.22 * ramp(exposed - 0.7, 1.4) + OUTCROPS * site.rugged * (1.0 - site.scree) - held - 0.4 * CRATERED;
@@ -109,7 +109,7 @@ fn growth_at(point: SurfacePoint) -> Growth {
     left -= growth.rock;
     growth.sand = left * sand;
     left -= growth.sand;
-    growth.grass = left * saturate(grass);
+    growth.grass = left * saturate(grass) * (1.0 - pockets * saturate(rock));
     growth.soil = left - growth.grass;
     woods = min(woods + 0.35 * pockets * saturate(rock) * f32(woods > 0.0), 1.0);
     growth.woods = woods * left;

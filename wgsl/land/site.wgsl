@@ -45,14 +45,16 @@ fn site_at(point: SurfacePoint) -> Site {
     // The mesh's own height is near enough only at the sizes that are seen from close by.
     let far_m = vec2f(on.at_m.x, select(-true_place.y * grid.exaggeration, on.at_m.y, on.is_level));
     site.vast = grain_at(image, far_m / VAST_M + 0.37, on, VAST_M);
-    for (var i = 0.0; i < grain_shows(on, BROAD_M); i += 1.0) {
-        site.broad = grain_at(image, on.at_m / BROAD_M, on, BROAD_M);
-    }
-    for (var i = 0.0; i < grain_shows(on, MIDDLE_M); i += 1.0) {
-        site.middle = grain_at(image, on.at_m / MIDDLE_M, on, MIDDLE_M);
-    }
-    for (var i = 0.0; i < grain_shows(on, RAGGED_M); i += 1.0) {
-        site.ragged = grain_at(GRASS_IMAGE, on.at_m / RAGGED_M, on, RAGGED_M).z;
+    var repeat_m = BROAD_M;
+    loop {
+        let grain = grain_at(select(image, GRASS_IMAGE, repeat_m == RAGGED_M), on.at_m / repeat_m, on, repeat_m);
+        site.broad = select(site.broad, grain, repeat_m == BROAD_M);
+        site.middle = select(site.middle, grain, repeat_m == MIDDLE_M);
+        site.ragged = select(0.0, grain.z, repeat_m == RAGGED_M);
+        repeat_m = select(RAGGED_M, MIDDLE_M, repeat_m == BROAD_M) * f32(repeat_m != RAGGED_M);
+        if repeat_m <= on.faded_m {
+            break;
+        }
     }
     site.blur = saturate(0.13 * on.long_log2_m + 0.4);
 

@@ -81,7 +81,7 @@ fn natural_color(shares: mat4x4f) -> vec4f {
         + natural.rock * shares[0].w + natural.snow * shares[1].x;
     var specular = dot(shares[0], vec4f(0.015, 0.02, 0.05, 0.06)) + 0.15 * shares[1].x;
 #if HAS_COVER
-    let built = mix(0.35 * (BUILT + natural.mixed), BUILT, 0.25 + 0.75 * natural.growth.urban);
+    let built = mix(0.7 * natural.mixed, BUILT, 0.3 + 0.7 * natural.growth.urban);
     color += natural.mixed * (shares[1].y + shares[1].z) + natural.crop * shares[1].w + built * shares[2].x
         + natural.wetland * shares[2].y + LAKE * shares[2].z;
     specular += dot(shares[2].xyz, vec3f(0.08, 0.06, 0.22));

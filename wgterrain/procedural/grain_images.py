@@ -196,16 +196,16 @@ def _beds(rng: Generator) -> Channels:
 
 
 def _snow(rng: Generator) -> Channels:
-    """Drifts, under a crust that the wind has cut into sastrugi."""
-    drifts, crust = _noise(rng, 5, 18, 1.8, stretch=1.3), _noise(rng, 9, 80, 1.5, stretch=1.8)
-    steps, grit = np.tanh(5 * (crust - 0.6)) + np.tanh(5 * (crust + 0.7)), _white(rng)
-    relief = 3.2 * drifts + 0.9 * steps + 0.9 * crust
-    hollow = _blurred(relief, 2, 4) - relief
-    return (
-        *_tilts(relief + 0.07 * grit),
-        0.04 * steps + 0.05 * grit - 0.17 * hollow,
-        0.01 * steps - 0.06 * hollow,
-    )
+    """Drifts, which the sun has melted into cups with dust on their rims, or the wind has cut into steps."""
+    y, x = np.mgrid[:SIDE, :SIDE].astype(np.float32) / SIDE
+    drifts, crust, grit = _noise(rng, 5, 16, 1.9), _noise(rng, 8, 50, 1.7), _white(rng)
+    _, dx, dy, gap = cells(rng, x + 0.005 * crust, y + 0.005 * crust.T, 19, 19)
+    melted, steps = smoothstep(-1.0, 0.6, drifts.T), np.tanh(5 * (crust - 0.5))
+    cups = _blurred(dx * dx + dy * dy, 1, 2) - 0.18
+    relief = 2.6 * drifts + 9 * melted * cups + (1 - melted) * (1.1 * steps + 0.6 * crust)
+    dust = melted * smoothstep(0.2, 0, gap) * smoothstep(-1, 2, crust)
+    tone = 0.035 * grit + 0.03 * drifts + 0.25 * melted * cups - 0.16 * dust - 0.5 * dust * (grit > 1.6)
+    return *_tilts(relief + 0.06 * grit), tone, 0.06 * dust
 
 
 def _heath(rng: Generator) -> Channels:
@@ -233,7 +233,7 @@ def _canopy(rng: Generator) -> Channels:
 def _craters(rng: Generator) -> Channels:
     """Bowls with raised rims, four times as many at half the size. Fresh ones are deep and bright."""
     relief, tone = 0.3 * _noise(rng, 7, 200, 1.5), 0.025 * _noise(rng, 6, 200)
-    for radius, count in (34, 7), (19, 22), (10, 70), (5, 220), (3, 600):
+    for radius, count in (34, 12), (19, 45), (10, 150), (5, 420), (3, 800):
         col, row = rng.integers(SIDE, size=(2, count, 1, 1))
         size, age = rng.random((2, count, 1, 1), np.float32)
         dy, dx = np.mgrid[-2 * radius : 2 * radius + 1, -2 * radius : 2 * radius + 1]
@@ -241,7 +241,7 @@ def _craters(rng: Generator) -> Channels:
         out = np.hypot(dx, dy) / rim
         apron = np.maximum(2 - out, 0) ** 3
         at = ((row + dy) % SIDE * SIDE + (col + dx) % SIDE).ravel()
-        shape = np.minimum(out * out - 0.8, 0.2 * apron) * rim * (0.05 + 0.42 * age**3)
+        shape = np.minimum(out * out - 0.8, 0.2 * apron) * rim * (0.08 + 0.4 * age**2)
         relief += np.bincount(at, shape.ravel(), SIDE * SIDE).reshape(SIDE, SIDE)
         tone += np.bincount(at, (0.3 * age**6 * np.minimum(apron, 1)).ravel(), SIDE * SIDE).reshape(
             SIDE, SIDE

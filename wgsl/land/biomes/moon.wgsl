@@ -2,10 +2,10 @@
 
 const GRASS_DRY = vec3f(0.13, 0.126, 0.12);
 const GRASS_LUSH = vec3f(0.13, 0.126, 0.12);
-const SOIL = vec3f(0.125, 0.121, 0.115);
-const SAND = vec3f(0.11, 0.108, 0.105);
-const ROCK_DARK = vec3f(0.15, 0.148, 0.144);
-const ROCK_PALE = vec3f(0.2, 0.197, 0.19);
+const SOIL = vec3f(0.098, 0.095, 0.09);
+const SAND = vec3f(0.088, 0.086, 0.084);
+const ROCK_DARK = vec3f(0.12, 0.118, 0.115);
+const ROCK_PALE = vec3f(0.17, 0.167, 0.162);
 const NEEDLES = vec3f(0.1, 0.1, 0.1);
 const LEAVES = vec3f(0.1, 0.1, 0.1);
 const SHRUB = vec3f(0.1, 0.1, 0.1);

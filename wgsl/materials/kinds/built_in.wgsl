@@ -12,6 +12,7 @@ const BROAD_GAINS = 0xf2d6f467u;  // in fifteenths
 const MIDDLE_GAINS = 0x35fcf6bbu;
 const FINE_GAINS = 0x6cfcbfffu;
 const WOODS_KIND = 5u;
+const POWDER = 1.0 - 0.6 * CRATERED;  // regolith has few stones
 const HEATH_IMAGE = 5u;  // or craters
 
 fn digit(digits: u32, kind: u32) -> u32 {
@@ -39,11 +40,6 @@ fn in_pass(coverage: Coverage) -> Coverage {
 #endif
 }
 
-/// Adds the tilts and the warmth, and multiplies the brightness.
-fn with_grain(sum: vec4f, grain: vec4f) -> vec4f {
-    return vec4f(sum.xy + grain.xy, sum.z * max(1.0 + grain.z, 0.15), sum.w + grain.w);
-}
-
 fn sample_material(point: SurfacePoint) -> MaterialSample {
     let coverage = coverage_at(point);
     let strongest = strongest_layer(coverage);
@@ -55,23 +51,27 @@ fn sample_material(point: SurfacePoint) -> MaterialSample {
     // Relief that is wider than a few cells would contradict the heights.
     let fits = land.relief_fits;
     let vast = site.vast * select(0.1, 0.6, kind == 3u);
-    var sum = vec4f(vast.xy * fits.x, 1.0 + 0.4 * vast.z, 0.0);
-    for (var i = 0.0; i < grain_shows(on, BROAD_M); i += 1.0) {
-        let gain = f32(digit(BROAD_GAINS, kind)) / 15.0 * vec4f(vec2f(fits.y), 1.0, 1.0);
-        sum = with_grain(sum, gain * grain_at(digit(BROAD_IMAGES, kind), on.at_m / BROAD_M, on, BROAD_M));
-    }
+    var sum = vec4f(vast.xy * fits.x, 1.0 + 0.4 * vast.z, 0.0);  // tilts and warmth add, and brightness multiplies
     // The middle size keeps its stones for scree, and none lies on a bush.
     let stony = select(1.0, (0.4 + 0.7 * natural.growth.stones + CRATERED) * (1.0 - natural.leaves), kind == 1u);
     let middle = select(digit(MIDDLE_IMAGES, kind), HEATH_IMAGE, kind < 3u && CRATERED > 0.0);
     let fine = select(kind, 0u, kind < 2u && natural.leaves > 0.5);
-    for (var i = 0.0; i < grain_shows(on, MIDDLE_M); i += 1.0) {
-        let gain = f32(digit(MIDDLE_GAINS, kind)) / 15.0 * stony;
-        sum = with_grain(sum, gain * grain_at(middle, on.at_m / MIDDLE_M, on, MIDDLE_M));
-    }
-    for (var i = 0.0; i < grain_shows(on, FINE_M); i += 1.0) {
-        // Only a position that repeats is precise enough for this size.
-        let repeats = onto(on, layers.placement[0].xyz + point.from_eye / FINE_M);
-        sum = with_grain(sum, f32(digit(FINE_GAINS, fine)) / 15.0 * grain_at(digit(FINE_IMAGES, fine), repeats, on, FINE_M));
+    var images = digit(BROAD_IMAGES, kind) | (middle << 4u) | (digit(FINE_IMAGES, fine) << 8u);
+    let gains = vec3f(vec3u(digit(BROAD_GAINS, kind), digit(MIDDLE_GAINS, kind), digit(FINE_GAINS, fine))) / 15.0;
+    // Only a position that repeats is precise enough for the fine size.
+    let fine_repeats = onto(on, layers.placement[0].xyz + point.from_eye / FINE_M);
+    var repeat_m = BROAD_M;
+    loop {
+        let is_broad = repeat_m == BROAD_M;
+        let is_fine = repeat_m == FINE_M;
+        let gain = select(select(gains.y * stony, gains.z * POWDER, is_fine), gains.x, is_broad);
+        let grain = gain * grain_at(images & 15u, select(on.at_m / repeat_m, fine_repeats, is_fine), on, repeat_m);
+        sum = vec4f(sum.xy + grain.xy * select(1.0, fits.y, is_broad), sum.z * max(1.0 + grain.z, 0.15), sum.w + grain.w);
+        images >>= 4u;
+        repeat_m /= 16.0;
+        if repeat_m <= max(on.faded_m, 0.5 * FINE_M) {
+            break;
+        }
     }
     // The rock's fourth channel has its dots. Under woods, moss alternates with brown litter.
     sum.w *= select(f32(kind != 3u), 2.2, kind == WOODS_KIND);
