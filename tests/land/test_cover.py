@@ -108,3 +108,11 @@ def test_a_border_wanders_within_a_pixel_of_the_rasters_own():
     is_water = np.vectorize(frame.legend.get)(frame.label[2:-2]) == "water"
     shore_m = 3 * (160 - is_water.sum(1))
     assert abs(shore_m - 240).max() <= 30 and shore_m.std() > 3
+
+
+def test_no_town_or_lake_climbs_a_cliff():
+    terrain = wt.Terrain(np.tile(np.maximum(np.arange(17.0) - 8, 0) * 60, (17, 1)), 30)
+    frame = draw(wt.Scene(terrain, wt.Material(cover=np.array([[50], [80]]))), from_above(terrain), (32, 32))
+    names, x = np.vectorize(frame.legend.get)(frame.label), frame.position[..., 0]
+    assert set(names[x < 180]) == {"built", "water"}
+    assert "rock" in names[x > 300] and not {"built", "water"} & set(names[x > 300])

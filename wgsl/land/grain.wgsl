@@ -1,6 +1,5 @@
 // The images of procedural/grain.py, laid on the ground at four sizes that are fixed to the world. Each fades to
 // nothing through its mip levels, so a far view is the filtered near one, and reads only the sizes that it resolves.
-// The loops over those sizes test at their end, because software runs a body once more after a test at its start fails.
 #import materials/point
 
 var grain_images: texture_2d_array<f32>;

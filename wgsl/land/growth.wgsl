@@ -49,7 +49,7 @@ fn growth_at(point: SurfacePoint) -> Growth {
         land.wetness + upland + 0.34 * stream + dot(site.hollow, vec2f(0.2, 0.14)) + 0.3 * site.shade + (0.16 - 0.1 * land.wetness) * site.vast.x + 0.04 * site.broad.x - 0.1
     );
 
-    let lying = over_snow + max(dot(site.hollow, vec2f(1.5, 0.9)), -0.9) + 0.9 * site.shade + (0.5 + 0.8 * land.glaciers) * stream + 0.4 * noise.y + 0.3;
+    let lying = over_snow + max(dot(site.hollow, vec2f(1.5, 0.9)), -0.9) + 1.4 * site.shade + (0.5 + 0.8 * land.glaciers) * stream + 0.4 * noise.y + 0.35;
     // Deep snow clings to steeper ground, and the wider the cells, the more of it they take for cliff.
     let holds = 0.9 + (0.2 * land.per_cliff - 0.2) * clamp(lying, 0.0, 1.45) + 0.2 * site.flow + land.fine_cells * 0.15;
     var snow = ramp(lying, 2.4 * soft) * ramp(holds - steep, soft);

@@ -69,9 +69,12 @@ fn add_unrepeated(sum: Blend, layer: u32, at: Footprint, right: vec3f, up: vec3f
     let next = saturate(4.0 * fract(band) - 3.0);
     var blend = sum;
     var shifted = at;
-    for (var i = 0.0; i == 0.0 || (i == 1.0 && next > 0.0); i += 1.0) {
+    for (var i = 0.0; ; i += 1.0) {
         shifted.uv = at.uv + (floor(band) + i) * vec2f(0.7549, 0.5698);
         blend = add_sample(blend, layer, shifted, right, up, weight * select(next, 1.0 - next, i == 0.0));
+        if i == 1.0 || next == 0.0 {
+            break;
+        }
     }
     return blend;
 }
@@ -147,7 +150,8 @@ fn sample_material(given: SurfacePoint) -> MaterialSample {
 #endif
     var sum: Blend;
     var total = 0.0;
-    for (var rest = layers_in(coverage); rest != 0u; rest &= rest - 1u) {
+    var rest = layers_in(coverage);
+    loop {
         let layer = firstTrailingBit(rest);
         let blend = sample_whole_layer(layer, point);
         var weight = share_of(coverage, layer);
@@ -158,6 +162,10 @@ fn sample_material(given: SurfacePoint) -> MaterialSample {
         sum.color += vec4f(blend.color.rgb * tint_of(layer), specular_of(layer)) * weight;
         sum.tilt += blend.tilt * weight;
         total += weight;
+        rest &= rest - 1u;
+        if rest == 0u {
+            break;
+        }
     }
     var normal = point.normal;
 #if NORMAL_MAPS
