@@ -159,18 +159,23 @@ def test_a_stopped_fetch_leaves_nothing_and_goes_on_where_it_was(flags, server, 
     assert len(server.requests) - before == len(server.counts) - kept
 
 
-def test_place_draws_by_way_of_the_cache_and_a_bare_drape_shows_the_imagery(flags, server, tmp_path):
+def test_a_place_is_drawn_with_its_imagery_on_its_detail_and_with_its_credit(flags, tmp_path):
     looks = "--size", "128x96", "--ortho", "--look", "map", "--no-shadows", "--no-plants"
     succeed("render", "--place", "-33.9, 18.4", *flags, "--drape", *looks, "-o", tmp_path / "a.png")
-    asked = len(server.requests)
-    succeed("fetch", "-33.9, 18.4", *flags, "-o", tmp_path / "place")
-    succeed("render", tmp_path / "place", *looks, "-o", tmp_path / "b.png", "--drape")
-    assert (
-        len(server.requests) == asked and (picture(tmp_path / "a.png") == picture(tmp_path / "b.png")).all()
-    )
     _, green, blue = np.median(picture(tmp_path / "a.png")[32:56, 48:80, :3], axis=(0, 1))
     assert green / blue == pytest.approx(120 / 60, rel=0.1)
     credit = picture(tmp_path / "a.png")[-12:, -80:, :3]
     assert np.median(credit) > 190 and credit.max(2).min() < 110  # dark letters on a pale card
     for more, message in (["--radius", 5], "add --place"), (["--drape"], "no imagery"):
         assert message in run("render", "-o", tmp_path / "c.png", *more).err
+
+
+def test_view_opens_a_place_by_way_of_the_cache_or_its_folder(flags, server, tmp_path, monkeypatch):
+    scenes = []
+    monkeypatch.setattr("wgterrain.view", lambda scene, **_: scenes.append(scene))
+    succeed("view", "--place", "Matterhorn", *flags)
+    asked = len(server.requests)
+    succeed("fetch", "Matterhorn", *flags, "-o", tmp_path)
+    succeed("view", "--drape", tmp_path)
+    assert len(server.requests) == asked and np.array_equal(*(it.terrain.heights for it in scenes))
+    assert scenes[0].material.kind == "rules" and scenes[1].material.image == tmp_path / "imagery.tif"

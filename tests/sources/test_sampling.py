@@ -8,7 +8,6 @@ import pytest
 import rasterio
 from pmtiles.tile import Compression, TileType, zxy_to_tileid
 from pmtiles.writer import Writer
-from rasterio.transform import from_origin
 from rasterio.warp import transform
 from tile_server import ground, height_tile, image_tile, misfit
 
@@ -26,7 +25,11 @@ def cog(west, north, step, shape, world=ground, dtype="f4", **options):
     )
     values = np.array(world(lon, lat), dtype, ndmin=3)
     with rasterio.MemoryFile() as memory:
-        place = {"crs": "EPSG:4326", "transform": from_origin(west, north, step, step), "dtype": dtype}
+        place = {
+            "crs": "EPSG:4326",
+            "transform": rasterio.Affine(step, 0, west, 0, -step, north),
+            "dtype": dtype,
+        }
         with memory.open("COG", *shape[::-1], len(values), blocksize=128, **place, **options) as file:
             file.write(values)
         return memory.read()
