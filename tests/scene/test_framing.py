@@ -89,6 +89,12 @@ def test_a_coast_is_seen_from_the_sea(turns):
     assert in_view(camera, (160, 90), shore).mean() > 0.5 and not foot[2] > 1e-6
 
 
+def test_a_wide_plain_shows_no_corner():
+    terrain = wt.Terrain(hills((129, 129), relief=50), 100)
+    camera, samples = framed(wt.Scene(terrain), (160, 90)), drawn_samples(terrain)
+    assert not in_view(camera, (160, 90), samples[::128, ::128].reshape(-1, 3), margin_px=12).any()
+
+
 def test_the_holes_of_a_tile_map_are_left_out():
     numbers = np.full((32, 32), -1)
     numbers[2:6, 24:28] = 0

@@ -157,3 +157,14 @@ def test_the_true_sun_at_greenwich(when, azimuth, elevation):
     assert (sun.azimuth, sun.elevation) == pytest.approx((azimuth, elevation), abs=0.5)
     with pytest.raises(wt.InputError, match="no CRS"):
         sun_of(wt.Scene(level(), sun=wt.Sun(when=when)))
+
+
+def test_far_ranges_lie_under_the_horizon_and_in_no_array():
+    scene = plain_scene(wt.Terrain(hills((65, 65), relief=400), 60))
+    camera = wt.Camera((1920, 1920, 700), (1920, 9000, 700), 30)
+    with wt.Renderer(scene, SIZE, antialias=False) as renderer:
+        frame = renderer.render(camera, gbuffer=True)
+    steps = abs(np.diff(frame.scene[..., 0].astype(int), axis=1)) * (
+        frame.label[:, 1:] + frame.label[:, :-1] == 0
+    )
+    assert steps[46:60].max() <= 2 and steps[60:].max() > 4

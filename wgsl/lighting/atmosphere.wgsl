@@ -72,7 +72,7 @@ fn or_background(sky: vec3f) -> vec3f {
 fn cloudy_sky(direction: vec3f, beyond: vec3f, space: f32) -> vec3f {
     let rise = max(rise_of(direction), 0.0);
     let on_ceiling = direction.xy / (rise + 0.12);
-    let uv = vec2f(dot(on_ceiling, vec2f(0.05, 0.028)), dot(on_ceiling, vec2f(-0.05, 0.09))) + view.time_s * 3e-4;
+    let uv = vec2f(dot(on_ceiling, vec2f(0.05, 0.028)), dot(on_ceiling, vec2f(-0.05, 0.09))) + (light.cirrus_start + view.time_s * 3e-4);
     let broad = textureSampleLevel(variation_map, repeating, uv + 0.3, 0.0);
     let fine = textureSampleLevel(variation_map, repeating, uv * 5.7 + 0.03 * broad.yz, 0.0);
     let density = smoothstep(0.56, 0.95, 0.72 * broad.x + 0.32 * fine.y) * smoothstep(0.01, 0.2, rise);

@@ -6,6 +6,9 @@
 #import lighting/surfaces
 #import lighting/block
 #import terrain/maps
+#if RANGES
+#import lighting/ranges
+#endif
 
 var cutout_colors: texture_2d<u32>;
 
@@ -54,7 +57,12 @@ fn sky(at: Fullscreen) -> @location(0) vec4f {
 #else
     let space = 0.0;
 #endif
-    var radiance = over_plain(cloudy_sky(direction, beyond_air(direction), space), rise);
+    let overhead = cloudy_sky(direction, beyond_air(direction), space);
+#if RANGES
+    var radiance = over_ranges(overhead, direction, rise);
+#else
+    var radiance = over_plain(overhead, rise);
+#endif
 #if FROM_OUTSIDE
     radiance *= plain_light(block_shade(ray));
 #endif

@@ -16,7 +16,7 @@ var reflection_picture: texture_2d<f32>;  // alpha: the share of the sight line 
 const NO_BED_M = 1e12;  // behind the water is sky, where the colour target holds what earlier frames left
 const SILT_TINT = vec3f(1.45, 1.2, 0.8);  // of what settles on the bed
 
-const SAND_ALBEDO = vec3f(0.36, 0.3, 0.2);  // of an invented bed
+const SAND_ALBEDO = vec3f(0.15, 0.125, 0.075);  // of an invented bed
 const MAP_SHALLOWS = vec3f(0.55, 0.76, 0.86);
 const MAP_DEEP = vec3f(0.24, 0.47, 0.72);
 

@@ -134,6 +134,5 @@ def _on_earth(elevation_deg: float) -> Daylight:
     exposure = 4.9 * (0.24 / (level + 4e-4)) ** 0.76
     radiance = radiance * exposure * 1.7
     radiance /= np.hypot(1, radiance.max(-1, keepdims=True) / 1.25)
-    return Daylight(
-        radiance, sun * exposure, cloud_sun * exposure * 0.6, sky * exposure * 2.3, sunward * exposure * 2.3
-    )
+    shade = exposure * float(np.interp(elevation_deg, [-6, 3, 20], [2.3, 3.4, 2.3]))
+    return Daylight(radiance, sun * exposure, cloud_sun * exposure * 0.6, sky * shade, sunward * shade)

@@ -17,10 +17,11 @@ from wgterrain.scene.terrain import field_of
 _FOV = 42.0
 _TALL = math.tan(math.radians(_FOV) / 2)
 _HEADINGS_DEG = -38.0, 8.0, -80.0, 85.0, 142.0, 185.0  # the best first: the usual sun comes from the side
-_SQUARE_HEADINGS_DEG = -4.0, -86.0, 86.0, 184.0  # on a plain, a far corner would pass for a peak
+_SQUARE_HEADINGS_DEG = -2.0, -88.0, 182.0, 88.0  # on a plain, a far corner would pass for a peak
 _RIM_SHARE = 0.025  # of the ground, that lies along the outline: an island has less, and a full grid 0.11
 _GREAT_RELIEF_M = 3000.0  # such a mountain is the subject, however wide the land round it
 _COAST_STEPS = -0.5, -0.35, -0.22, -0.1, 0, 0.15, 0.3  # of the way to the middle; back brings in the sea
+_WIDE_M = 3000.0
 _NEAREST_M = 0.2  # well past the near plane
 
 
@@ -73,7 +74,8 @@ def _framed(scene: Scene, tile_map: np.ndarray | None, aspect: float) -> Camera:
         shot = max(shots, key=lambda it: _shown_share(it, points) * (1 + 20 * _climb(it, points)))
     else:
         rim, has_summit = points[is_rim], steepness > 0.02
-        headings = _headings_deg(scene, points, _HEADINGS_DEG if has_summit else _SQUARE_HEADINGS_DEG)
+        is_plain = not has_summit and across_m > _WIDE_M
+        headings = _headings_deg(scene, points, _SQUARE_HEADINGS_DEG if is_plain else _HEADINGS_DEG)
         if (mountain := _great_mountain(ground, points, across_m)) is not None:
             across_m = math.hypot(*np.ptp(mountain[:, :2], axis=0))
             shot = _filled(mountain, rim, across_m, aspect, headings, 12, has_summit)
@@ -84,7 +86,7 @@ def _framed(scene: Scene, tile_map: np.ndarray | None, aspect: float) -> Camera:
             has_summit &= not is_rim[points[:, 2].argmax()]
             shot = _offshore(shots, points, shore, rim, field.extent_m, has_summit)
         else:
-            shot = _filled(points, rim, across_m, aspect, headings, pitch, has_summit)
+            shot = _filled(points, rim, across_m, aspect, headings, pitch, has_summit, is_plain)
 
     eye, forward = shot.eye, shot.axes[2]
     distance = np.median((points - eye) @ forward)
@@ -180,17 +182,23 @@ def _filled(
     headings_deg: list[float],
     pitch_deg: float,
     has_summit: bool,
+    is_plain: bool = False,
 ) -> _Shot:
-    """The first view with the summit and no near edge. Each closes in until the edges have left it."""
+    """The first view with the summit and no near edge. Each closes in until the edges have left it.
+
+    Ground that `is_plain` has no hills to hide its corners, so only its far edge stays, as a level horizon.
+    """
     middle, summit = points.mean(0), points[points[:, 2].argmax()]
+    has_summit |= is_plain and bool(np.ptp(points[:, 2]))  # its low hills are all that there is to see
     tried = []
     for heading in headings_deg:
         eye, axes = _fitted(points, across_m, aspect, heading, pitch_deg, cut=0.1)
-        near_rim = rim[(rim - middle)[:, :2] @ axes[2, :2] < -0.08 * across_m]
-        for share in np.linspace(0, 0.4, 11):
+        near_rim = rim[(rim - middle)[:, :2] @ axes[2, :2] < (0.31 if is_plain else -0.08) * across_m]
+        for share in np.arange(18 if is_plain else 11) * 0.04:
             shot = _Shot(_cleared(eye + share * (middle - eye), points, 0.09 * across_m), axes)
             in_view = (shot.reach(near_rim) < 1.02).sum() / max(len(near_rim), 1)
-            tried.append((4 * in_view + has_summit * max(float(shot.reach(summit)) - 0.7, 0), shot))
+            off_middle = max(float(shot.reach(summit)) - 0.7, 0)
+            tried.append((4 * in_view + has_summit * off_middle, shot))
             if not tried[-1][0]:
                 return shot
             if not in_view:

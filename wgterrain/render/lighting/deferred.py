@@ -20,6 +20,7 @@ class _Vantage(NamedTuple):
 
     from_outside: bool
     from_space: bool
+    ranges: bool
 
 
 class LightingPass:
@@ -31,12 +32,15 @@ class LightingPass:
         self._gpu, self._gbuffer, self._mask, self._lights_ground = gpu, gbuffer, mask, lights_ground
         own = _Inputs(reads_lightmap, mask.cutout_colors)
         self._reads = world.eye, world.ground, world.atmosphere, world.shadows, gbuffer, own
+        self._has_mist = world.atmosphere.edge_haze and not world.atmosphere.hinterland
         self._drawing: dict[tuple[bool, _Vantage], list[tuple[Target, list[Draw]]]] = {}
 
     def encode(self, commands: Commands, now: Moment) -> None:
         field = field_of(now.scene.terrain)
         vantage = _Vantage(
-            any(now.view.sides_in_view(field)), bool(now.view.eye[2] > 25e3 * field.exaggeration)
+            any(now.view.sides_in_view(field)),
+            bool(now.view.eye[2] > 25e3 * field.exaggeration),
+            self._has_mist and not now.view.is_orthographic,
         )
         if (key := (now.keeps_gbuffer and bool(self._mask.cutout_colors), vantage)) not in self._drawing:
             self._drawing[key] = self._draws(*key)

@@ -41,6 +41,8 @@ LIGHT = Struct(
     hinterland="vec3f",  # the plain's, beside a sea
     background="vec3f",  # display values
     sun_heading="vec2f",
+    cirrus_start="vec2f",  # in their pattern, so that each place has its own
+    ranges="f32",  # how much far ranges show in the mist
     clouds_per_m="f32",  # repeats of their pattern
     cloud_threshold="f32",
     edge_haze_top_m="f32",  # as drawn; it thins out above
@@ -75,7 +77,7 @@ class GpuSky:
         is_country = scene.material.kind == "rules" and math.hypot(*field.extent_m) > _COUNTRY_M
         coast = None if self._sea_m is None else self._keep(dry_outline, field, field.state, self._sea_m)
         edge = is_block, is_country, coast is not None and (coast.shape, coast.tobytes())
-        state = sun, sky, biome, low, high, field.extent_m, self._sea_m, edge
+        state = sun, sky, biome, low, high, field.extent_m, bool(field.georeference), self._sea_m, edge
         if self._set_for == state:
             return
         self._set_for = state
@@ -116,6 +118,8 @@ class GpuSky:
             most_haze=1e9 if self._sea_m is None else 0.9 * haze,
             edge_haze_top_m=low + 0.4 * (high - low),
             high_clouds=0.8 * (biome.body == "earth") * (1 - sky.clouds) ** 2,
+            cirrus_start=np.mod(field.extent_m, 97) / 97 if field.georeference else (0, 0),
+            ranges=float(np.interp((high - low) / size_m, [0.008, 0.03], [0, 0.8])),
             stars=stars,
             background=[channel / 255 for channel in bytes.fromhex((sky.background or "#000000")[1:])],
             # Clouds grow with the terrain, so that several of their shadows cross it.

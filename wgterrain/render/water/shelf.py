@@ -73,4 +73,4 @@ class Shelf:
         rows, columns = (np.arange(side) * 4 // width % 256 for side in is_dry.shape)
         narrowing = 1 + (variation(0)[..., 0][np.ix_(rows, columns)] / np.float32(150)) ** 2
         out = np.minimum(np.maximum(distance_to(is_dry, width) - 1, 0) / (width - 1) * narrowing, 1)
-        return np.asarray(is_unknown * (shore_m + (_DEEP_M - shore_m) * out * (0.15 + 0.85 * out * out)))
+        return np.asarray(is_unknown * (shore_m + (_DEEP_M - shore_m) * out * (0.3 + 0.7 * out * out)))
