@@ -17,6 +17,7 @@ from wgterrain.scene.terrain import field_of
 
 CASES = {
     "no keys": {},
+    "no mist at the edge": {"sky": wt.Sky(haze=0)},  # the haze itself is still paid for
     "a plain background": {"sky": wt.Sky(background="white")},
     "clouds": {"sky": wt.Sky(clouds=0.4)},
     "fog": {"sky": wt.Sky(fog=350)},

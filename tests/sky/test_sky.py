@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from drawing import SIZE, draw, from_above, hills, on_every_backend, plain_scene, project, to_linear
+from drawing import GREY, SIZE, draw, from_above, hills, on_every_backend, plain_scene, project, to_linear
 from height_files import upright
 
 import wgterrain as wt
@@ -107,7 +107,7 @@ def test_the_moon_has_a_black_sky_and_mars_a_tan_one():
     with wt.Renderer(scene, SIZE, antialias=False) as renderer:
         skies = {}
         for biome in "moon", "mars", "temperate":
-            scene.material, scene.sky = wt.Material(biome=biome), wt.Sky(clouds=0.5 * (biome == "moon"))
+            scene.material, scene.sky = replace(GREY, biome=biome), wt.Sky(clouds=0.5 * (biome == "moon"))
             skies[biome] = renderer.render(LOW).scene[:20].reshape(-1, 3)
     assert skies["moon"].max() <= 1
     assert (np.diff(skies["mars"].mean(0)) < -15).all() and (np.diff(skies["temperate"].mean(0)) > 5).all()
@@ -159,12 +159,12 @@ def test_the_true_sun_at_greenwich(when, azimuth, elevation):
         sun_of(wt.Scene(level(), sun=wt.Sun(when=when)))
 
 
-def test_far_ranges_lie_under_the_horizon_and_in_no_array():
-    scene = plain_scene(wt.Terrain(hills((65, 65), relief=400), 60))
+def test_far_ranges_lie_under_the_horizon():
+    scene = wt.Scene(wt.Terrain(hills((65, 65), relief=400), 60), replace(GREY, biome="mars"))  # no clouds
     camera = wt.Camera((1920, 1920, 700), (1920, 9000, 700), 30)
     with wt.Renderer(scene, SIZE, antialias=False) as renderer:
         frame = renderer.render(camera, gbuffer=True)
     steps = abs(np.diff(frame.scene[..., 0].astype(int), axis=1)) * (
         frame.label[:, 1:] + frame.label[:, :-1] == 0
     )
-    assert steps[46:60].max() <= 2 and steps[60:].max() > 4
+    assert steps[:72].max() <= 2 and steps[72:].max() > 4  # the horizon has sunk towards the far side

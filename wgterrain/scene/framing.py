@@ -5,7 +5,6 @@ from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from wgterrain.heightfield.field import Floats
 from wgterrain.scene.camera import Camera
@@ -84,7 +83,7 @@ def _framed(scene: Scene, tile_map: np.ndarray | None, aspect: float) -> Camera:
             shots = [_fitted(points, across_m, aspect, it, pitch, cut=0.1) for it in headings]
             # Land that is still rising at the outline has no summit for which to give up its shore.
             has_summit &= not is_rim[points[:, 2].argmax()]
-            shot = _offshore(shots, points, shore, rim, field.extent_m, has_summit)
+            shot = _offshore(shots, points, shore, rim, np.array(field.extent_m), has_summit)
         else:
             shot = _filled(points, rim, across_m, aspect, headings, pitch, has_summit, is_plain)
 
@@ -207,7 +206,7 @@ def _filled(
 
 
 def _offshore(
-    shots: list[_Shot], points: Floats, shore: Floats, rim: Floats, extent_m: ArrayLike, has_summit: bool
+    shots: list[_Shot], points: Floats, shore: Floats, rim: Floats, extent_m: Floats, has_summit: bool
 ) -> _Shot:
     """One of `shots`, the best first, moved on or back to show much of the shore, the summit and no wall."""
     middle, summit, places = points.mean(0), points[points[:, 2].argmax()], rim[:, :2] / extent_m

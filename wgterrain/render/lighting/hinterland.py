@@ -26,7 +26,7 @@ def hinterland(is_dry: Mask, size: tuple[int, int]) -> NDArray[np.float32]:
 
     The terrain takes the middle half of the map, each way.
     """
-    rim_y, rim_x = (outline(at) / at.max() for at in np.indices(is_dry.shape, np.float32))
+    rim_y, rim_x = (outline(at) / at.max() for at in np.mgrid[: len(is_dry), : is_dry.shape[1]])
     x, y = ((2 * np.arange(side, dtype=np.float32) + 1) / side - 0.5 for side in size)
     away = np.hypot(x[:, None] - rim_x, y[:, None, None] - rim_y)
     nearest = away.min(-1, keepdims=True)
