@@ -24,6 +24,6 @@ def view(
     from wgterrain.batch.cameras import place_camera
 
     settings = renderer.settings()
-    scene = maps.added_to(place.recipe(terrain, sun)).open()
+    scene = maps.added_to(place.recipe(terrain, sun)).for_walking().open()
     scene.camera = place_camera(scene, settings["size"], **vars(camera))
     wgterrain.view(scene, **settings)

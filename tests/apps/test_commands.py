@@ -71,6 +71,23 @@ def test_every_terrain_key_and_renderer_setting_is_a_flag():
     assert names(RendererOptions) == set(inspect.signature(wt.Renderer).parameters) - {"scene"}
 
 
+@pytest.mark.parametrize(
+    "line, detail, kinds",
+    [
+        ("utm.tif", 1, 1),
+        ("utm.tif --detail 0", 0, 1),
+        ("utm.tif --no-plants --detail 0.5", 0.5, 0),
+        ("utm.tif --colormap viridis", 0, 0),
+        ("scene.toml", 0, 0),
+        ("scene.toml --plants", 0, 1),
+    ],
+)
+def test_the_window_gives_bare_heights_relief_and_plants(viewed, line, detail, kinds):
+    scene, _ = viewed(line)
+    assert scene.terrain.detail == detail
+    assert [kind.mesh for kind in scene.vegetation] == ["builtin:native"] * kinds
+
+
 def test_the_window_gets_only_the_settings_that_were_typed(viewed):
     scene, settings = viewed("scene.toml --size 640X480 --tier 4 --no-shadows --budget 900")
     assert settings == {"size": (640, 480), "tier": 4, "budget": 900}

@@ -93,9 +93,10 @@ fn overhung(color: vec4f, surface: Surface, point_from_eye: vec3f, is_cutout: bo
     var out = Overhung(color, surface, surface.sun);
     let distance_m = distance_of(view, point_from_eye);
 #if REFLECTED
-    // A reflection shows no plants, so the canopy stands for them at every distance.
+    // A reflection reads no shadow maps, and shows only the nearest plants.
     let far = f32(cascades.woods_cast_m < 1e29);
-    let thinned = 1.0;
+    out.visible_sun *= 1.0 - 0.35 * far * f32(surface.kind == KIND_FOLIAGE);  // a crown shades itself
+    let thinned = saturate(distance_m / (12.0 * cascades.woods_height_m) - 1.0);
 #else
     let sunny_side = surface.normal * select(-1.0, 1.0, dot(surface.normal, cascades.to_sun) > 0.0);
     out.visible_sun *= sun_past_cutouts(point_from_eye, select(vec3f(0.0), 1.2 * sunny_side + cascades.to_sun, is_cutout));

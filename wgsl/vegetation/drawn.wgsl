@@ -1,4 +1,5 @@
-// What the shaders that draw cut-outs share. Under CASTING they draw into the shadow maps.
+// What the shaders that draw cut-outs share. Under CASTING they draw into the shadow maps, and under MIRRORED
+// for the eye's image in the water.
 #import lib/projection
 #import vegetation/instance
 #import lighting/cast_shadows
@@ -37,7 +38,11 @@ fn copy_at(seen_list: u32, slot: u32) -> Copy {
 #if CASTING
     let list = seen_list + LIST_CASTING;
 #else
+#if MIRRORED
+    let list = seen_list + LIST_MIRRORED;
+#else
     let list = seen_list;
+#endif
 #endif
     let entry = lists[list_slot(list, min(slot, list_counts[list] - 1u), arrayLength(&lists))];
     var copy: Copy;
@@ -57,6 +62,10 @@ fn copy_at(seen_list: u32, slot: u32) -> Copy {
 #if CASTING
     copy.scales *= saturate(4.0 - 4.0 * distance_of(view, copy.foot) / batch.cast_reach_m);
 #endif
+#endif
+#if MIRRORED
+    copy.scales *= saturate(4.0 - 4.0 * distance_of(view, copy.foot) / batch.mirror_reach_m);
+    copy.foot.z += 2.0 * batch.over_water_m;
 #endif
     return copy;
 }
@@ -111,7 +120,13 @@ fn exposure_at(copy: Copy, height_m: f32) -> vec2f {
     let sun = sun_above(GroundLight(stored.x, stored.y, instances[copy.index].shadow_top_m), height_m);
     let below_tops = saturate(1.0 - height_m / max(cascades.woods_height_m, 1e-3));
     let crowns = 4.0 * stored.z * below_tops * below_tops;
-    return vec2f(sun, stored.y) * light_under(crowns, far_share(distance_of(view, copy.foot)), ground_normal_of(copy));
+#if MIRRORED
+    // A reflection reads no shadow maps, so the woods' mean shade stands for them.
+    let far = f32(cascades.woods_cast_m < 1e29);
+#else
+    let far = far_share(distance_of(view, copy.foot));
+#endif
+    return vec2f(sun, stored.y) * light_under(crowns, far, ground_normal_of(copy));
 }
 
 #if CASTING

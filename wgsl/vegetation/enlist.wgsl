@@ -1,4 +1,4 @@
-// Puts an instance on the lists of what is seen and of what shades it.
+// Puts an instance on the lists of what is seen, what shades it, and what water mirrors.
 #import lib/projection
 #import vegetation/instance
 #import vegetation/views
@@ -26,6 +26,13 @@ fn to_planes(planes: array<vec4f, 4>, v: vec4f) -> vec4f {
 /// How far the capsule reaches inside each side of a frustum.
 fn depth_inside(planes: array<vec4f, 4>, body: Capsule) -> vec4f {
     return to_planes(planes, vec4f(body.low, 1.0)) + max(to_planes(planes, vec4f(0.0, 0.0, body.length_m, 0.0)), vec4f(0.0)) + body.radius_m;
+}
+
+/// Whether its image in the water's level is in a frustum, or so near that a ripple may bring it in.
+fn is_mirrored(planes: array<vec4f, 4>, body: Capsule, distance_m: f32) -> bool {
+    let low = vec3f(body.low.xy, -2.0 * batch.over_water_m - body.low.z - body.length_m);
+    let image = Capsule(low, body.length_m, body.radius_m + batch.mirror_margin * (distance_m + body.length_m));
+    return distance_m < batch.mirror_reach_m && all(depth_inside(planes, image) > vec4f(0.0));
 }
 
 fn is_hidden(body: Capsule) -> bool {
@@ -101,8 +108,12 @@ fn enlist(index: u32, instance: Instance, body: Capsule, beyond: f32, casts: boo
 #endif
     let is_seen = all(depth_inside(culling.seen, body) > vec4f(0.0)) && !is_hidden(body);
     var shaded = select(0u, cascades_shaded(body), casts);
-    if is_seen || shaded != 0u {
+    let mirrored = is_mirrored(culling.seen, body, distance_of(view, instance.foot));
+    if is_seen || mirrored || shaded != 0u {
         instances[index] = instance;
+    }
+    if mirrored {
+        append(list + LIST_MIRRORED, index);
     }
     if is_seen {
         append(list, index);

@@ -6,6 +6,7 @@ var<uniform> batch: InstanceBatch;
 const LIST_MESHES = 0u;
 const LIST_QUADS = 1u;
 const LIST_CASTING = 2u;  // added to either
+const LIST_MIRRORED = 4u;  // likewise
 const CASCADE_SHIFT = 29u;
 
 /// A stand-in is a plant's next form, which widens inside the present one until they can change places unseen.
@@ -29,9 +30,11 @@ struct Instance {
     number: u32,  // in the array `instance`
 }
 
-/// The meshes' list grows from the start of its part of the buffer, and the quads' from the end.
+/// The buffer has a part for what is seen, what is mirrored and what casts. In each, the meshes' list grows from
+/// the start, and the quads' from the end.
 fn list_slot(list: u32, index: u32, words: u32) -> u32 {
-    let start = select(0u, batch.capacity, list >= LIST_CASTING);
-    let end = select(batch.capacity, words, list >= LIST_CASTING);
+    let is_casting = (list & LIST_CASTING) != 0u;
+    let start = select(select(0u, batch.capacity, list >= LIST_MIRRORED), batch.mirrored_end, is_casting);
+    let end = select(select(batch.capacity, batch.mirrored_end, list >= LIST_MIRRORED), words, is_casting);
     return select(start + index, end - 1u - index, (list & 1u) == LIST_QUADS);
 }

@@ -74,7 +74,15 @@ fn main(at: Corner, @builtin(front_facing) is_front: bool) -> Covered {
 #else
     let reaching = at.uv_sun_sky.zw;
 #endif
-    let normal = at.normal_depth.xyz * select(finish.back_sign, 1.0, is_front) + vec3f(0.0, 0.0, 1e-9);
+#if MIRRORED
+    if unproject(view, at.clip.xy, at.normal_depth.w).z < batch.over_water_m {  // under the water
+        discard;
+    }
+    let side = select(1.0, finish.back_sign, is_front);
+#else
+    let side = select(finish.back_sign, 1.0, is_front);
+#endif
+    let normal = at.normal_depth.xyz * side + vec3f(0.0, 0.0, 1e-9);
     var out = covered(at.normal_depth.w, sqrt(max(color.rgb, vec3f(0.0))), pack_surface(Surface(normal, at.label, reaching.x, reaching.y, kind)), 0.0);
 #if GEOMETRY
     out.geometry.x = at.number;

@@ -93,15 +93,15 @@ fn capsule_of(foot: vec3f, scales: vec2f, bend: f32) -> Capsule {
     return Capsule(foot + vec3f(0.0, 0.0, low), z.y + spare - low, radius_m);
 }
 
-/// Whether a body may be in view or, from that near, shade what is.
+/// Whether a body may be in view or, from that near, be mirrored in it or shade it.
 fn may_matter(body: Capsule, distance_m: f32) -> bool {
     let shadow_m = select(0.0, batch.cast_length * species.longest_m, distance_m < batch.cast_reach_m);
     let swept = max(to_planes(culling.whole, vec4f(-cascades.to_sun, 0.0)), vec4f(0.0)) * shadow_m;
-    return all(depth_inside(culling.whole, body) + swept > vec4f(0.0));
+    return all(depth_inside(culling.whole, body) + swept > vec4f(0.0)) || is_mirrored(culling.whole, body, distance_m);
 }
 
 /// A write from the CPU would cost more.
-@compute @workgroup_size(4)
+@compute @workgroup_size(6)
 fn clear(@builtin(local_invocation_index) list: u32) {
     atomicStore(&list_counts[list], 0u);
     atomicStore(&plot_dispatch[0], 0u);
@@ -135,7 +135,7 @@ fn sow(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) cel
 #if ON_MESH
     let is_idle = false;
 #else
-    let is_idle = distance_m >= batch.cast_reach_m && is_hidden(body);
+    let is_idle = distance_m >= max(batch.cast_reach_m, batch.mirror_reach_m) && is_hidden(body);
 #endif
     if distance_m < plant.reach_m && grows && may_matter(body, distance_m) && !is_idle {
         let slot = atomicAdd(&survivors[3], 1u);

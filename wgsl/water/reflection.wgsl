@@ -14,7 +14,7 @@ const SKY = 0xbf800000u;  // -1 as a float
 
 struct Hit {
     @location(0) depth: u32,
-    @builtin(frag_depth) z: f32,  // the passes that follow ask only whether it is the sky's
+    @builtin(frag_depth) z: f32,  // 1 where the march is to run
 }
 
 fn eye_ray(texel: vec2f) -> Ray {
@@ -74,10 +74,11 @@ fn march(at: Fullscreen) -> @location(0) u32 {
     return select(bitcast<u32>(depth_m + hit_m / length(ray.direction)) & ~1u, SKY, hit_m < 0.0);
 }
 
-/// Tells the ground from the sky, as the z-buffer does after the ground pass.
+/// Leaves the z-buffer as the ground pass would.
 @fragment
 fn sort(at: Fullscreen) -> @builtin(frag_depth) f32 {
-    return f32(depth_at_m(vec2i(at.pixel.xy)) > 0.0);
+    let depth_m = depth_at_m(vec2i(at.pixel.xy));
+    return select(0.0, z_of(view, depth_m), depth_m > 0.0);
 }
 
 /// The texel's colour and a weight of 1, or nothing where it sees no water.

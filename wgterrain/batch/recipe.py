@@ -8,6 +8,7 @@ from typing import Any
 from wgterrain.batch.map_changes import MapChanges
 from wgterrain.batch.outputs import refuse_inputs
 from wgterrain.errors import InputError
+from wgterrain.formats.fetched import listed_files
 from wgterrain.formats.paths import user_path
 from wgterrain.scene.cutouts import NATIVE, Vegetation, is_native
 from wgterrain.scene.imagery import with_imagery
@@ -55,6 +56,14 @@ class Recipe:
             scene.vegetation = others + [Vegetation(mesh=NATIVE)] * self.plants
         self.maps.apply(scene)
         return scene
+
+    def for_walking(self) -> "Recipe":
+        """A bare height file in its natural look gets relief and plants, unless they are set."""
+        path = self.path and user_path(self.path)
+        is_scene = not path or path.suffix.lower() in (".toml", ".tmx") or listed_files(path)
+        if is_scene or self.maps.material or self.sky.get("look") == "map":
+            return self
+        return replace(self, terrain={"detail": 1.0} | self.terrain, plants=self.plants is not False)
 
     def open_for(self, outputs: Sequence[Path], other_inputs: Sequence[Path | None] = ()) -> Scene:
         """As `open`, for a run that writes `outputs`, none of which may be a file that it reads."""

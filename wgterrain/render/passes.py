@@ -60,6 +60,12 @@ class FramePasses:
                 ),
             ]
 
+        def reflecting(mirrored: World, small: GBuffer, is_paged: bool) -> list[Pass]:
+            if not cutouts:
+                return shading(mirrored, small, Mask(small.z), is_paged)
+            standing = drawing.mirrored(mirrored, small)
+            return [standing, *shading(mirrored, small, standing.mask, is_paged)]
+
         lit_format = RADIANCE_FORMAT if world.atmosphere.linear else SCENE_FORMAT
         self.gbuffer = gbuffer = GBuffer.create(gpu, size, material.color_format, lit_format)
         self.picture, mask = gbuffer.lit, Mask(gbuffer.z)
@@ -75,7 +81,7 @@ class FramePasses:
         if lake:
             if lake.is_backdrop:  # the arrays are those of a dry scene, walls and all
                 self.in_order.append(WallsPass(gpu, world, gbuffer, WaterPlane(), is_last=False))
-            self.in_order.append(lake.passes(world, unpaged, gbuffer, material.water_label, shading))
+            self.in_order.append(lake.passes(world, unpaged, gbuffer, material.water_label, reflecting))
         plane = lake.plane if lake else WaterPlane()
         self.in_order += [WallsPass(gpu, world, gbuffer, plane), RimWallsPass(gpu, world, gbuffer, plane)]
         if debug_view != "textured":

@@ -25,6 +25,8 @@ MOST_COPIES = 2_000_000  # that a frame considers; their records then fit the sm
 # These follow wgsl/vegetation/instance.wgsl.
 _INSTANCE_WORDS = 12
 _QUADS_A_GROUP = 128
+_LISTS = "meshes", "quads", "casting meshes", "casting quads", "mirrored meshes", "mirrored quads"
+_RIPPLE_PX = 54  # the most by which ripples move a reflection
 _MOST_FORMS = 5  # of one plant at once: its mesh, and four pictures
 _BATCH = Struct(
     "InstanceBatch",
@@ -36,6 +38,10 @@ _BATCH = Struct(
     capacity="u32",  # of the lists of what is seen
     surface_kind="u32",
     layering="f32",  # the share of its distance between two of a plant's pictures that show together
+    mirrored_end="u32",  # of the lists of what the water mirrors
+    mirror_reach_m="f32",  # 0 if it mirrors none
+    mirror_margin="f32",  # how far ripples move a reflection, a metre away
+    over_water_m="f32",  # the eye's height
 )
 
 
@@ -50,6 +56,7 @@ class Sight:
     casts: bool
     dissolves: bool  # a plant passes smoothly from one form to the next, at the cost of drawing both
     mesh_error: float  # the most that the ground's mesh can be off, a metre away
+    over_water_m: float | None  # the eye's height, where water may mirror what stands by it
 
 
 @cache
@@ -87,6 +94,7 @@ class Culling(NamedTuple):
 
 class _Drawing(NamedTuple):
     casting: bool
+    mirrored: bool
     prop: bool
     geometry: bool
     magnified: bool
@@ -102,14 +110,15 @@ class InstanceBatch(ABC):
         self._gpu, self.model = gpu, model
         self._meshes = [] if model.shape.is_card else model.parts
         counts = [6 * _QUADS_A_GROUP] + [part.index_count for part in self._meshes]
-        draws = np.array([(count, 0, 0, 0, 0) * 2 for count in counts], np.uint32)
+        draws = np.array([(count, 0, 0, 0, 0) * 3 for count in counts], np.uint32)
         self._fixed = (
             gpu.uniform(_BATCH.size),
-            gpu.buffer(16, "STORAGE"),
+            gpu.buffer(4 * len(_LISTS), "STORAGE"),
             gpu.buffer(draws.tobytes(), "STORAGE|INDIRECT"),
         )
         self.capacity = self._cells = self._forms = 0
-        self._keep, self._keep_casting = Kept(), Kept()
+        self.is_mirrored = False  # in the last frame
+        self._keep, self._keep_casting, self._keep_mirrored = Kept(), Kept(), Kept()
 
     @abstractmethod
     def cast_reach_m(self, focal_px: float) -> float:
@@ -127,6 +136,15 @@ class InstanceBatch(ABC):
         """The shader of each quad that can stand for a copy, and what that shows."""
         return []
 
+    def _mirror(self, sight: Sight, reach_m: float) -> dict[str, float]:
+        """The measures by which water mirrors the copies within that reach."""
+        self.is_mirrored = sight.over_water_m is not None and reach_m > 0
+        return {
+            "mirror_reach_m": reach_m * self.is_mirrored,
+            "mirror_margin": _RIPPLE_PX / min(sight.lod.focal_px),
+            "over_water_m": sight.over_water_m or 0.0,
+        }
+
     def _reserve(self, copies: int, cells: int, dissolves: bool = False, **measures: float) -> None:
         gpu, shape = self._gpu, self.model.shape
         forms = max(_MOST_FORMS if dissolves else 1, self._forms)
@@ -134,13 +152,14 @@ class InstanceBatch(ABC):
             self.capacity, self._cells = max(copies + copies // 4, self.capacity), cells
             self._forms = forms
             casts = cells + (forms > 1) * min(cells, 3)  # a stand-in's shadow falls in three maps at most
-            words = _INSTANCE_WORDS, 1, forms + casts, 1 / PLOT**2
+            words = _INSTANCE_WORDS, 1, forms + 1 + casts, 1 / PLOT**2
             buffers = (gpu.buffer(4 * math.ceil(self.capacity * each), "STORAGE") for each in words)
             self.lists = Lists(*self._fixed, *buffers)
         contents = _BATCH.pack(
             z_range_m=shape.z_range_m,
             radius_m=shape.radius_m,
             capacity=self.capacity * forms,
+            mirrored_end=self.capacity * (forms + 1),
             surface_kind=2 * any(part.is_masked for part in self.model.parts),
             **measures,
         )
@@ -154,26 +173,30 @@ class InstanceBatch(ABC):
         keep = self._keep if target.formats else self._keep_casting
         return keep(self._draws, around.world, self.lists, target, magnified)
 
+    def mirrored_draws(self, mirrored: World, target: Target) -> list[Draw]:
+        """For the eye's image in the water."""
+        return self._keep_mirrored(self._draws, mirrored, self.lists, target, False, True)
+
     def counts(self) -> dict[str, int]:
         """Waits for the last frame, and says how many copies it drew in each way."""
         words = np.frombuffer(self._gpu.queue.read_buffer(self._fixed[1]), np.uint32)
-        return dict(zip(("meshes", "quads", "casting meshes", "casting quads"), words.tolist(), strict=True))
+        return dict(zip(_LISTS, words.tolist(), strict=True))
 
     def _counting(self, lists: Lists) -> Dispatch:
         return Dispatch(self._gpu.compute("vegetation/draws", lists))
 
-    def _draws(self, world: World, lists: Lists, target: Target, magnified: bool) -> list[Draw]:
+    def _draws(self, world: World, lists: Lists, target: Target, magnified: bool, mirrored: bool = False) -> list[Draw]:
         casting, geometry, draws = not target.formats, len(target.formats) > 3, []
         reads = world.eye, world.ground, world.shadows, lists
-        indirect = partial(Draw, indirect=lists.batch_draws)
+        indirect, offset = partial(Draw, indirect=lists.batch_draws), 20 * casting + 40 * mirrored
         for index, part in enumerate(self._meshes, 1):
-            own = part.finish, _Drawing(casting, self.is_prop, geometry, magnified, part.is_masked)
+            own = part.finish, _Drawing(casting, mirrored, self.is_prop, geometry, magnified, part.is_masked)
             meshes = self._gpu.render(
                 "vegetation/meshes", *reads, *own, target=target, **NEAREST_WINS, buffers=[VERTEX_LAYOUT]
             )
             draws.append(
                 indirect(
-                    meshes, vertices=part.vertices, indices=part.indices, offset=40 * index + 20 * casting
+                    meshes, vertices=part.vertices, indices=part.indices, offset=60 * index + offset
                 )
             )
         for shader, shown in self._quads():
@@ -181,9 +204,9 @@ class InstanceBatch(ABC):
                 shader,
                 *reads,
                 shown,
-                _Drawing(casting, self.is_prop, geometry, magnified),
+                _Drawing(casting, mirrored, self.is_prop, geometry, magnified),
                 target=target,
                 **NEAREST_WINS,
             )
-            draws.append(indirect(flat, indices=_quad_indices(self._gpu.device), offset=20 * casting))
+            draws.append(indirect(flat, indices=_quad_indices(self._gpu.device), offset=offset))
         return draws

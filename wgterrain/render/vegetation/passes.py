@@ -5,7 +5,8 @@ from functools import cache, partial
 import numpy as np
 
 from wgterrain.gpu import textures
-from wgterrain.gpu.commands import Commands, Dispatch, Draw, Target
+from wgterrain.gpu.commands import Commands, Dispatch, Draw, Program, Target
+from wgterrain.gpu.device import Gpu
 from wgterrain.gpu.structs import Struct
 from wgterrain.render.bindings import World
 from wgterrain.render.frame_pass import Moment
@@ -44,17 +45,9 @@ class CutoutPasses:
         self._around = {
             on_mesh: Surroundings(world, gbuffer, self._culling, on_mesh) for on_mesh in (False, True)
         }
-        colors = textures.create(gpu, gbuffer.size, "r32uint", textures.TARGET)
-        self.mask = Mask(textures.z_buffer(gpu, gbuffer.size), colors)
-        self._seen = cache(partial(Target, colors, gbuffer.g_surface, gbuffer.g_depth, z=gbuffer.z))
-        self._sorted = Target(z=self.mask.z)
-        self._sort = gpu.render(
-            "vegetation/mask",
-            gbuffer,
-            target=self._sorted,
-            depth="always",
-            write_depth=True,
-        )
+        self.mask, self._sorted, self._sort = _masking(gpu, gbuffer)
+        targets = self.mask.cutout_colors, gbuffer.g_surface, gbuffer.g_depth
+        self._seen = cache(partial(Target, *targets, z=gbuffer.z))
 
     def encode(self, commands: Commands, now: Moment) -> None:
         cutouts = self._cutouts
@@ -74,6 +67,9 @@ class CutoutPasses:
         commands.render(seen, [draw for batch in batches for draw in batch.draws(around, seen, magnified)])
         commands.render(self._sorted, [Draw(self._sort)])
 
+    def mirrored(self, mirrored: World, small: GBuffer) -> "MirroredCutouts":
+        return MirroredCutouts(self._cutouts, mirrored, small)
+
     def _prepare(self, now: Moment) -> tuple[list[InstanceBatch], bool]:
         """Writes the frame's uniforms. Returns the batches that may show, and whether they cast shadows."""
         cutouts, view, lod, sun = self._cutouts, now.view, now.lod, sun_of(now.scene)
@@ -91,6 +87,7 @@ class CutoutPasses:
             casts,
             dissolves,
             error,
+            _over_water_m(now),
         )
         planes = np.array([view.planes, lod.planes])
         planes /= np.linalg.norm(planes[..., :3], axis=-1, keepdims=True)
@@ -104,3 +101,35 @@ class CutoutPasses:
         ground = ground_box(lod, field_of(now.scene.terrain), 0.0) if count and lod.is_orthographic else None
         cutouts.cascades.aim(lod, sight.to_sun, count, ground, **woods)
         return batches, count > 0
+
+
+class MirroredCutouts:
+    """Draws what `CutoutPasses` listed for the water, over the ground's depth in a reflection's G-buffer."""
+
+    def __init__(self, cutouts: Cutouts, mirrored: World, small: GBuffer) -> None:
+        self._cutouts, self._world = cutouts, mirrored
+        self.mask, self._sorted, self._sort = _masking(cutouts.gpu, small)
+        assert self.mask.cutout_colors
+        self._target = Target(self.mask.cutout_colors, small.g_surface, small.g_depth, z=small.z)
+
+    def encode(self, commands: Commands, now: Moment) -> None:
+        batches = [batch for batch in self._cutouts.drawn if batch.is_mirrored]
+        draws = [draw for batch in batches for draw in batch.mirrored_draws(self._world, self._target)]
+        commands.render(self._target, draws)
+        commands.render(self._sorted, [Draw(self._sort)])
+
+
+def _masking(gpu: Gpu, gbuffer: GBuffer) -> tuple[Mask, Target, Program]:
+    """A G-buffer's mask, and the target and the program that fill it."""
+    colors = textures.create(gpu, gbuffer.size, "r32uint", textures.TARGET)
+    mask = Mask(textures.z_buffer(gpu, gbuffer.size), colors)
+    target = Target(z=mask.z)
+    return mask, target, gpu.render("vegetation/mask", gbuffer, target=target, depth="always", write_depth=True)
+
+
+def _over_water_m(now: Moment) -> float | None:
+    if not now.scene.water:
+        return None
+    x, y, z = now.view.eye
+    height_m = z - field_of(now.scene.terrain).drawn_z(x, y, now.scene.water.level)
+    return height_m if 0 < height_m < 1e7 else None

@@ -71,6 +71,7 @@ _NO_SURVIVORS = np.array([0, 1, 1, 0], np.uint32).tobytes()
 USUAL_FOCAL_PX = 772.0  # a field of view of 50 degrees over 720 rows
 _TREE_M = 3.0  # a mesh this tall shades the ground under it
 _UPRIGHT_M = 0.9, 2.0  # between these heights, cards stop leaning
+_MIRRORED_M, _MIRRORED_PX = 1.0, 24  # water mirrors plants that are at least this tall
 _MESH_TRIANGLES = 30_000, 3_000_000  # in view, that meshes may always have, and may never pass
 
 
@@ -191,6 +192,8 @@ class Species(InstanceBatch):
         dense_m, distance_m = self.dense_m(focal_px), self.distance_m(focal_px)
         cast_reach_m = self.cast_reach_m(focal_px) * sight.casts
         cast_length = min(1.5 / max(sight.to_sun[2], 1e-3), 16.0)
+        mirror_reach_m = min(self.size_m * focal_px / _MIRRORED_PX, distance_m)
+        mirror = self._mirror(sight, mirror_reach_m * (self.height_m >= _MIRRORED_M))
         sides_m = lattices.cell_sides_m(self.table.per_m2)
         low, high = (z - eye[2] for z in self._ground.within(eye, distance_m))
         if sight.lod.is_orthographic:  # every plant is as far away as any other
@@ -207,6 +210,8 @@ class Species(InstanceBatch):
                 box = np.where(reaches_m > range_m, in_view, np.nan)
             else:
                 box = self._box(sight, reaches_m, (low, high), cast_reach_m, cast_length)
+                if self.is_mirrored:
+                    box = np.fmax(box, self._mirrored_box(sight, reaches_m, (low, high), mirror))
             first, shape = lattices.cells_in(box, eye[:2], sides_m, self._extent_m)
             shape = -(-shape // PLOT)
             if shape.prod(1, float).sum() * PLOT**2 <= MOST_COPIES:
@@ -225,6 +230,7 @@ class Species(InstanceBatch):
             cast_reach_m=cast_reach_m,
             cast_length=cast_length,
             layering=1e-4 * self._dissolves,
+            **mirror,
         )
 
         # Rows run away from the eye, so that nearer plants tend to be drawn first and hide the others.
@@ -265,6 +271,16 @@ class Species(InstanceBatch):
             casters = shaded + room_m + np.maximum([*-sunward[:2], *sunward[:2]], 0)
             box = np.fmax(box, np.minimum(casters, near))
         return np.minimum(box, reaches_m)
+
+    def _mirrored_box(
+        self, sight: Sight, reaches_m: lattices.Array, heights_m: tuple[float, float], mirror: dict[str, float]
+    ) -> lattices.Array:
+        """Round the feet of the plants whose images in the water may show."""
+        near = np.minimum(reaches_m, mirror["mirror_reach_m"])
+        room_m = self._room_m + mirror["mirror_margin"] * mirror["mirror_reach_m"]
+        high, low = (-2 * mirror["over_water_m"] - z for z in heights_m)
+        reach_m = near + room_m + 2 * mirror["over_water_m"]
+        return np.minimum(sight.cone.box(reach_m, (low - room_m, high + room_m)) + room_m, near)
 
     def _pack(self, **frame: object) -> bytes:
         return _SPECIES.pack(label=self.label, water_level_m=self._water_level_m, **self._traits, **frame)

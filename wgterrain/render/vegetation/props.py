@@ -96,8 +96,9 @@ class Props(InstanceBatch):
 
     def prepare(self, sight: Sight, cells: int) -> bool:
         cast_reach_m = self.cast_reach_m(sight.focal_px) * sight.casts
-        self._reserve(len(self._placed), cells, mesh_reach_m=1e20, cast_reach_m=cast_reach_m, cast_length=1e6)
-        self._gpu.write(self.lists.list_counts, bytes(16))
+        mirror = self._mirror(sight, max(self._size_m * sight.focal_px / 3, REACHES_M[2]))
+        self._reserve(len(self._placed), cells, mesh_reach_m=1e20, cast_reach_m=cast_reach_m, cast_length=1e6, **mirror)
+        self._gpu.write(self.lists.list_counts, bytes(self.lists.list_counts.size))
         return True
 
     def _filling(self, around: Surroundings) -> list[Dispatch]:

@@ -12,14 +12,15 @@ from wgterrain.gpu.device import Buffer, Gpu, Texture
 from wgterrain.heightfield.field import HeightField
 from wgterrain.render.bindings import World
 from wgterrain.render.frame_pass import Moment, Pass
-from wgterrain.render.gbuffer import GBuffer, Mask
+from wgterrain.render.gbuffer import GBuffer
 from wgterrain.render.view import VIEW, View
 
 REFLECTION_SCALE = 3  # pixels to a texel
 REFLECTION_MARGIN = 16  # texels round the picture, which is as far as ripples move a reflection
 
-# Makes the passes that colour and light a G-buffer, given its mask and whether to use pages.
-Shading = Callable[[World, GBuffer, Mask, bool], list[Pass]]
+# Makes the passes that add cut-outs to the ground's depth in a G-buffer, and colour and light it,
+# given whether to use pages.
+Shading = Callable[[World, GBuffer, bool], list[Pass]]
 
 
 class Reflected(NamedTuple):
@@ -77,7 +78,7 @@ class Reflection:
             atmosphere=world.atmosphere._replace(background=False, stars=False),
         )
         march = self._program(world, self._depths, "march", depth="less")
-        return march, self._shading(mirrored, self._small, Mask(self._small.z), is_paged)
+        return march, self._shading(mirrored, self._small, is_paged)
 
     def _program(self, world: World, target: Target, entry: str, **state: Any) -> Program:
         reads = world.eye, world.ground.heights, world.holes, world.atmosphere, self._small, self.record
