@@ -6,7 +6,7 @@ from drawing import SIZE, driver_of, on_every_backend, plain_scene, project
 
 import wgterrain as wt
 
-CAMERA = wt.Camera((64, 10, 3), (64, 24, 0), 18)  # the horizon and the bank are above its picture
+CAMERA = wt.Camera((64, 10, 3), (64, 22, 0), 18)  # the horizon and the bank are above its picture
 
 
 def bank():

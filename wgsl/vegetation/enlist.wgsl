@@ -125,12 +125,14 @@ fn enlist(index: u32, instance: Instance, body: Capsule, beyond: f32, casts: boo
         append_stand_in(LIST_QUADS, index | NEXT_TURN | NEXT_ROW, min(widths.x, widths.y));
 #endif
     }
+    let caster_beyond = beyond / batch.mesh_cast_share;
+    let casters = LIST_CASTING + select(LIST_QUADS, LIST_MESHES, caster_beyond < 1.0);
     for (; shaded != 0u; shaded &= shaded - 1u) {
         let cascade = firstTrailingBit(shaded);
         if is_in_window(cascades.windows[min(cascade, 4u)], body) {
-            append(list + LIST_CASTING, index | (cascade << CASCADE_SHIFT));
+            append(casters, index | (cascade << CASCADE_SHIFT));
 #if DISSOLVES
-            append_stand_in((list ^ 1u) + LIST_CASTING, index | (cascade << CASCADE_SHIFT), other_width);
+            append_stand_in(casters ^ 1u, index | (cascade << CASCADE_SHIFT), saturate(1.0 - abs(caster_beyond - 1.0) / MESH_BAND));
 #endif
         }
     }

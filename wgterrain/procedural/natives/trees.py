@@ -84,7 +84,7 @@ def pine(rng: Generator) -> Part:
     """A tall, bare, ruddy trunk under an open crown."""
     spine = np.array([[0, 0, -1], [0, 0, 0.6], [0.15, 0, 5], [-0.05, 0.1, 15]])
     patches = _crowned(
-        rng, spine, [0.45, 0.3, 0.24, 0.04], _spiral(rng, 24, (6, 15.2), [2.7, 2.9, 2.1, 0.4]), 0.6, 0.85, 6
+        rng, spine, [0.45, 0.3, 0.24, 0.04], _spiral(rng, 36, (5, 15.2), [2.2, 2.4, 1.9, 1.2, 0.2]), 0.7, 1.1, 4
     )
     return textured(patches, pictures.tufts((0.06, 0.09, 0.036), (0.13, 0.085, 0.05), 0.085, 44), 0.5)
 
@@ -93,7 +93,7 @@ def juniper(rng: Generator) -> Part:
     """Low, crooked and about as wide as it is tall."""
     spine = np.array([[0, 0, -0.6], [0.05, 0, 0.2], [0.22, 0.1, 0.7], [-0.2, 0, 3.2]])
     patches = _crowned(
-        rng, spine, [0.3, 0.2, 0.16, 0.03], _spiral(rng, 17, (1.0, 3.9), [1.8, 1.9, 1.4, 0.4]), 0.42, 0.5, 8
+        rng, spine, [0.3, 0.2, 0.16, 0.03], _spiral(rng, 26, (0.8, 3.9), [1.5, 1.7, 1.2, 0.3]), 0.45, 0.58, 5
     )
     return textured(patches, pictures.tufts((0.07, 0.095, 0.045), (0.14, 0.125, 0.1), 0.045, 120), 0.5)
 

@@ -33,6 +33,7 @@ _BATCH = Struct(
     z_range_m="vec2f",  # at a scale of 1
     radius_m="f32",
     mesh_reach_m="f32",  # at a scale of 1; further off, a copy is a quad
+    mesh_cast_share="f32",  # of that reach; further off, a quad casts its shadow
     cast_reach_m="f32",
     cast_length="f32",  # of the longest shadow that is looked for, in heights
     capacity="u32",  # of the lists of what is seen

@@ -13,7 +13,7 @@ from wgterrain.render.vegetation.plants import Species
 from wgterrain.scene import fields
 from wgterrain.scene.cutouts import NATIVE, Vegetation
 
-_SHADOW_PX = {"woods": 30, "grass": 60}  # smaller plants cast none
+_SHADOW_PX = {"woods": 52, "grass": 60}  # smaller plants cast none
 
 
 def natives_of(
@@ -33,6 +33,8 @@ def natives_of(
 class Native(Species):
     """The ground's paint stands for it far away, so it ends sooner than a species that has no such help."""
 
+    _mesh_cast_share = 0.4
+
     def __init__(
         self, library: ModelLibrary, table: Vegetation, layer: int, twins: int, kind: Kind, land: Land
     ) -> None:
@@ -45,6 +47,9 @@ class Native(Species):
 
     def dense_m(self, focal_px: float) -> float:
         return self.size_m * focal_px / self.kind.dense_px
+
+    def _mesh_reach_m(self, focal_px: float) -> float:
+        return super()._mesh_reach_m(focal_px) * (0.8 if self.is_tree else 1)
 
     def cast_reach_m(self, focal_px: float) -> float:
         reach_m = self.size_m * focal_px / _SHADOW_PX.get(self.kind.color or "", 20)

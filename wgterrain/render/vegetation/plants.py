@@ -110,6 +110,7 @@ class _Scattering(NamedTuple):
 
 class Species(InstanceBatch):
     is_painted = False  # the ground's own colour stands for it far away
+    _mesh_cast_share = 1.0  # of the distance to which it is a mesh, within which its shadow is the mesh's
 
     def __init__(self, library: ModelLibrary, table: Vegetation, layer: int, twins: int) -> None:
         """`twins` counts the earlier species that would otherwise grow on the very same spots."""
@@ -229,6 +230,7 @@ class Species(InstanceBatch):
             mesh_reach_m=self._mesh_reach_m(focal_px) / self.scale,
             cast_reach_m=cast_reach_m,
             cast_length=cast_length,
+            mesh_cast_share=self._mesh_cast_share if self.is_tree else 1,
             layering=1e-4 * self._dissolves,
             **mirror,
         )
