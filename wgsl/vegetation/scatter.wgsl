@@ -130,7 +130,10 @@ fn sow(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) cel
     let candidate = plots[group.x] * GROUP + cell;
     let plant = seedling(candidate);
     let distance_m = distance_of(view, plant.foot);
-    let body = capsule_of(plant.foot, 1.45 * species.scale * growth(plant, distance_m), species.lean + 2.0 * species.sway);
+    var body = capsule_of(plant.foot, 1.45 * species.scale * growth(plant, distance_m), species.lean + 2.0 * species.sway);
+    let sunk_m = 2.0 * species.sinks * body.radius_m;
+    body.low.z -= sunk_m;
+    body.length_m += sunk_m;
     let grows = plant.draw < mapped_density(plant.world_m / grid.cell_m, plant.z);
 #if ON_MESH
     let is_idle = false;
@@ -195,7 +198,7 @@ fn grow(@builtin(global_invocation_id) id: vec3u) {
 
     var instance: Instance;
     instance.foot = plant.foot;
-    instance.foot.z -= species.sinks * batch.radius_m * scales.x * min(length(soil.ground_slopes), 1.2);
+    instance.foot.z -= species.sinks * batch.radius_m * scales.x * min(length(soil.ground_slopes), 5.0);
 #if ON_MESH
     instance.foot.z += mesh_above(plant);
 #endif

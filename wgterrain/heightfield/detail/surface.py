@@ -16,6 +16,7 @@ from wgterrain.heightfield.store import Heights, Rect
 
 Array = NDArray[Any]
 _THREE_BANDS_M = 48.0  # cells wider than this take a third band to reach a hand's breadth
+_DEEPENING_M = 20.0  # gullies deepen in step with cells up to this wide, and then by the square root
 _FINEST_GAIN = 0.6  # of that band's lumps
 _POINTS_AT_ONCE = 1 << 13
 
@@ -31,7 +32,8 @@ class Scales(NamedTuple):
         cell_m = math.sqrt(math.prod(field.cell_size))
         gains = (1, _FINEST_GAIN)[: 1 + (cell_m > _THREE_BANDS_M and max(field.cells) <= 1 << 15)]
         texel_m = field.detail * cell_m / RATIO**2
-        return cls(field.detail * cell_m, tuple(g * texel_m / RATIO**n for n, g in enumerate(gains)))
+        gullies_m = field.detail * min(cell_m, math.sqrt(cell_m * _DEEPENING_M))
+        return cls(gullies_m, tuple(g * texel_m / RATIO**n for n, g in enumerate(gains)))
 
     @property
     def levels(self) -> int:

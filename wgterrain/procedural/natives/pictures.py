@@ -69,12 +69,12 @@ def stone() -> Pixels:
         fractal(rng, side, *band) for band in ((2, 40, 1.1), (30, 200, 0.3), (3, 30, 1.4))
     )
     block, _, _, gap = cells(rng, x + 0.012 * wander, y + 0.008 * stains, 4, 7)
-    joints = smoothstep(0.05, 0, gap) * smoothstep(-0.3, 0.8, wander)
+    joints = smoothstep(0.05, 0, gap) * smoothstep(-0.8, 0.5, wander)
     tone = (
         0.25
-        * np.exp(0.15 * stains + 0.11 * speckle)
-        * rng.uniform(0.85, 1.15, 28)[block]
-        * (1 - 0.55 * joints)
+        * np.exp(0.19 * stains + 0.17 * speckle)
+        * rng.uniform(0.75, 1.25, 28)[block]
+        * (1 - 0.7 * joints)
     )
     color = tone[..., None] * (1 + 0.05 * wander[..., None] * np.array([1, 0, -1], np.float32))
     return np.dstack([to_srgb(color.astype(np.float32)), np.full((side, side), 255, np.uint8)])

@@ -95,7 +95,7 @@ def juniper(rng: Generator) -> Part:
     patches = _crowned(
         rng, spine, [0.3, 0.2, 0.16, 0.03], _spiral(rng, 26, (0.8, 3.9), [1.5, 1.7, 1.2, 0.3]), 0.45, 0.58, 5
     )
-    return textured(patches, pictures.tufts((0.07, 0.095, 0.045), (0.14, 0.125, 0.1), 0.045, 120), 0.5)
+    return textured(patches, pictures.tufts((0.07, 0.095, 0.045), (0.1, 0.08, 0.06), 0.045, 120), 0.5)
 
 
 def leafy(rng: Generator) -> Part:

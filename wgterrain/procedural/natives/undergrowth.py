@@ -64,7 +64,7 @@ def agave(rng: Generator) -> Part:
     return textured(patches, np.full((1, 1, 4), (128, 128, 128, 255), np.uint8), 0.0)
 
 
-def _broken(rng: Generator, side: int, planes: int, scale: tuple[float, float, float]) -> Part:
+def _broken(rng: Generator, side: int, planes: int, scale: tuple[float, float, float], repeats: float) -> Part:
     """A cube's six grids, pushed onto a solid that random planes have split, and a third buried."""
     cuts = unit(np.vstack([np.eye(3), -np.eye(3)]) + rng.normal(0, 0.25, (6, 3))) / rng.uniform(
         0.7, 0.9, (6, 1)
@@ -82,14 +82,19 @@ def _broken(rng: Generator, side: int, planes: int, scale: tuple[float, float, f
         corners = faces.ravel()
         normals = unit(flat.repeat(3, 0) + 0.3 * ways[corners])
         shade = np.clip(0.7 + 0.6 * points[corners, 2:], 0.6, 1).repeat(3, 1)
-        places = uvs[corners] * side / 5 + rng.random(2)
+        places = repeats * np.delete(points[corners], (axis + 2) % 3, 1) + rng.random(2)
         patches.append(patch(points[corners], normals, places, shade, np.arange(len(corners)).reshape(-1, 3)))
     return textured(patches, pictures.stone(), 0.0)
 
 
 def cobble(rng: Generator) -> Part:
-    return _broken(rng, 3, 7, (1.25, 0.9, 0.7))
+    return _broken(rng, 3, 7, (1.25, 0.9, 0.7), 0.3)
 
 
 def boulder(rng: Generator) -> Part:
-    return _broken(rng, 5, 14, (1.2, 0.95, 0.85))
+    return _broken(rng, 5, 14, (1.2, 0.95, 0.85), 0.7)
+
+
+def crag(rng: Generator) -> Part:
+    """A pillar, which stands out of a wall as a buttress does."""
+    return _broken(rng, 4, 9, (0.62, 0.46, 1.15), 1.3)

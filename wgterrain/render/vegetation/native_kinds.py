@@ -18,6 +18,7 @@ class Kind(NamedTuple):
     variety: float = 0.3  # the smallest are this much smaller than usual
     dense_px: float = 22  # it thins out once it is less tall than this
     last_px: float = 4  # and ends here
+    steepest: float = 90  # degrees
 
     @property
     def is_stone(self) -> bool:
@@ -37,33 +38,15 @@ def _grass(model: str, height_m: float, per_m2: float, **niches: float) -> Kind:
 
 
 def _stones(bare: float, scale: float = 1.0) -> tuple[Kind, ...]:
+    small = {"scree": 1, "rock": 0.35, "bare": bare, "sward": 0.02, "floor": 0.03}
+    large = {"scree": 1, "rock": 0.6, "bare": bare / 3, "sward": 0.025, "floor": 0.04}
     return (
-        Kind(
-            "stones",
-            "cobble",
-            0.17,
-            1.6,
-            {"scree": 1, "rock": 0.35, "bare": bare, "sward": 0.02, "floor": 0.03},
-            "rock",
-            0.8,
-            9,
-            2.5,
-        ),
-        Kind(
-            "boulders",
-            "boulder",
-            1.1 * scale,
-            0.03,
-            {"scree": 1, "rock": 0.6, "bare": bare / 3, "sward": 0.025, "floor": 0.04},
-            "rock",
-            0.75,
-            10,
-            2.5,
-        ),
+        Kind("stones", "cobble", 0.17, 1.6, small, "rock", 0.8, 9, 2.5, steepest=42),
+        Kind("boulders", "boulder", 1.1 * scale, 0.03, large, "rock", 0.75, 10, 2.5, steepest=42),
     )
 
 
-_CRAGS = Kind("crags", "boulder", 5.5, 0.0022, {"rock": 1, "scree": 0.12}, "rock", 0.6, 14, 3)
+_CRAGS = Kind("crags", "crag", 9, 0.011, {"rock": 0.8, "scree": 0.01}, "rock", 0.75, 24, 6)
 _AGAVE = Kind("succulents", "agave", 0.85, 0.012, {"bare": 0.5, "shrubs": 2}, None, 0.5, 12, 4)
 
 KINDS = {

@@ -1,5 +1,6 @@
 """The species that a table of `builtin:native` becomes."""
 
+import math
 from functools import cached_property
 from typing import Any
 
@@ -64,8 +65,9 @@ class Native(Species):
             "colors": [kind.color == color for color in COLORS],
             "tint": traits["tint"] / (own_color if kind.color else 1),
             "variety": kind.variety,
-            "sinks": 0.45 if kind.is_stone else 0.0,
+            "slopes": np.minimum(traits["slopes"], (math.inf, math.tan(math.radians(kind.steepest)))),
+            "sinks": 0.62 if kind.is_stone else 0.0,
             "hues": (0.2, 0.07, -0.08) if shape.is_card else traits["hues"],
             "sway": 0 if kind.is_stone else traits["sway"],
-            "lean": 0.5 if kind.is_stone else traits["lean"],
+            "lean": 0.5 / max(kind.height_m / 2, 1) if kind.is_stone else traits["lean"],
         }
