@@ -71,7 +71,8 @@ class Story:
 
     def plant(self):
         density, per_m2 = self.folder / "density.png", self.rng.uniform(0.002, 0.02)
-        self.scene.vegetation = [wt.Vegetation(mesh="builtin:bush", density=density, per_m2=per_m2, height=6)]
+        keys = {"density": density, "per_m2": per_m2, "slope": (0, self.rng.uniform(20, 90))}
+        self.scene.vegetation = [wt.Vegetation(mesh="builtin:bush", height=6, **keys)]
         self.scene.props = [wt.Prop(self.folder / "box.glb", (*self.rng.uniform(20, 180, 2), 25))]
 
     def clear(self):

@@ -152,6 +152,7 @@ class Builder:
         for _ in range(self.pick(0, 0, 1, 2)):
             terrain.edit(self.pick(0, 1), 1, [[level + self.pick(6, -4), self.pick(level, level, np.nan)]])
         terrain.exaggeration *= self.pick(1, 1, 0.5)
+        terrain.detail = self.pick(*[0] * 9, 1.5)
         scene = wt.Scene(terrain, self.material(), wt.Sun(self.rng.uniform(0, 360), self.pick(30, 8)))
         scene.water = self.pick(None, None, None, wt.Water(level))
         if scene.water:
@@ -165,6 +166,7 @@ class Builder:
             look = {"texture": self.image(3, 4), "opacity": self.maybe(self.image(1))}
             look = self.pick(*[look] * 9, {"mesh": meshes[0]})
             keys = {"density": self.maybe(self.image(1)), "name": self.pick(*NAMES)}
+            keys |= self.pick({}, {"slope": (0, 40), "elevation": [level - 3, 9e3], "tint": (200, 90, 9)})
             scene.vegetation += (wt.Vegetation(**look, **keys, per_m2=0.3, height=1.5),)
         if self.pick(True, False):
             self.brush(scene)

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from cutout_samples import RED, feet, gaps, pixels_of
+from drawing import assert_same_frame
 
 import wgterrain as wt
 from wgterrain.procedural.natives.models import CARDS, native_card, native_model
@@ -57,7 +58,7 @@ def test_every_native_kind_has_a_model_that_stands_on_the_ground():
             assert z.min() < 0.06 and z.max() > 0.3
 
 
-def test_natives_follow_the_land_cover_and_are_the_same_from_every_camera(studio):
+def test_natives_follow_the_land_cover_and_are_the_same_from_every_camera_and_when_reopened(studio, tmp_path):
     classes = np.repeat([[10] * 16 + [70] * 16], 32, 0).astype(np.uint8)  # forest in the west, and ice
     material = wt.Material(biome="boreal", cover=classes, cover_legend="worldcover")
     studio.set(material=material, vegetation=[wt.Vegetation(mesh="builtin:native")])
@@ -70,3 +71,8 @@ def test_natives_follow_the_land_cover_and_are_the_same_from_every_camera(studio
     first, second = trees((64, 63, 200)), trees((90, 20, 220))
     assert len(first) > 100 and first[:, 0].max() < 70
     assert len(second) == len(first) and gaps(first, second).max() < 1e-2
+
+    studio.scene.save(tmp_path / "scene.toml")
+    with wt.Renderer(wt.Scene.open(tmp_path / "scene.toml"), studio.renderer.size, backend=studio.backend, antialias=False) as fresh:
+        frame = fresh.render(wt.Camera((30, 20, 9), (64, 64, 0)), gbuffer=True)
+    assert_same_frame(frame, studio.shoot((30, 20, 9), (64, 64, 0)))

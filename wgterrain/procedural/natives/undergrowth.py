@@ -97,4 +97,4 @@ def boulder(rng: Generator) -> Part:
 
 def crag(rng: Generator) -> Part:
     """A pillar, which stands out of a wall as a buttress does."""
-    return _broken(rng, 4, 9, (0.62, 0.46, 1.15), 1.3)
+    return _broken(rng, 5, 9, (0.62, 0.46, 1.15), 2.6)

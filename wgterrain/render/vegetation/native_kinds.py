@@ -46,12 +46,12 @@ def _stones(bare: float, scale: float = 1.0) -> tuple[Kind, ...]:
     )
 
 
-_CRAGS = Kind("crags", "crag", 9, 0.011, {"rock": 0.8, "scree": 0.01}, "rock", 0.75, 24, 6)
+_CRAGS = Kind("crags", "crag", 21, 0.003, {"rock": 0.8}, "rock", 0.45, 40, 9)
 _AGAVE = Kind("succulents", "agave", 0.85, 0.012, {"bare": 0.5, "shrubs": 2}, None, 0.5, 12, 4)
 
 KINDS = {
     "temperate": (
-        _tree("conifers", "spire", 25, 0.022, needles=1),
+        _tree("conifers", "spire", 25, 0.018, needles=1),
         _tree("broadleaves", "leafy", 19, 0.011, leaves=1),
         _shrub("shrubs", "shrub", 1.4, 0.2, shrubs=1, floor=0.12),
         Kind("ferns", "fern", 0.7, 0.3, {"floor": 1}, None, 0.5, 22, 8),

@@ -66,7 +66,7 @@ class Native(Species):
             "tint": traits["tint"] / (own_color if kind.color else 1),
             "variety": kind.variety,
             "slopes": np.minimum(traits["slopes"], (math.inf, math.tan(math.radians(kind.steepest)))),
-            "sinks": 0.62 if kind.is_stone else 0.0,
+            "sinks": 0.55 if kind.is_stone else 0.0,
             "hues": (0.2, 0.07, -0.08) if shape.is_card else traits["hues"],
             "sway": 0 if kind.is_stone else traits["sway"],
             "lean": 0.5 / max(kind.height_m / 2, 1) if kind.is_stone else traits["lean"],
