@@ -41,6 +41,16 @@ def test_a_tint_multiplies_the_colour(studio):
     assert color("#ff8040")[:3] / color(None)[:3] == pytest.approx([1, 0.5, 0.25], abs=0.05)
 
 
+def test_small_tufts_of_a_users_grass_blend_into_the_ground_and_near_ones_do_not(studio):
+    def contrast(eye):
+        frame = studio.shoot(eye, (64, 64, 0))
+        colors, grass = frame.color[..., :3].astype(float), pixels_of(frame, "grass")
+        return abs(colors[grass & (frame.depth < 1.1 * frame.depth[120, 160])].mean(0) - (128, 96, 64)).max()
+
+    studio.set(vegetation=[wt.Vegetation(RED, per_m2=2, height=0.5, name="grass")])
+    assert contrast((64, 60, 2)) > 60 and contrast((64, 30, 50)) < 20
+
+
 def test_a_tree_card_stands_upright_on_a_slope(studio):
     trees = wt.Vegetation(RED, per_m2=0.004, height=8, name="tree")
     studio.set(ramp(), vegetation=[trees])

@@ -97,6 +97,19 @@ fn strongest_layer(coverage: Coverage) -> u32 {
     return 15u - (max(max(keys.x, keys.y), max(keys.z, keys.w)) & 15u);
 }
 
+/// Without the textures' grain.
+fn mean_color(coverage: Coverage) -> vec3f {
+#if NATURAL
+    return natural_color(coverage).rgb;
+#else
+    var color = vec3f(0.0);
+    for (var rest = layers_in(coverage); rest != 0u; rest &= rest - 1u) {
+        color += share_of(coverage, firstTrailingBit(rest)) * layers.means[firstTrailingBit(rest)].rgb;
+    }
+    return color;
+#endif
+}
+
 /// Of the grass under the last `coverage_at`, over the built-in grass's own colour.
 fn sward_tint() -> vec3f {
 #if NATURAL

@@ -58,6 +58,9 @@ struct Corner {
 #if GEOMETRY
     @location(3) @interpolate(flat) geometry: vec2u,
 #endif
+#if BLENDS
+    @location(4) @interpolate(flat) root_ground: vec3f,
+#endif
 }
 
 @vertex
@@ -67,7 +70,8 @@ fn corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) group: u3
     let facing = card_normal(copy);
     let normal = normalize(ground_normal_of(copy) + facing * select(0.4, -0.4, dot(facing, to_eye(view, copy.foot)) < 0.0));
     let reaching = exposure_at(copy, 0.6 * batch.z_range_m.y * copy.scales.z);
-    let words = pack_surface(Surface(normal, instances[copy.index].label, reaching.x, reaching.y, KIND_FOLIAGE));
+    let label = instances[copy.index].label;
+    let words = pack_surface(Surface(normal, label & 0xffffu, reaching.x, reaching.y, KIND_FOLIAGE));
     let uv = card_uv(copy, vertex);
     let point = card_point(copy, uv);
     var out: Corner;
@@ -75,6 +79,11 @@ fn corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) group: u3
     out.uv_depth = vec3f(uv, depth_of(view, point));
     out.surface = words;
     out.root_tint = sqrt(copy.tint);
+#if BLENDS
+    let blend = unpack4x8unorm(instances[copy.index].exposure).w;
+    out.root_ground = blend * vec3f((vec3u(label) >> vec3u(16u, 21u, 27u)) & vec3u(31u, 63u, 31u)) / vec3f(31.0, 63.0, 31.0);
+    out.root_tint *= 1.0 - blend;
+#endif
 #if GEOMETRY
     let plane = cross(card_point(copy, vec2f(1.0, 1.0)) - card_point(copy, vec2f(0.0, 1.0)), card_point(copy, vec2f(0.0, 0.0)) - card_point(copy, vec2f(0.0, 1.0)));
     let front = plane * select(1.0, -1.0, dot(plane, to_eye(view, copy.foot)) < 0.0);
@@ -89,7 +98,11 @@ fn main(at: Corner) -> Covered {
     if texel.a < 0.5 || is_outside(at.uv_depth.xy) {
         discard;
     }
-    var out = covered(at.uv_depth.z, texel.rgb * at.root_tint, at.surface, 0.0);
+    var root_color = texel.rgb * at.root_tint;
+#if BLENDS
+    root_color += at.root_ground;
+#endif
+    var out = covered(at.uv_depth.z, root_color, at.surface, 0.0);
 #if GEOMETRY
     out.geometry = at.geometry;
 #endif

@@ -28,6 +28,7 @@ struct Soil {
     tint: vec3f,
     ground_slopes: vec2f,
     stature: f32,
+    color: vec4f,  // the ground's, with an alpha of 1 where a plant is to blend into it
 }
 
 /// From the finest maps, so that it is the same from every camera. `z` is the ground's.
@@ -40,7 +41,7 @@ fn soil_at(at: vec2f, foot_from_eye: vec3f, z: f32) -> Soil {
     rise = filtered_relief(foot_from_eye, rise, -32.0).coarse_slopes;
 #endif
     let slope = length(rise + 2.0 * grid.drop_per_m2 * from_centre_m(at)) / grid.exaggeration;
-    var soil = Soil(f32(slope >= species.slopes.x && slope <= species.slopes.y), species.tint, rise, 1.0);
+    var soil = Soil(f32(slope >= species.slopes.x && slope <= species.slopes.y), species.tint, rise, 1.0, vec4f(0.0));
     var point: SurfacePoint;
     point.from_eye = foot_from_eye;
     point.dx = vec3f(0.01, 0.0, 0.0);
@@ -50,7 +51,11 @@ fn soil_at(at: vec2f, foot_from_eye: vec3f, z: f32) -> Soil {
     point.at = at;
 #if LAYERED
 #if READS_LAYERS
-    let weight = share_of(coverage_at(point), u32(max(species.layer, 0)));
+    let coverage = coverage_at(point);
+#if BLENDS
+    soil.color = vec4f(mean_color(coverage), 1.0);
+#endif
+    let weight = share_of(coverage, u32(max(species.layer, 0)));
     soil.weight *= select(weight, 1.0, species.layer < 0);
     soil.tint *= mix(vec3f(1.0), sward_tint(), species.follows_tint);
 #endif

@@ -23,10 +23,10 @@ struct Instance {
     turn: u32,  // the model's x axis, as two snorms
     bend: u32,  // how far the top leans, in heights, as two halves
     looks: u32,  // half the tint, and a quarter of the width over the height's scale, as unorms
-    exposure: u32,  // the ground's sun and sky, and a quarter of the crowns overhead, as unorms
+    exposure: u32,  // the ground's sun and sky, a quarter of the crowns overhead, and the blending, as unorms
     ground_slopes: u32,  // two halves. A prop keeps its tilt in `bend` and here
     shadow_top_m: f32,
-    label: u32,
+    label: u32,  // and for a tuft that blends, the root of the ground's colour in 5, 6 and 5 bits above it
     number: u32,  // in the array `instance`
 }
 

@@ -158,6 +158,16 @@ fn swaying(world_m: vec2f, own: vec2f) -> vec2f {
     return species.sway * gust * (WIND * (1.0 + 0.45 * waves.z) + vec2f(-WIND.y, WIND.x) * waves.z * (own.y - 0.5));
 }
 
+/// How much of the ground's colour a small tuft takes. A picture would blur the two together, by their shares of
+/// what is seen there, but a cut-out covers a pixel or misses it, and would show as a speck.
+fn blending(plant: Seedling, soil: Soil, density: f32, distance_m: f32) -> f32 {
+    let facing = dot(normalize(vec3f(-soil.ground_slopes, 1.0)), to_eye(view, plant.foot));
+    let covered = 1.0 - exp(-species.sward * density * sqrt(saturate(1.0 - facing * facing)) / max(facing, 0.02));
+    let left = saturate(2.0 - 2.3 * distance_m / species.distance_m);
+    let small = smoothstep(0.25, 1.5, distance_m / species.dense_m);
+    return soil.color.a * small * (0.96 - (0.06 + 0.8 * covered) * left);
+}
+
 /// How far the frame's mesh is above the ground. Out of view it is too coarse to stand on.
 fn mesh_above(plant: Seedling) -> f32 {
     let inside = to_planes(culling.whole, vec4f(plant.foot, 1.0)) / distance_of(view, plant.foot);
@@ -195,6 +205,7 @@ fn grow(@builtin(global_invocation_id) id: vec3u) {
     let warmth = (shade.x - 0.5) * 0.7 + (0.5 - vigour);
     let tint = (0.84 + 0.32 * shade.y) * (1.0 + warmth * species.hues) * soil.tint;
     let ground = light_at(place_of(plant.foot));
+    let blend = blending(plant, soil, density, distance_m);
 
     var instance: Instance;
     instance.foot = plant.foot;
@@ -206,10 +217,11 @@ fn grow(@builtin(global_invocation_id) id: vec3u) {
     instance.turn = pack2x16snorm(turn);
     instance.bend = pack2x16float(bend);
     instance.looks = pack4x8unorm(vec4f(0.5 * tint, 0.25 * scales.x / scales.y));
-    instance.exposure = pack4x8unorm(vec4f(ground.sun, ground.sky, 0.25 * canopy_over(plant.foot).a, 0.0));
+    instance.exposure = pack4x8unorm(vec4f(ground.sun, ground.sky, 0.25 * canopy_over(plant.foot).a, blend));
     instance.ground_slopes = pack2x16float(soil.ground_slopes);
     instance.shadow_top_m = ground.shadow_top_m;
-    instance.label = species.label;
+    let root = vec3u(round(sqrt(saturate(soil.color.rgb)) * vec3f(31.0, 63.0, 31.0)));
+    instance.label = species.label | dot(root << vec3u(16u, 21u, 27u), vec3u(1u));
     instance.number = plant.number;
     let body = capsule_of(instance.foot, scales, length(bend));
     enlist(id.x, instance, body, distance_m / max(batch.mesh_reach_m * size, 1e-9), distance_m < batch.cast_reach_m);

@@ -120,7 +120,7 @@ def birch(rng: Generator) -> Part:
         rng, spine, [0.2, 0.14, 0.11, 0.02], _spiral(rng, 17, (4, 11.8), [1.5, 2.0, 1.6, 0.4]), 0.65, 0.75, 7
     )
     leaves = foliage.leaf_atlas((0.1, 0.15, 0.04), 0.05, 84, 4)[:448, :448]
-    return textured(patches, foliage.with_bark(leaves, (0.42, 0.45, 0.42)), 0.5)
+    return textured(patches, foliage.with_bark(leaves, (0.33, 0.32, 0.25)), 0.5)
 
 
 def emergent(rng: Generator) -> Part:

@@ -96,5 +96,4 @@ def boulder(rng: Generator) -> Part:
 
 
 def crag(rng: Generator) -> Part:
-    """A pillar, which stands out of a wall as a buttress does."""
-    return _broken(rng, 5, 9, (0.62, 0.46, 1.15), 2.6)
+    return _broken(rng, 5, 8, (1.15, 0.7, 1.0), 1.8)

@@ -44,8 +44,10 @@ class LayeredMaterial(GpuMaterial):
         self._uniform["specular"][: len(layers), 0] = [layer.specular for layer in layers]
         self.painted: WeightMaps | None = None
         maps: Texture | None = None
+        for mean, layer in zip(self._uniform["means"], layers, strict=False):
+            step = 1 if coverage is None else len(layer.albedo) // 64 | 1  # a rough one will do for plants
+            mean[:3] = to_linear(layer.albedo[::step, ::step, :3]).mean((0, 1))
         if coverage is None:
-            self._uniform["means"][: len(layers), :3] = [to_linear(one.albedo).mean((0, 1)) for one in layers]
             if "water" in self.names:
                 self.water_label = self.names.index("water") + 1
         elif isinstance(coverage, CoverageTable):

@@ -46,7 +46,7 @@ def _stones(bare: float, scale: float = 1.0) -> tuple[Kind, ...]:
     )
 
 
-_CRAGS = Kind("crags", "crag", 21, 0.003, {"rock": 0.8}, "rock", 0.45, 40, 9)
+_CRAGS = Kind("crags", "crag", 7, 0.003, {"rock": 0.8, "scree": 0.05}, "rock", 0.65, 18, 5, steepest=47)
 _AGAVE = Kind("succulents", "agave", 0.85, 0.012, {"bare": 0.5, "shrubs": 2}, None, 0.5, 12, 4)
 
 KINDS = {
@@ -55,7 +55,7 @@ KINDS = {
         _tree("broadleaves", "leafy", 19, 0.011, leaves=1),
         _shrub("shrubs", "shrub", 1.4, 0.2, shrubs=1, floor=0.12),
         Kind("ferns", "fern", 0.7, 0.3, {"floor": 1}, None, 0.5, 22, 8),
-        _grass("meadow", 0.42, 11, sward=1, floor=0.12),
+        _grass("meadow", 0.42, 11, sward=1, floor=0.3),
         *_stones(0.3),
         _CRAGS,
     ),
@@ -63,7 +63,7 @@ KINDS = {
         _tree("conifers", "spire", 18, 0.034, needles=1),
         _tree("broadleaves", "birch", 13, 0.028, leaves=1),
         _shrub("shrubs", "shrub", 0.9, 0.35, shrubs=1, floor=0.3),
-        _grass("meadow", 0.34, 11, sward=1, floor=0.25),
+        _grass("meadow", 0.42, 11, sward=1, floor=0.55),
         *_stones(0.3),
         _CRAGS,
     ),

@@ -60,6 +60,7 @@ _SPECIES = Struct(
     slopes="vec2f",  # the least and the most, as tangents
     elevation_m="vec2f",
     mesh_error="f32",  # a metre away
+    sward="f32",  # the tufts' upright area on each square metre, at density 1
     # Of a native kind: see natives.py.
     niches="array<vec4f, 2>",
     colors="vec4f",
@@ -71,6 +72,7 @@ _NO_SURVIVORS = np.array([0, 1, 1, 0], np.uint32).tobytes()
 USUAL_FOCAL_PX = 772.0  # a field of view of 50 degrees over 720 rows
 _TREE_M = 3.0  # a mesh this tall shades the ground under it
 _UPRIGHT_M = 0.9, 2.0  # between these heights, cards stop leaning
+_SWARD_M, _LEAST_SWARD = 1.0, 0.1  # cards are grass under this height, and over this density in heights
 _MIRRORED_M, _MIRRORED_PX = 1.0, 24  # water mirrors plants that are at least this tall
 _MESH_TRIANGLES = 30_000, 3_000_000  # in view, that meshes may always have, and may never pass
 
@@ -91,12 +93,14 @@ class Habitat(NamedTuple):
     reads_layers: bool = True
     native: bool = False
     growing: Land | None = None
+    blends: bool = False
 
 
 class _Card(NamedTuple):
     shown: Finish
     upright: bool
     crossing: bool
+    blends: bool
 
 
 class _Scattering(NamedTuple):
@@ -129,7 +133,9 @@ class Species(InstanceBatch):
         self.is_tree = not shape.is_card and self.height_m >= _TREE_M
         density = np.full((1, 1), 255, np.uint8) if table.density is None else read_mask(table.density)
         self.density = GpuMask(gpu, TrackedMap(density))
-        self._habitat = Habitat(gpu.uniform(_SPECIES.size), self.density.texture)
+        is_sward = self.height_m < _SWARD_M and table.per_m2 * self.height_m**2 > _LEAST_SWARD
+        blends = is_sward and shape.is_card and not shape.is_built_in  # which suits the ground already
+        self._habitat = Habitat(gpu.uniform(_SPECIES.size), self.density.texture, blends=blends)
         self._plots, self._survivors = (gpu.buffer(_NO_SURVIVORS, "STORAGE|INDIRECT") for _ in range(2))
         self.plots, self._dissolves = 0, False
 
@@ -306,6 +312,7 @@ class Species(InstanceBatch):
             "overshoot": 1 if shape.is_card else 1.42,
             "sway": 0 if shape.is_rigid else 0.16 / math.sqrt(1 + 2 * self.height_m),
             "lean": lean,
+            "sward": 0.5 * table.per_m2 * self.height_m * shape.radius_m * self.scale,
             "most_growth": (2.5, 1.0) if shape.is_card and not self._is_upright else (1.35, 1.05),
         }
 
@@ -339,7 +346,7 @@ class Species(InstanceBatch):
         if self.model.shape.is_card:
             finish, upright = self.model.parts[0].finish, self._is_upright
             return [
-                ("vegetation/cards", _Card(finish, upright, turn)) for turn in (False, True)[: 1 + upright]
+                ("vegetation/cards", _Card(finish, upright, turn, self._habitat.blends)) for turn in (False, True)[: 1 + upright]
             ]
         return [("vegetation/impostors", self.impostor.baked)]
 
