@@ -76,5 +76,5 @@ def stone() -> Pixels:
         * rng.uniform(0.75, 1.25, 28)[block]
         * (1 - 0.7 * joints)
     )
-    color = tone[..., None] * (1 + 0.05 * wander[..., None] * np.array([1, 0, -1], np.float32))
+    color = tone[..., None] * (1 + 0.015 * wander[..., None] * np.array([1, 0, -1], np.float32))
     return np.dstack([to_srgb(color.astype(np.float32)), np.full((side, side), 255, np.uint8)])

@@ -80,7 +80,7 @@ def _broken(rng: Generator, side: int, planes: int, scale: tuple[float, float, f
         flat = unit(np.cross(b - a, c - a))
         flat *= np.sign((flat * ways[faces[:, 0]]).sum(1, keepdims=True))
         corners = faces.ravel()
-        normals = unit(flat.repeat(3, 0) + 0.3 * ways[corners])
+        normals = unit(flat.repeat(3, 0) + 0.7 * ways[corners])
         shade = np.clip(0.7 + 0.6 * points[corners, 2:], 0.6, 1).repeat(3, 1)
         places = repeats * np.delete(points[corners], (axis + 2) % 3, 1) + rng.random(2)
         patches.append(patch(points[corners], normals, places, shade, np.arange(len(corners)).reshape(-1, 3)))

@@ -60,6 +60,7 @@ _SPECIES = Struct(
     slopes="vec2f",  # the least and the most, as tangents
     elevation_m="vec2f",
     mesh_error="f32",  # a metre away
+    speck_m="f32",  # from here on, a tuft is too small to show its blades
     sward="f32",  # the tufts' upright area on each square metre, at density 1
     # Of a native kind: see natives.py.
     niches="array<vec4f, 2>",
@@ -254,6 +255,7 @@ class Species(InstanceBatch):
             eye_rests=np.hstack([eye[:2] - eye_cells * sides_m, sides_m, sides_m]),
             row_steps=(np.eye(2)[[1 - major, major]] * signs).ravel(),
             mesh_error=sight.mesh_error,
+            speck_m=self.size_m * focal_px / 14,
             dense_m=dense_m,
             distance_m=distance_m,
         )
