@@ -54,7 +54,9 @@ def test_small_tufts_of_a_users_grass_blend_into_the_ground_and_near_ones_do_not
 def test_a_tree_card_stands_upright_on_a_slope(studio):
     trees = wt.Vegetation(RED, per_m2=0.004, height=8, name="tree")
     studio.set(ramp(), vegetation=[trees])
-    frame = studio.renderer.render(wt.Camera((20, 10, 30), (90, 64, 30)), gbuffer=["label", "geometric_normal"])
+    frame = studio.renderer.render(
+        wt.Camera((20, 10, 30), (90, 64, 30)), gbuffer=["label", "geometric_normal"]
+    )
     normals = frame.geometric_normal[pixels_of(frame, "tree")]
     assert len(normals) > 1000 and abs(normals[:, 2]).max() < np.sin(np.radians(4))
 
@@ -83,6 +85,8 @@ def test_natives_follow_the_land_cover_and_are_the_same_from_every_camera_and_wh
     assert len(second) == len(first) and gaps(first, second).max() < 1e-2
 
     studio.scene.save(tmp_path / "scene.toml")
-    with wt.Renderer(wt.Scene.open(tmp_path / "scene.toml"), studio.renderer.size, backend=studio.backend, antialias=False) as fresh:
+    with wt.Renderer(
+        wt.Scene.open(tmp_path / "scene.toml"), studio.renderer.size, backend=studio.backend, antialias=False
+    ) as fresh:
         frame = fresh.render(wt.Camera((30, 20, 9), (64, 64, 0)), gbuffer=True)
     assert_same_frame(frame, studio.shoot((30, 20, 9), (64, 64, 0)))

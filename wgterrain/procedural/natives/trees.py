@@ -84,7 +84,13 @@ def pine(rng: Generator) -> Part:
     """A tall, bare, ruddy trunk under an open crown."""
     spine = np.array([[0, 0, -1], [0, 0, 0.6], [0.15, 0, 5], [-0.05, 0.1, 15]])
     patches = _crowned(
-        rng, spine, [0.45, 0.3, 0.24, 0.04], _spiral(rng, 36, (5, 15.2), [2.2, 2.4, 1.9, 1.2, 0.2]), 0.7, 1.1, 4
+        rng,
+        spine,
+        [0.45, 0.3, 0.24, 0.04],
+        _spiral(rng, 36, (5, 15.2), [2.2, 2.4, 1.9, 1.2, 0.2]),
+        0.7,
+        1.1,
+        4,
     )
     return textured(patches, pictures.tufts((0.06, 0.09, 0.036), (0.13, 0.085, 0.05), 0.085, 44), 0.5)
 

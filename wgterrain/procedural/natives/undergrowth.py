@@ -64,7 +64,9 @@ def agave(rng: Generator) -> Part:
     return textured(patches, np.full((1, 1, 4), (128, 128, 128, 255), np.uint8), 0.0)
 
 
-def _broken(rng: Generator, side: int, planes: int, scale: tuple[float, float, float], repeats: float) -> Part:
+def _broken(
+    rng: Generator, side: int, planes: int, scale: tuple[float, float, float], repeats: float
+) -> Part:
     """A cube's six grids, pushed onto a solid that random planes have split, and a third buried."""
     cuts = unit(np.vstack([np.eye(3), -np.eye(3)]) + rng.normal(0, 0.25, (6, 3))) / rng.uniform(
         0.7, 0.9, (6, 1)

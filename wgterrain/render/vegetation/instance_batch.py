@@ -186,7 +186,9 @@ class InstanceBatch(ABC):
     def _counting(self, lists: Lists) -> Dispatch:
         return Dispatch(self._gpu.compute("vegetation/draws", lists))
 
-    def _draws(self, world: World, lists: Lists, target: Target, magnified: bool, mirrored: bool = False) -> list[Draw]:
+    def _draws(
+        self, world: World, lists: Lists, target: Target, magnified: bool, mirrored: bool = False
+    ) -> list[Draw]:
         casting, geometry, draws = not target.formats, len(target.formats) > 3, []
         reads = world.eye, world.ground, world.shadows, lists
         indirect, offset = partial(Draw, indirect=lists.batch_draws), 20 * casting + 40 * mirrored
@@ -196,9 +198,7 @@ class InstanceBatch(ABC):
                 "vegetation/meshes", *reads, *own, target=target, **NEAREST_WINS, buffers=[VERTEX_LAYOUT]
             )
             draws.append(
-                indirect(
-                    meshes, vertices=part.vertices, indices=part.indices, offset=60 * index + offset
-                )
+                indirect(meshes, vertices=part.vertices, indices=part.indices, offset=60 * index + offset)
             )
         for shader, shown in self._quads():
             flat = self._gpu.render(

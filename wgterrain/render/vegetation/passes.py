@@ -124,7 +124,11 @@ def _masking(gpu: Gpu, gbuffer: GBuffer) -> tuple[Mask, Target, Program]:
     colors = textures.create(gpu, gbuffer.size, "r32uint", textures.TARGET)
     mask = Mask(textures.z_buffer(gpu, gbuffer.size), colors)
     target = Target(z=mask.z)
-    return mask, target, gpu.render("vegetation/mask", gbuffer, target=target, depth="always", write_depth=True)
+    return (
+        mask,
+        target,
+        gpu.render("vegetation/mask", gbuffer, target=target, depth="always", write_depth=True),
+    )
 
 
 def _over_water_m(now: Moment) -> float | None:

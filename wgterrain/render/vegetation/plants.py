@@ -283,7 +283,11 @@ class Species(InstanceBatch):
         return np.minimum(box, reaches_m)
 
     def _mirrored_box(
-        self, sight: Sight, reaches_m: lattices.Array, heights_m: tuple[float, float], mirror: dict[str, float]
+        self,
+        sight: Sight,
+        reaches_m: lattices.Array,
+        heights_m: tuple[float, float],
+        mirror: dict[str, float],
     ) -> lattices.Array:
         """Round the feet of the plants whose images in the water may show."""
         near = np.minimum(reaches_m, mirror["mirror_reach_m"])
@@ -348,7 +352,8 @@ class Species(InstanceBatch):
         if self.model.shape.is_card:
             finish, upright = self.model.parts[0].finish, self._is_upright
             return [
-                ("vegetation/cards", _Card(finish, upright, turn, self._habitat.blends)) for turn in (False, True)[: 1 + upright]
+                ("vegetation/cards", _Card(finish, upright, turn, self._habitat.blends))
+                for turn in (False, True)[: 1 + upright]
             ]
         return [("vegetation/impostors", self.impostor.baked)]
 

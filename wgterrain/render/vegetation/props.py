@@ -97,7 +97,15 @@ class Props(InstanceBatch):
     def prepare(self, sight: Sight, cells: int) -> bool:
         cast_reach_m = self.cast_reach_m(sight.focal_px) * sight.casts
         mirror = self._mirror(sight, max(self._size_m * sight.focal_px / 3, REACHES_M[2]))
-        self._reserve(len(self._placed), cells, mesh_reach_m=1e20, cast_reach_m=cast_reach_m, cast_length=1e6, mesh_cast_share=1, **mirror)
+        self._reserve(
+            len(self._placed),
+            cells,
+            mesh_reach_m=1e20,
+            cast_reach_m=cast_reach_m,
+            cast_length=1e6,
+            mesh_cast_share=1,
+            **mirror,
+        )
         self._gpu.write(self.lists.list_counts, bytes(self.lists.list_counts.size))
         return True
 
