@@ -1,4 +1,4 @@
-"""What the invented relief and the native plants add to a frame's CPU time on foot, turn about in one process.
+"""What the invented relief and the native plants add to a frame's CPU time on foot, turn about.
 
     python benchmarks/on_foot.py FOLDER [VIEW...] [--size W H] [--rounds N]
 

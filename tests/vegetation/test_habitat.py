@@ -44,11 +44,12 @@ def test_a_tint_multiplies_the_colour(studio):
 def test_small_tufts_of_a_users_grass_blend_into_the_ground_and_near_ones_do_not(studio):
     def contrast(eye):
         frame = studio.shoot(eye, (64, 64, 0))
-        colors, grass = frame.color[..., :3].astype(float), pixels_of(frame, "grass")
-        return abs(colors[grass & (frame.depth < 1.1 * frame.depth[120, 160])].mean(0) - (128, 96, 64)).max()
+        grass, soil = pixels_of(frame, "grass"), pixels_of(frame, "soil")
+        assert frame.color[grass].mean(0)[:3] == pytest.approx(RED[0, 0, :3], abs=15)
+        return abs(np.median(frame.scene[grass], 0) - np.median(frame.scene[soil], 0)).max()
 
     studio.set(vegetation=[wt.Vegetation(RED, per_m2=2, height=0.5, name="grass")])
-    assert contrast((64, 60, 2)) > 60 and contrast((64, 30, 50)) < 20
+    assert contrast((64, 60, 2)) > 3 * contrast((64, 30, 50))
 
 
 def test_a_tree_card_stands_upright_on_a_slope(studio):

@@ -17,6 +17,7 @@ struct Surface {
 }
 
 /// A cut-out's colour is kept as its square root, which software handles in half the time of sRGB.
+const CUTOUT_SPECULAR = 0.03;
 const ROOT_STEPS = vec3f(2047.0, 2047.0, 1023.0);
 
 fn pack_root_color(root: vec3f) -> u32 {

@@ -12,7 +12,6 @@
 
 var cutout_colors: texture_2d<u32>;
 
-const CUTOUT_SPECULAR = 0.03;
 
 @fragment
 fn ground(at: Fullscreen) -> @location(0) vec4f {

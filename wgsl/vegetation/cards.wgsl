@@ -59,7 +59,7 @@ struct Corner {
     @location(3) @interpolate(flat) geometry: vec2u,
 #endif
 #if BLENDS
-    @location(4) @interpolate(flat) root_ground: vec3f,
+    @location(4) @interpolate(flat) root_ground: vec4f,  // and its share
 #endif
 }
 
@@ -80,9 +80,8 @@ fn corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) group: u3
     out.surface = words;
     out.root_tint = sqrt(copy.tint);
 #if BLENDS
-    let blend = unpack4x8unorm(instances[copy.index].exposure).w;
-    out.root_ground = blend * vec3f((vec3u(label) >> vec3u(16u, 21u, 27u)) & vec3u(31u, 63u, 31u)) / vec3f(31.0, 63.0, 31.0);
-    out.root_tint *= 1.0 - blend;
+    let ground = vec3f((vec3u(label) >> vec3u(16u, 21u, 27u)) & vec3u(31u, 63u, 31u)) / vec3f(31.0, 63.0, 31.0);
+    out.root_ground = vec4f(ground, unpack4x8unorm(instances[copy.index].exposure).w);
 #endif
 #if GEOMETRY
     let plane = cross(card_point(copy, vec2f(1.0, 1.0)) - card_point(copy, vec2f(0.0, 1.0)), card_point(copy, vec2f(0.0, 0.0)) - card_point(copy, vec2f(0.0, 1.0)));
@@ -100,11 +99,33 @@ fn main(at: Corner) -> Covered {
     }
     var root_color = texel.rgb * at.root_tint;
 #if BLENDS
-    root_color += at.root_ground;
+    root_color = mix(root_color, at.root_ground.rgb, at.root_ground.a);
 #endif
     var out = covered(at.uv_depth.z, root_color, at.surface, 0.0);
 #if GEOMETRY
     out.geometry = at.geometry;
+#endif
+    return out;
+}
+
+struct Unblended {
+    @location(0) color: vec4f,
+#if LOG_DEPTH
+    @builtin(frag_depth) z: f32,
+#endif
+}
+
+/// Gives the G-buffer a tuft's own colour, once the blended one has been lit.
+@fragment
+fn unblended(at: Corner) -> Unblended {
+    let texel = textureSampleBias(cutout_image, cutout_clamping, at.uv_depth.xy, SHARPER);
+    if texel.a < 0.5 || is_outside(at.uv_depth.xy) {
+        discard;
+    }
+    var out: Unblended;
+    out.color = vec4f(unpack_root_color(pack_root_color(texel.rgb * at.root_tint)), CUTOUT_SPECULAR);
+#if LOG_DEPTH
+    out.z = log_depth(at.uv_depth.z);
 #endif
     return out;
 }

@@ -11,8 +11,8 @@ fn native_at(point: SurfacePoint, niches: array<vec4f, 2>, colors: vec4f) -> vec
     let earth = max(growth.grass + growth.soil, 1e-4);
     // Trees stand thickest where the paint has its crowns, and shrubs in its thickets.
     let woods = growth.woods * mix(1.0, 2.0 * smoothstep(-0.6, 0.6, site.broad.w), 1.0 - growth.woods / earth);
-    let shrubs = growth.shrubs * max(1.0 + 0.9 * site.broad.w, 0.0);
-    let leafy = smoothstep(0.1, 0.8, leafy_share(growth));
+    let shrubs = growth.shrubs * max(1.0 + 0.9 * site.broad.w, 0.0) * (0.15 + 2.0 * smoothstep(-0.3, 0.6, site.middle.y));
+    let leafy = smoothstep(0.1, 0.8, leafy_share(growth)) * saturate((land.tree_line_m - site.height_m) * land.per_band - 0.5);
     let open = saturate(1.0 - growth.woods / earth);
     let sward = growth.grass * open + growth.wetland + growth.crop;
     let bare = (growth.soil * open + 0.15 * growth.sand) * saturate(1.0 + 1.2 * site.middle.y);

@@ -80,7 +80,9 @@ def limb(spine: Field, radii: list[float], sides: int) -> Part:
     ring = np.cos(2 * np.pi * turns) * across + np.sin(2 * np.pi * turns) * np.cross(along, across)
     positions = (spine[:, None] + np.array(radii)[:, None, None] * ring).reshape(-1, 3)
     us = np.interp(turns[:, 0], [0, 0.5, 1], [*foliage.BARK_U, foliage.BARK_U[0]])
-    uvs = np.array([(u, -z / _BARK_REPEAT_M) for z in spine[:, 2] for u in us])
+    lengths = np.append(0, np.linalg.norm(np.diff(spine, axis=0), axis=1).cumsum()) + spine[0, 2]
+    repeat_m = _BARK_REPEAT_M * min(max(radii) / 0.5 + 0.1, 1.5)
+    uvs = np.array([(u, -length / repeat_m) for length in lengths for u in us])
     shade = np.clip(1 - 0.09 * positions[:, 2:], 0.4, 1).repeat(3, 1)
     return patch(positions, np.tile(ring, (len(spine), 1)), uvs, shade, grid_faces(len(spine), sides + 1))
 

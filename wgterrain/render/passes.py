@@ -71,13 +71,15 @@ class FramePasses:
         self.picture, mask = gbuffer.lit, Mask(gbuffer.z)
         self.in_order: list[Pass] = [DepthPass(gpu, world, gbuffer, pool.triangles, occlusion)]
         if cutouts:
-            from wgterrain.render.vegetation.passes import CutoutPasses
+            from wgterrain.render.vegetation.passes import CutoutPasses, OwnColorsPass
 
             self.in_order.append(drawing := CutoutPasses(cutouts, world, unpaged, gbuffer))
             mask = drawing.mask
         if world.eye.bent:
             self.in_order.append(NudgePass(gpu, world, gbuffer))
         self.in_order += shading(world, gbuffer, mask)
+        if cutouts:
+            self.in_order.append(OwnColorsPass(cutouts, world, gbuffer))
         if lake:
             if lake.is_backdrop:  # the arrays are those of a dry scene, walls and all
                 self.in_order.append(WallsPass(gpu, world, gbuffer, WaterPlane(), is_last=False))

@@ -15,7 +15,7 @@ _MESHES: dict[str, Callable[[np.random.Generator], Part]] = {
     build.__name__: build
     for build in (
         *(trees.spire, trees.pine, trees.juniper, trees.leafy, trees.birch, trees.emergent, trees.palm),
-        *(undergrowth.shrub, undergrowth.sage, undergrowth.fern, undergrowth.agave),
+        *(undergrowth.shrub, undergrowth.sage, undergrowth.fern, undergrowth.agave, undergrowth.log),
         *(undergrowth.cobble, undergrowth.boulder, undergrowth.crag),
     )
 }

@@ -56,7 +56,7 @@ def sward(spread: float, blades: int, width: float) -> Pixels:
         color = (0.42, 0.3, 0.24) if rng.random() < 0.1 else (0.22 * rng.uniform(0.8, 1.15), 0.22, 0.17)
         for step in range(8):
             widths = wide * (1 - (step / 8) ** 2.5), wide * (1 - ((step + 1) / 8) ** 2.5)
-            shade = tone * (0.55 + 0.75 * (1 - spine[step + 1].imag) ** 0.7)
+            shade = tone * (0.3 + 1.15 * (1 - spine[step + 1].imag) ** 0.7)
             canvas.stroke(spine[step], spine[step + 1], widths, color, shade)
     return canvas.pixels()
 

@@ -55,17 +55,19 @@ def _crowned(
     half: float,
     cards: int,
 ) -> list[Part]:
-    """A trunk, with a bough to every other lobe of its crown."""
+    """A trunk, with a bough or a twig to each lobe of its crown."""
     centre = np.mean(lobes, axis=0) - radius * UP
     reach = float(np.linalg.norm(lobes - centre, axis=1).max()) + radius
-    patches = [limb(spine, radii, 7)]
+    patches = [limb(spine, radii, 10)]
     for index, lobe in enumerate(lobes):
-        if index % 2 == 0:
-            z = np.clip(lobe[2] - 0.75 * np.hypot(*lobe[:2]), spine[2, 2], spine[-1, 2])
-            root = np.array([np.interp(z, spine[:, 2], spine[:, axis]) for axis in range(3)])
-            thick = 0.45 * float(np.interp(z, spine[:, 2], radii))
-            elbow = (root + lobe) / 2 - 0.1 * np.linalg.norm(lobe - root) * UP
-            patches.append(limb(np.array([root, elbow, lobe]), [thick, 0.6 * thick, 0.2 * thick], 3))
+        z = np.clip(lobe[2] - 0.75 * np.hypot(*lobe[:2]), spine[2, 2], spine[-1, 2])
+        root = np.array([np.interp(z, spine[:, 2], spine[:, axis]) for axis in range(3)])
+        thick = 0.3 * float(np.interp(z, spine[:, 2], radii))
+        if index % 4 == 0:
+            elbow = (root + lobe) / 2 - 0.07 * np.linalg.norm(lobe - root) * UP
+            patches.append(limb(np.array([root, elbow, lobe]), [thick, 0.55 * thick, 0.12 * thick], 4))
+        else:
+            patches.append(limb(np.array([root, lobe]), [0.55 * thick, 0.1 * thick], 3))
         patches += leafy_lobe(rng, lobe, radius, centre, reach, cards, half)
     return patches
 
@@ -123,7 +125,7 @@ def birch(rng: Generator) -> Part:
     """Or an aspen: slender, with pale bark."""
     spine = np.array([[0, 0, -0.8], [0, 0, 0.4], [0.12, 0.05, 3.5], [-0.2, 0.1, 11.5]])
     patches = _crowned(
-        rng, spine, [0.2, 0.14, 0.11, 0.02], _spiral(rng, 17, (4, 11.8), [1.5, 2.0, 1.6, 0.4]), 0.65, 0.75, 7
+        rng, spine, [0.2, 0.14, 0.11, 0.02], _spiral(rng, 17, (4, 11.8), [1.2, 1.7, 1.3, 0.3]), 0.7, 0.8, 7
     )
     leaves = foliage.leaf_atlas((0.1, 0.15, 0.04), 0.05, 84, 4)[:448, :448]
     return textured(patches, foliage.with_bark(leaves, (0.33, 0.32, 0.25)), 0.5)
@@ -147,7 +149,7 @@ def emergent(rng: Generator) -> Part:
             rng, UP * (6 + 3.4 * index) + 0.3 * foot, 0.5, UP * (5 + 3 * index), 3.0, 3, 0.9
         )
     leaves = foliage.leaf_atlas((0.07, 0.13, 0.032), 0.045, 130, 5)[:448, :448]
-    return textured(patches, foliage.with_bark(leaves, (0.2, 0.19, 0.15)), 0.5)
+    return textured(patches, foliage.with_bark(leaves, (0.15, 0.135, 0.09)), 0.5)
 
 
 def fronds(

@@ -64,10 +64,20 @@ def agave(rng: Generator) -> Part:
     return textured(patches, np.full((1, 1, 4), (128, 128, 128, 255), np.uint8), 0.0)
 
 
+def log(rng: Generator) -> Part:
+    """A fallen trunk, with a few broken boughs."""
+    spine = np.array([[-3.3, 0, 0], [-3.1, 0, 0.14], [0, 0.15, 0.1], [3.4, -0.1, -0.1]])
+    patches = [limb(spine, [0.02, 0.3, 0.24, 0.1], 7)]
+    for x in -1.6, -0.2, 0.9, 1.9:
+        root, way = np.array([x, 0.08, 0.1]), heading(rng.uniform(0, 6), 0.9)
+        patches.append(limb(np.array([root, root + 0.75 * way]), [0.05, 0.015], 3))
+    return textured(patches, foliage.with_bark(np.zeros((448, 448, 4), np.uint8), (0.1, 0.09, 0.05)), 0.0)
+
+
 def _broken(
     rng: Generator, side: int, planes: int, scale: tuple[float, float, float], repeats: float
 ) -> Part:
-    """A cube's six grids, pushed onto a solid that random planes have split, and a third buried."""
+    """A cube's six grids, pushed onto a solid that random planes have split, and half buried."""
     cuts = unit(np.vstack([np.eye(3), -np.eye(3)]) + rng.normal(0, 0.25, (6, 3))) / rng.uniform(
         0.7, 0.9, (6, 1)
     )
@@ -75,14 +85,15 @@ def _broken(
     uvs, patches = np.array(list(product(np.linspace(0, 1, side), repeat=2))), []
     for axis, sign in product(range(3), (-1, 1)):
         ways = unit(np.roll(np.column_stack([2 * uvs - 1, np.full(len(uvs), sign)]), axis, 1))
-        points = ways / (ways @ cuts.T).max(1, keepdims=True) * scale + 0.18 * UP
+        points = ways / (ways @ cuts.T).max(1, keepdims=True) * scale + 0.05 * UP
         # Each triangle has corners of its own, so that edges stay sharp.
         faces = grid_faces(side, side)
         a, b, c = points[faces.T]
         flat = unit(np.cross(b - a, c - a))
         flat *= np.sign((flat * ways[faces[:, 0]]).sum(1, keepdims=True))
         corners = faces.ravel()
-        normals = unit(flat.repeat(3, 0) + 0.7 * ways[corners])
+        cut = unit(cuts[(ways @ cuts.T).argmax(1)] / scale)
+        normals = unit(cut[corners] + 0.3 * flat.repeat(3, 0) + 0.5 * ways[corners])
         shade = np.clip(0.7 + 0.6 * points[corners, 2:], 0.6, 1).repeat(3, 1)
         places = repeats * np.delete(points[corners], (axis + 2) % 3, 1) + rng.random(2)
         patches.append(patch(points[corners], normals, places, shade, np.arange(len(corners)).reshape(-1, 3)))

@@ -105,7 +105,7 @@ class _Drawing(NamedTuple):
 class InstanceBatch(ABC):
     """There is always room for every copy that a frame considers, so none is ever dropped."""
 
-    is_prop = False
+    is_prop = blends = False
 
     def __init__(self, gpu: Gpu, model: GpuModel) -> None:
         self._gpu, self.model = gpu, model
@@ -119,7 +119,7 @@ class InstanceBatch(ABC):
         )
         self.capacity = self._cells = self._forms = 0
         self.is_mirrored = False  # in the last frame
-        self._keep, self._keep_casting, self._keep_mirrored = Kept(), Kept(), Kept()
+        self._keep, self._keep_casting, self._keep_mirrored, self._keep_own = (Kept() for _ in range(4))
 
     @abstractmethod
     def cast_reach_m(self, focal_px: float) -> float:
@@ -178,6 +178,10 @@ class InstanceBatch(ABC):
         """For the eye's image in the water."""
         return self._keep_mirrored(self._draws, mirrored, self.lists, target, False, True)
 
+    def unblended_draws(self, world: World, colors: Target, magnified: bool) -> list[Draw]:
+        """Of copies that were lit in another colour than their own."""
+        return self._keep_own(self._redraws, world, self.lists, colors, magnified) if self.blends else []
+
     def counts(self) -> dict[str, int]:
         """Waits for the last frame, and says how many copies it drew in each way."""
         words = np.frombuffer(self._gpu.queue.read_buffer(self._fixed[1]), np.uint32)
@@ -185,6 +189,15 @@ class InstanceBatch(ABC):
 
     def _counting(self, lists: Lists) -> Dispatch:
         return Dispatch(self._gpu.compute("vegetation/draws", lists))
+
+    def _redraws(self, world: World, lists: Lists, target: Target, magnified: bool) -> list[Draw]:
+        ((shader, shown),) = self._quads()
+        drawing = _Drawing(casting=False, mirrored=False, prop=False, geometry=False, magnified=magnified)
+        reads = world.eye, world.ground, world.shadows, lists, shown, drawing
+        program = self._gpu.render(
+            shader, *reads, target=target, vertex="corner", fragment="unblended", depth="greater-equal"
+        )
+        return [Draw(program, indirect=lists.batch_draws, indices=_quad_indices(self._gpu.device))]
 
     def _draws(
         self, world: World, lists: Lists, target: Target, magnified: bool, mirrored: bool = False

@@ -34,7 +34,7 @@ def _shrub(name: str, model: str, height_m: float, per_m2: float, **niches: floa
 
 
 def _grass(model: str, height_m: float, per_m2: float, **niches: float) -> Kind:
-    return Kind("grass", model, height_m, per_m2, niches, "grass", 0.45, 24, 4)
+    return Kind("grass", model, height_m, per_m2, niches, "grass", 0.55, 34, 6)
 
 
 def _stones(bare: float, scale: float = 1.0) -> tuple[Kind, ...]:
@@ -47,6 +47,7 @@ def _stones(bare: float, scale: float = 1.0) -> tuple[Kind, ...]:
 
 
 _CRAGS = Kind("crags", "crag", 7, 0.003, {"rock": 0.8, "scree": 0.05}, "rock", 0.65, 18, 5, steepest=47)
+_LOGS = Kind("logs", "log", 0.8, 0.007, {"floor": 1}, None, 0.4, 40, 20, steepest=10)
 _AGAVE = Kind("succulents", "agave", 0.85, 0.012, {"bare": 0.5, "shrubs": 2}, None, 0.5, 12, 4)
 
 KINDS = {
@@ -55,7 +56,8 @@ KINDS = {
         _tree("broadleaves", "leafy", 19, 0.011, leaves=1),
         _shrub("shrubs", "shrub", 1.4, 0.2, shrubs=1, floor=0.12),
         Kind("ferns", "fern", 0.7, 0.3, {"floor": 1}, None, 0.5, 22, 8),
-        _grass("meadow", 0.42, 11, sward=1, floor=0.3),
+        _LOGS,
+        _grass("meadow", 0.56, 14, sward=1, floor=0.3),
         *_stones(0.3),
         _CRAGS,
     ),
@@ -63,14 +65,15 @@ KINDS = {
         _tree("conifers", "spire", 18, 0.034, needles=1),
         _tree("broadleaves", "birch", 13, 0.028, leaves=1),
         _shrub("shrubs", "shrub", 0.9, 0.35, shrubs=1, floor=0.3),
-        _grass("meadow", 0.42, 11, sward=1, floor=0.55),
+        _LOGS,
+        _grass("meadow", 0.52, 14, sward=1, floor=0.6, bare=0.1),
         *_stones(0.3),
         _CRAGS,
     ),
     "tundra": (
         _tree("conifers", "spire", 9, 0.03, needles=1, leaves=1),  # only where a land cover has woods
         _shrub("shrubs", "shrub", 0.45, 0.9, shrubs=1),
-        _grass("bunch", 0.24, 9, sward=1, bare=0.08),
+        _grass("meadow", 0.34, 20, sward=1, bare=0.1),
         *_stones(0.6),
         _CRAGS,
     ),
@@ -78,7 +81,7 @@ KINDS = {
         _tree("conifers", "pine", 15, 0.018, needles=1),
         _tree("broadleaves", "juniper", 7, 0.02, leaves=1),
         _shrub("shrubs", "shrub", 1.4, 0.26, shrubs=1, floor=0.15),
-        _grass("meadow", 0.42, 9, sward=1, floor=0.25, bare=0.04),
+        _grass("meadow", 0.6, 14, sward=1, floor=0.5, bare=0.1),
         *_stones(0.35),
         _CRAGS,
     ),
@@ -101,10 +104,11 @@ KINDS = {
     ),
     "tropical": (
         _tree("broadleaves", "emergent", 34, 0.006, needles=1, leaves=1),
-        Kind("palms", "palm", 10, 0.012, {"floor": 1, "shrubs": 0.4}, "woods", 0.7, 40, 14),
+        Kind("palms", "palm", 8, 0.02, {"floor": 1, "shrubs": 0.4}, "woods", 0.7, 40, 14),
         _shrub("shrubs", "shrub", 2.4, 0.08, shrubs=1, floor=0.55),
-        Kind("ferns", "fern", 1.2, 0.2, {"floor": 1, "shrubs": 0.5}, None, 0.55, 28, 10),
-        _grass("meadow", 0.7, 6, sward=1, floor=0.08),
+        Kind("ferns", "fern", 1.2, 0.4, {"floor": 1, "shrubs": 0.5}, None, 0.55, 28, 10),
+        _LOGS,
+        _grass("meadow", 0.8, 6, sward=1),
         _stones(0.15)[1],
     ),
     "moon": _stones(0.3, 0.8),

@@ -103,6 +103,19 @@ class CutoutPasses:
         return batches, count > 0
 
 
+class OwnColorsPass:
+    """Comes after the lighting, so that tufts blend into the ground in the picture alone."""
+
+    def __init__(self, cutouts: Cutouts, world: World, gbuffer: GBuffer) -> None:
+        self._cutouts, self._world, self._target = cutouts, world, Target(gbuffer.g_color, z=gbuffer.z)
+
+    def encode(self, commands: Commands, now: Moment) -> None:
+        drawing = self._world, self._target, now.view.magnification > 1
+        batches = self._cutouts.drawn if now.keeps_gbuffer else ()
+        if draws := [draw for batch in batches for draw in batch.unblended_draws(*drawing)]:
+            commands.render(self._target, draws)
+
+
 class MirroredCutouts:
     """Draws what `CutoutPasses` listed for the water, over the ground's depth in a reflection's G-buffer."""
 

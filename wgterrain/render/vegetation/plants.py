@@ -135,8 +135,8 @@ class Species(InstanceBatch):
         density = np.full((1, 1), 255, np.uint8) if table.density is None else read_mask(table.density)
         self.density = GpuMask(gpu, TrackedMap(density))
         is_sward = self.height_m < _SWARD_M and table.per_m2 * self.height_m**2 > _LEAST_SWARD
-        blends = is_sward and shape.is_card and not shape.is_built_in  # which suits the ground already
-        self._habitat = Habitat(gpu.uniform(_SPECIES.size), self.density.texture, blends=blends)
+        self.blends = is_sward and shape.is_card and not shape.is_built_in
+        self._habitat = Habitat(gpu.uniform(_SPECIES.size), self.density.texture, blends=self.blends)
         self._plots, self._survivors = (gpu.buffer(_NO_SURVIVORS, "STORAGE|INDIRECT") for _ in range(2))
         self.plots, self._dissolves = 0, False
 
@@ -352,7 +352,7 @@ class Species(InstanceBatch):
         if self.model.shape.is_card:
             finish, upright = self.model.parts[0].finish, self._is_upright
             return [
-                ("vegetation/cards", _Card(finish, upright, turn, self._habitat.blends))
+                ("vegetation/cards", _Card(finish, upright, turn, self.blends))
                 for turn in (False, True)[: 1 + upright]
             ]
         return [("vegetation/impostors", self.impostor.baked)]
