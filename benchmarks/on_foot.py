@@ -17,7 +17,15 @@ from real_places import NOON, open_place, standing
 
 import wgterrain as wt
 
-VIEWS = ["rainier:flat", "rainier:cliff", "zion:flat", "zion:cliff", "everest:cliff", "colorado:flat", "gabon:flat"]
+VIEWS = [
+    "rainier:flat",
+    "rainier:cliff",
+    "zion:flat",
+    "zion:cliff",
+    "everest:cliff",
+    "colorado:flat",
+    "gabon:flat",
+]
 # The relief's strength, and whether there are plants.
 LOOKS = {"bare": (0, False), "detail": (1, False), "both": (1, True)}
 

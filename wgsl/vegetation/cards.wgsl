@@ -69,7 +69,11 @@ fn corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) group: u3
     // A tuft is lit mostly as the ground is, or a meadow would glitter.
     let facing = card_normal(copy);
     let normal = normalize(ground_normal_of(copy) + facing * select(0.4, -0.4, dot(facing, to_eye(view, copy.foot)) < 0.0));
-    let reaching = exposure_at(copy, 0.6 * batch.z_range_m.y * copy.scales.z);
+    var reaching = exposure_at(copy, 0.6 * batch.z_range_m.y * copy.scales.z);
+#if BLENDS
+    let blend = unpack4x8unorm(instances[copy.index].exposure).w;
+    reaching.y /= mix(1.0, LEAF_SKY, blend);
+#endif
     let label = instances[copy.index].label;
     let words = pack_surface(Surface(normal, label & 0xffffu, reaching.x, reaching.y, KIND_FOLIAGE));
     let uv = card_uv(copy, vertex);
@@ -81,7 +85,7 @@ fn corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) group: u3
     out.root_tint = sqrt(copy.tint);
 #if BLENDS
     let ground = vec3f((vec3u(label) >> vec3u(16u, 21u, 27u)) & vec3u(31u, 63u, 31u)) / vec3f(31.0, 63.0, 31.0);
-    out.root_ground = vec4f(ground, unpack4x8unorm(instances[copy.index].exposure).w);
+    out.root_ground = vec4f(ground, blend);
 #endif
 #if GEOMETRY
     let plane = cross(card_point(copy, vec2f(1.0, 1.0)) - card_point(copy, vec2f(0.0, 1.0)), card_point(copy, vec2f(0.0, 0.0)) - card_point(copy, vec2f(0.0, 1.0)));

@@ -165,7 +165,7 @@ fn blending(plant: Seedling, soil: Soil, density: f32, distance_m: f32) -> f32 {
     let covered = 1.0 - exp(-species.sward * density * sqrt(saturate(1.0 - facing * facing)) / max(facing, 0.02));
     let left = saturate(2.0 - 2.3 * distance_m / species.distance_m);
     let small = smoothstep(0.25, 1.0, distance_m / species.speck_m);
-    return soil.color.a * small * (0.96 - (0.06 + 0.8 * covered) * left);
+    return soil.color.a * small * (0.98 - (0.05 + 0.7 * covered) * left);
 }
 
 /// How far the frame's mesh is above the ground. Out of view it is too coarse to stand on.

@@ -81,7 +81,7 @@ def limb(spine: Field, radii: list[float], sides: int) -> Part:
     positions = (spine[:, None] + np.array(radii)[:, None, None] * ring).reshape(-1, 3)
     us = np.interp(turns[:, 0], [0, 0.5, 1], [*foliage.BARK_U, foliage.BARK_U[0]])
     lengths = np.append(0, np.linalg.norm(np.diff(spine, axis=0), axis=1).cumsum()) + spine[0, 2]
-    repeat_m = _BARK_REPEAT_M * min(max(radii) / 0.5 + 0.1, 1.5)
+    repeat_m = _BARK_REPEAT_M * min(max(radii) / 0.22 + 0.2, 1.6)
     uvs = np.array([(u, -length / repeat_m) for length in lengths for u in us])
     shade = np.clip(1 - 0.09 * positions[:, 2:], 0.4, 1).repeat(3, 1)
     return patch(positions, np.tile(ring, (len(spine), 1)), uvs, shade, grid_faces(len(spine), sides + 1))

@@ -1,7 +1,7 @@
 """Each native plant by its name."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -20,7 +20,10 @@ _MESHES: dict[str, Callable[[np.random.Generator], Part]] = {
     )
 }
 # How far the blades lean, how many there are, and how wide.
-CARDS = {"meadow": (0.25, 170, 0.014), "bunch": (0.55, 130, 0.011)}
+CARDS = {
+    "meadow": partial(pictures.turf, 0.3, 150, 0.014),
+    "bunch": partial(pictures.sward, 0.55, 130, 0.011),
+}
 
 
 @cache
@@ -36,7 +39,7 @@ def native_card(name: str) -> NDArray[np.uint8]:
 @derived_arrays
 def _native(name: str) -> tuple[NDArray[Any], ...]:
     if name in CARDS:
-        return (pictures.sward(*CARDS[name]),)
+        return (CARDS[name](),)
     part = _MESHES[name](np.random.default_rng(4))
     return (
         part.positions,

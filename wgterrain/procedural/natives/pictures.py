@@ -61,6 +61,16 @@ def sward(spread: float, blades: int, width: float) -> Pixels:
     return canvas.pixels()
 
 
+def turf(spread: float, blades: int, width: float) -> Pixels:
+    """A clump between two lower, thinner ones, so that neighbouring cards run together."""
+    strip = np.zeros((256, 512, 4), np.uint8)
+    for left, tall, share in (0, 170, 0.5), (256, 200, 0.6), (128, 256, 0.8):
+        clump = sward(spread, round(share * blades), width)[np.arange(tall) * 256 // tall]
+        behind = strip[256 - tall :, left : left + 256]
+        np.copyto(behind, clump, where=clump[..., 3:] > behind[..., 3:])
+    return strip
+
+
 def stone() -> Pixels:
     """Grey, for the ground's own rock to tint: speckled, stained, and broken along a few joints."""
     rng, side = np.random.default_rng(6), 256

@@ -128,7 +128,7 @@ def birch(rng: Generator) -> Part:
         rng, spine, [0.2, 0.14, 0.11, 0.02], _spiral(rng, 17, (4, 11.8), [1.2, 1.7, 1.3, 0.3]), 0.7, 0.8, 7
     )
     leaves = foliage.leaf_atlas((0.1, 0.15, 0.04), 0.05, 84, 4)[:448, :448]
-    return textured(patches, foliage.with_bark(leaves, (0.33, 0.32, 0.25)), 0.5)
+    return textured(patches, foliage.with_bark(leaves, (0.3, 0.28, 0.2)), 0.5)
 
 
 def emergent(rng: Generator) -> Part:
