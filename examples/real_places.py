@@ -61,7 +61,9 @@ def standing(terrain, under_cliff, place):
 
     slope = np.hypot(*np.gradient(heights, north_m, east_m))
     score = (
-        rise(2 * near) - abs(rise(near // 2)) - abs(rise(1)) if under_cliff else rise(far) - abs(rise(near)) - abs(rise(near // 2))
+        rise(2 * near) - abs(rise(near // 2)) - abs(rise(1))
+        if under_cliff
+        else rise(far) - abs(rise(near)) - abs(rise(near // 2))
     )
     low, high = ABOVE_THE_TREES.get(place, (-np.inf, np.inf))
     score[(heights < low) | (heights > high)] = np.nan
