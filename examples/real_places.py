@@ -28,8 +28,8 @@ PLACES = {
 # Where to stand, in metres: woods would hide these mountains.
 ABOVE_THE_TREES = {"rainier": (1850, 2200), "everest": (4600, 5300), "colorado": (3450, 3800)}
 MANUAL = (
-    "rainier:noon zion:noon zion-cover:noon rainier:dusk zion:cliff zion:flat "
-    "rainier:cliff everest:cliff gabon:noon"
+    "rainier:noon zion:noon zion-cover:noon rainier:dusk zion-cover:cliff zion-cover:flat "
+    "rainier:flat colorado:noon gabon:cliff"
 )
 
 

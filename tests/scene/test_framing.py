@@ -104,3 +104,12 @@ def test_the_holes_of_a_tile_map_are_left_out():
         camera, (160, 90), np.array([(97, 105, 0), (111, 119, 0), (97, 119, 0), (111, 105, 0)])
     )
     assert (abs(pixels - (80, 45)) < (80, 45)).all() and np.ptp(pixels[:, 0]) > 70
+
+
+def test_a_great_mountain_is_shown_with_most_of_the_land_behind_the_eye():
+    summit = np.maximum(6000 - 200 * np.hypot(ROWS - 90, COLS - 130), 0)
+    camera = framed(wt.Scene(wt.Terrain(summit, 300)), (160, 90))
+    ahead = np.subtract(camera.target, camera.eye)
+    to_summit = np.subtract((130 * 300, (512 - 90) * 300, 6000), camera.eye)
+    assert np.dot(np.subtract((256 * 300, 256 * 300, 0), camera.eye), ahead) < 0
+    assert np.dot(ahead, to_summit) > 0.85 * np.linalg.norm(ahead) * np.linalg.norm(to_summit)

@@ -57,17 +57,17 @@ fn soil_color(growth: Growth, rock: vec3f) -> vec3f {
     return mix(SOIL * mottle(growth.site), rock * 1.12, 0.8 * saturate(stony)) * (1.0 + 0.3 * washed);
 }
 
-/// Crevasses open along the contours, where a glacier steepens. Its tongue is bare ice, streaked with rubble.
+/// Crevasses open along the contours, where a glacier steepens: each is a wall that darkens down to its lower lip.
 fn snow_color(growth: Growth, rise_m: f32) -> vec3f {
     let site = growth.site;
-    let spacing_m = vec4f(23.0, 9.7, 1.0, 1.0);
-    let lines = wave((site.height_m + 3.0 * site.broad.x + 0.12 * site.middle.x) / spacing_m).xy;
+    let spacing_m = vec2f(23.0, 9.7);
+    let over_lip = fract((site.height_m + 3.0 * site.broad.x + 0.12 * site.middle.x) / spacing_m);
     let opening = saturate(1.2 * site.vast.y + 1.4 * site.broad.zy - 0.3) * saturate(1.6 - 5.0 * abs(site.steep - 0.5)) * growth.glacier;
-    let open = mix(0.17 * opening, saturate(5.0 * (lines - 1.0 + 0.25 * opening)), saturate(spacing_m.xy / (5.0 * rise_m) - 0.5));
-    let tongue = saturate((land.snow_line_m - site.height_m) * land.per_band * 0.9 - 0.3 + 0.3 * site.vast.z) * growth.glacier;
-    let ice = mix(ICE, ALPINE_ROCK * 1.9, saturate(2.5 * tongue - 1.1 + site.broad.z + 0.7 * site.middle.w + site.ragged));
-    let color = mix(SNOW * (1.0 + 0.05 * site.vast.z + 0.06 * site.broad.z), ice, saturate(0.4 * growth.glacier + tongue));
-    return mix(color, vec3f(0.025, 0.045, 0.062), max(open.x, open.y));
+    let depth = saturate(1.0 - over_lip / (0.4 * opening + 1e-4)) * saturate(over_lip * spacing_m / rise_m);
+    let open = mix(0.2 * opening, depth, saturate(spacing_m / (5.0 * rise_m) - 0.5));
+    let color = mix(SNOW * (1.0 + 0.05 * site.vast.z + 0.06 * site.broad.z), ICE, saturate(0.4 * growth.glacier + growth.tongue));
+    let lit = 1.0 - max(open.x, open.y) * vec3f(0.9, 0.8, 0.72);
+    return color * lit * lit;
 }
 
 /// Oblong fields, each with a crop of its own, between darker margins.

@@ -24,6 +24,7 @@ struct Growth {
     shrubs: f32,
     stones: f32,  // from 0 to 1 on scree
     glacier: f32,  // how much of the snow is ice
+    tongue: f32,  // and how far that has come down, to lie bare and then under rubble
     urban: f32,  // how much of what is built is a town
     mapped: vec2f,  // the shares that the land cover calls forest and shrub
 }
@@ -49,10 +50,14 @@ fn growth_at(point: SurfacePoint) -> Growth {
         land.wetness + upland + 0.34 * stream + dot(site.hollow, vec2f(0.2, 0.14)) + 0.3 * site.shade + (0.16 - 0.1 * land.wetness) * site.vast.x + 0.04 * site.broad.x - 0.1
     );
 
-    let lying = over_snow + max(dot(site.hollow, vec2f(1.5, 0.9)), -0.9) + 1.4 * site.shade + (0.5 + 0.8 * land.glaciers) * stream + 0.4 * noise.y + 0.35;
+    let drifted = (0.9 * site.broad.y + 0.6 * site.vast.y) * saturate(2.0 * steep - 1.0);  // on a face's ledges
+    let lying = over_snow + max(dot(site.hollow, vec2f(1.5, 0.9)), -0.9) + 1.4 * site.shade + (0.5 + 0.8 * land.glaciers) * stream + 0.4 * noise.y + drifted + 0.35;
     // Deep snow clings to steeper ground, and the wider the cells, the more of it they take for cliff.
     let holds = 0.9 + (0.2 * land.per_cliff - 0.2) * clamp(lying, 0.0, 1.45) + 0.2 * site.flow + land.fine_cells * 0.15;
-    var snow = ramp(lying, 2.4 * soft) * ramp(holds - steep, soft);
+    growth.glacier = land.glaciers * saturate(2.0 * stream + site.hollow.y + 0.07 * min(over_snow, 3.0) - 0.25 + 0.4 * site.vast.x);
+    growth.tongue = saturate(0.3 * site.vast.z - 0.9 * over_snow - 0.3) * growth.glacier;
+    let rubble = ramp(growth.tongue - 0.68 + 0.4 * site.broad.z + 0.2 * site.middle.w + 0.2 * site.ragged, 0.1 + soft);
+    var snow = ramp(lying, 2.4 * soft) * ramp(holds - steep, soft) * (1.0 - rubble * saturate(4.0 * growth.tongue));
     let held = FOREST_HOLD * land.wetness * saturate(0.3 - 0.4 * exposed);
     let bared = 0.22 * ramp(exposed - 0.7, 1.4) + OUTCROPS * site.rugged * (1.0 - site.scree) - held - 0.4 * CRATERED;
     var rock = ramp(steep + bared - 1.0, soft);
@@ -64,7 +69,7 @@ fn growth_at(point: SurfacePoint) -> Growth {
     let dunes = ramp(DUNES - 0.3 * noise.x + 0.5 * site.valley - 4.0 * steep - 1.0, 0.3);
     var sand = max(ramp(-ashore_m, 0.8) * ramp(0.5 - steep, 0.2), dunes);
 
-    let thin = 0.55 * saturate(2.2 * (steep - held) - 1.2) + 0.9 * ramp(exposed - 1.15, 1.7) + SCREE * talus + moraine;
+    let thin = 0.55 * saturate(2.2 * (steep - held) - 1.2) + 0.9 * ramp(exposed - 1.15, 1.7) + SCREE * talus + 1.8 * moraine * moraine;
     let rooted = min(growth.moisture - SWARD, 0.3) - 0.6 * thin + 0.14 * site.broad.z + 0.14 * site.middle.z + 0.22 * site.ragged;
     var grass = ramp(rooted, 0.22 + soft);
 
@@ -114,6 +119,5 @@ fn growth_at(point: SurfacePoint) -> Growth {
     woods = min(woods + 0.35 * pockets * saturate(rock) * f32(woods > 0.0), 1.0);
     growth.woods = woods * left;
     growth.shrubs = shrubs * left * (1.0 - woods);
-    growth.glacier = land.glaciers * saturate(2.0 * stream + site.hollow.y + 0.07 * min(over_snow, 3.0) - 0.25 + 0.4 * site.vast.x);
     return growth;
 }

@@ -88,7 +88,8 @@ def _framed(scene: Scene, tile_map: np.ndarray | None, aspect: float) -> Camera:
             shot = _filled(points, rim, across_m, aspect, headings, pitch, has_summit, is_plain)
 
     eye, forward = shot.eye, shot.axes[2]
-    distance = np.median((points - eye) @ forward)
+    depths = (points - eye) @ forward
+    distance = np.median(depths[depths > 0])  # most of the land may lie behind a view of one mountain
     target = tuple(eye + forward * distance)
     if distance >= _NEAREST_M:
         return Camera(tuple(eye), target, _FOV)

@@ -60,13 +60,16 @@ fn sample_material(point: SurfacePoint) -> MaterialSample {
     let gains = vec3f(vec3u(digit(BROAD_GAINS, kind), digit(MIDDLE_GAINS, kind), digit(FINE_GAINS, fine))) / 15.0;
     // Only a position that repeats is precise enough for the fine size.
     let fine_repeats = onto(on, layers.placement[0].xyz + point.from_eye / FINE_M);
+    var at_m = on.at_m + 1.1 * site.middle.xy;  // frays the broad size's texels, which would be a blur from close by
+    let slid = CRATERED * saturate(1.8 * site.steep - 0.3);  // slopes shed their craters
     var repeat_m = BROAD_M;
     loop {
         let is_broad = repeat_m == BROAD_M;
         let is_fine = repeat_m == FINE_M;
-        let gain = select(select(gains.y * stony, gains.z * POWDER, is_fine), gains.x, is_broad);
-        let grain = gain * grain_at(images & 15u, select(on.at_m / repeat_m, fine_repeats, is_fine), on, repeat_m);
+        let gain = select(select(gains.y * stony, gains.z * POWDER, is_fine), gains.x * (1.0 - slid), is_broad);
+        let grain = gain * grain_at(images & 15u, select(at_m / repeat_m, fine_repeats, is_fine), on, repeat_m);
         sum = vec4f(sum.xy + grain.xy * select(1.0, fits.y, is_broad), sum.z * max(1.0 + grain.z, 0.15), sum.w + grain.w);
+        at_m = on.at_m;
         images >>= 4u;
         repeat_m /= 16.0;
         if repeat_m <= max(on.faded_m, 0.5 * FINE_M) {
