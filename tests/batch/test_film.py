@@ -8,6 +8,7 @@ import pytest
 import rasterio
 from commands import mounds, picture, succeed, write_poses, write_scene
 from drawing import plain_scene, to_linear
+from PIL import Image
 
 import wgterrain as wt
 from wgterrain.batch.flight import fly, orbit, time_lapse
@@ -81,6 +82,15 @@ def test_motion_blur_spreads_an_edge_over_the_way_that_it_goes_while_the_shutter
     succeed(*command, "--motion-blur", 0.5)
     row = to_linear(picture(tmp_path / "out" / "000001.png"))[16, :, 1]
     assert row / row[-1] == pytest.approx(np.clip((np.arange(32) - 15.5) / 8 + 0.5, 0, 1), abs=0.06)
+
+
+def test_motion_blur_spreads_the_edge_of_a_clear_sky_too(tmp_path):
+    scene = write_scene(tmp_path, np.zeros((33, 41), np.float32))
+    poses = write_poses(tmp_path / "poses.csv", [(x, 160, 16, x, 160, 0, 90) for x in (-16, 16)], "fov")
+    command = "render", scene, "--cameras", poses, "-o", tmp_path / "out", "--size", "32x32", "--fps", 2
+    succeed(*command, "--motion-blur", 0.5, "--transparent")
+    alpha = np.array(Image.open(tmp_path / "out" / "000001.png"))[16, :, 3] / 255
+    assert 6 <= ((alpha > 0.05) & (alpha < 0.95)).sum() <= 9 and alpha[0] == 0 and alpha[-1] == 1
 
 
 def test_where_a_plain_frame_pops_a_tree_or_its_shadow_into_another_form_a_film_does_not():

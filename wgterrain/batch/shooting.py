@@ -11,7 +11,7 @@ import numpy as np
 from wgterrain.batch.takes import Take, between
 from wgterrain.formats.images.srgb import to_linear, to_srgb
 from wgterrain.render.flow import Sighting, flow_between
-from wgterrain.render.frame import MOTION, Frame
+from wgterrain.render.frame import MOTION, Frame, clear_of
 from wgterrain.render.stills import Stills
 from wgterrain.scene.scene import Scene, sun_of
 
@@ -31,7 +31,7 @@ def begin(stills: Stills, take: Take, arrays: tuple[str, ...] = ()) -> Callable[
             frame = begun()
             if take.shutter:
                 depth = frame.depth if "depth" in names else None
-                frame = replace(frame, scene=_blurred(stills, take, frame), depth=depth)
+                frame = replace(_blurred(stills, take, frame), depth=depth)
         if not take.flow_to and "flow" in arrays:
             frame = replace(frame, flow=np.full((*frame.scene.shape[:2], 2), np.nan, np.float32))
         if not take.flow_to and "occluded" in arrays:
@@ -62,7 +62,7 @@ def _in_weather(scene: Scene, weather: dict[str, float]) -> Scene:
     return changed
 
 
-def _blurred(stills: Stills, take: Take, sharp: Frame) -> np.typing.NDArray[np.uint8]:
+def _blurred(stills: Stills, take: Take, sharp: Frame) -> Frame:
     """The mean, in linear light, of as many pictures as the fastest hundredth of the pixels need."""
     assert take.shutter
     depth = np.nan_to_num(sharp.depth, nan=1e7 * (take.camera.width is None))
@@ -71,12 +71,14 @@ def _blurred(stills: Stills, take: Take, sharp: Frame) -> np.typing.NDArray[np.u
         flow = flow[len(flow) // 8 : -(len(flow) // 8) or None]  # the poles spin at the least move
     sweep_px = 2 * np.percentile(np.nan_to_num(np.hypot(flow[..., 0], flow[..., 1])), 99)
     steps = min(max(math.ceil(sweep_px / _STEP_PX), _FEWEST_STEPS), _MOST_STEPS)
-    light = np.zeros(sharp.scene.shape, np.float32)
+    light, clear = np.zeros(sharp.scene.shape, np.float32), np.zeros(depth.shape, np.float32)
     for share in ((2 * step + 1) / steps - 1 for step in range(steps)):
         end = take.shutter[share > 0]
         camera, time = (
             between(take.camera, end.camera, abs(share)),
             take.time + abs(share) * (end.time - take.time),
         )
-        light += to_linear(stills.render(camera, time=time).scene if share else sharp.scene)
-    return to_srgb(light / steps)
+        frame = stills.render(camera, time=time) if share else sharp
+        light += to_linear(frame.scene)
+        clear += clear_of(frame)
+    return replace(sharp, scene=to_srgb(light / steps), _clear=np.rint(clear / steps).astype(np.uint8))
