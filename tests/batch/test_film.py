@@ -1,6 +1,7 @@
 """Numbered frames along a spline, a moving sun, a followed track, motion blur, and plants that do not pop."""
 
 import json
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -98,6 +99,7 @@ def test_where_a_plain_frame_pops_a_tree_or_its_shadow_into_another_form_a_film_
     tree = wt.Vegetation(mesh="builtin:broadleaf", per_m2=0.05, height=12, density=spot)
     scene = plain_scene(wt.Terrain(np.zeros((9, 9)), 10), vegetation=[tree], sun=wt.Sun(100, 45))
 
+    @cache
     def seen(renderer, place):
         fov = np.degrees(2 * np.arctan(12 / place[0]))
         return renderer.render(wt.Camera.around((40, 40, 5), *place, fov)).scene.astype(int)
@@ -109,8 +111,8 @@ def test_where_a_plain_frame_pops_a_tree_or_its_shadow_into_another_form_a_film_
     moves = [(60, 0, 80), (100, 0, 80)], [(120, 0, 80), (120, 45, 80)], [(120, 0, 85), (120, 0, 50)]
     with wt.Renderer(scene, (64, 64)) as plain, wt.Renderer(scene, (64, 64), supersample=2) as film:
         for move in moves:
-            for _ in range(4):
-                places = np.linspace(*move, 6)
+            for count in 6, *[3] * 6:
+                places = list(map(tuple, np.linspace(*move, count)))
                 pictures = [seen(plain, place) for place in places]
                 worst = np.argmax(list(map(changed, pictures, pictures[1:])))
                 move = places[worst : worst + 2]
