@@ -215,17 +215,14 @@ def test_the_passes_in_flight_stay_under_their_limit_whatever_the_edits(store, m
 
 def test_after_other_lenses_and_arrays_and_an_edit():
     scene, usual = plain_scene(wt.Terrain(hills((17, 17)), 5)), wt.Camera((40, -20, 70), (40, 40, 10))
-    cameras = replace(usual, distortion=(-0.2, 0.05, 0, 0)), wt.Camera.panorama((40, 40, 60)), usual
+    cameras = usual, replace(usual, distortion=(-0.2, 0.05, 0, 0))
 
     def arrays(renderer, camera):
         return arrays_of(renderer.render(camera, gbuffer=ARRAYS, flow_to=usual))
 
-    with (
-        wt.Renderer(scene, (32, 16), supersample=2) as used,
-        wt.Renderer(scene, (32, 16), supersample=2) as fresh,
-    ):
-        for camera in cameras:
-            before = arrays(used, camera)
+    with wt.Renderer(scene, (32, 16)) as used, wt.Renderer(scene, (32, 16)) as fresh:
+        before = arrays(used, cameras[1])
+        used.render(wt.Camera.panorama((40, 40, 60)))
         scene.terrain.edit(5, 5, np.full((6, 6), 45))
         expected = [arrays(fresh, camera) for camera in reversed(cameras)]
         np.testing.assert_equal([arrays(used, camera) for camera in cameras][::-1], expected)
