@@ -100,6 +100,7 @@ class Props(InstanceBatch):
         self._reserve(
             len(self._placed),
             cells,
+            dissolves=False,
             mesh_reach_m=1e20,
             cast_reach_m=cast_reach_m,
             cast_length=1e6,
