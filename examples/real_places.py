@@ -100,4 +100,5 @@ def sheet(pictures, width=420):
 
 if __name__ == "__main__":
     data, output, *views = sys.argv[1:]
-    sheet({view: draw(Path(data), view) for view in views or MANUAL.split()}).save(output, quality=72)
+    pictures = {view: draw(Path(data), view) for view in views or MANUAL.split()}
+    sheet(pictures).save(output, quality=66, progressive=True)
