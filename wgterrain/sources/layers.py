@@ -72,6 +72,7 @@ class Download:
             **{"tiled": True, "blockxsize": BLOCK, "blockysize": BLOCK, "compress": "deflate", "zlevel": 1},
             predictor=3 if dtype.startswith("float") else 1 if layer == "cover" else 2,
             photometric="rgb" if layer == "imagery" else "minisblack",
+            num_threads=2,  # compresses beside the resampling
         ) as file:
             if self.credit:
                 file.update_tags(TIFFTAG_COPYRIGHT=self.credit)
