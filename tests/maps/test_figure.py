@@ -97,7 +97,7 @@ def test_a_script_that_no_font_has_gets_a_notice(caplog):
 def test_a_scale_bar_is_true_and_only_where_scale_is(renderer, scene, size):
     scene.figure = wt.Figure(north=False)
     (bar,) = sprites(renderer, ABOVE, size)
-    dark = np.flatnonzero(bar.rgba[round(bar.rgba.shape[0] * 26.3 / 42) - 0, :, 0] < 128)
+    dark = np.flatnonzero(bar.rgba[round(bar.rgba.shape[0] * 26.3 / 42), :, 0] < 128)
     assert np.ptp(dark) + 1 == pytest.approx(100 / 640 * size[0], abs=1.5)
     assert not sprites(renderer, wt.Camera.around((320, 320, 0), 900), size)
 
@@ -134,3 +134,14 @@ def test_a_pixel_that_is_half_sky_keeps_none_of_its_color():
     picture = np.array([[[0, 0, 255], [188, 0, 188], [255, 0, 0]]], np.uint8)
     edge = cut_out(picture, np.array([[255, 128, 0]], np.uint8))[0, 1]
     np.testing.assert_allclose(edge, [255, 0, 0, 127], atol=8)
+
+
+def test_the_legend_has_a_ramp_for_numbers_even_with_gaps_and_a_row_for_each_text(renderer, scene):
+    def keys(*values):
+        source = named(*((value, 100, 100) for value in values)).source
+        scene.overlays = [wt.Overlay(source, color_by="name", name="Huts", crs="world")]
+        driver_of(renderer).update()
+        return driver_of(renderer).parts.keys
+
+    assert [key.ramp.span for key in keys(2, "7.5", "N/A", None)] == [(2, 7.5)]
+    assert [key.title for key in keys("shut", "open", "shut")] == ["Huts", "open", "shut"]

@@ -57,7 +57,7 @@ class GpuScene(NamedTuple):
         ramp, ground = getattr(self.covering, "ramp", None), getattr(self.covering, "title", "Elevation (m)")
         return [
             *(self.overlays.keys(self.store.field) if self.overlays else ()),
-            *[Key(ground, ramp=ramp)] * bool(ramp),
+            *[Key(ground, ramp=ramp)] * bool(ramp and (ramp.colors != ramp.colors[0]).any()),
         ]
 
     @property
