@@ -119,7 +119,9 @@ def _by_attribute(
     shown = np.unique(shapes.owners[shapes.parts])
     heading = overlay.name or f"{title}: {overlay.color_by}"
     try:
-        numbers = np.array([math.nan if str(value).strip().lower() in _MISSING else float(value) for value in values])
+        numbers = np.array(
+            [math.nan if str(value).strip().lower() in _MISSING else float(value) for value in values]
+        )
     except (TypeError, ValueError):
         if overlay.range is not None or has_values(overlay.colormap):
             raise InputError(
