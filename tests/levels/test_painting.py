@@ -147,3 +147,19 @@ def test_a_bad_call_names_its_cause_and_changes_nothing(call, cause):
     with pytest.raises(wt.InputError, match=cause):
         call(scene)
     assert scene.material == wt.Material() and not scene.terrain.heights.any()
+
+
+@pytest.mark.parametrize("tier", ["full", 4])
+def test_an_extra_layer_has_its_own_color_where_painted_and_leaves_the_biome_s_ground(tier, tmp_path):
+    scene = wt.Scene(wt.Terrain(np.zeros((65, 97))), wt.Material(biome="desert"), camera=ABOVE)
+    before = draw(scene, size=SIZE)
+    road = wt.Layer(albedo=np.full((2, 2, 3), (200, 30, 90), np.uint8))
+    scene.material = wt.Material(biome="desert", extra_layers=[road])
+    scene.paint("layer 6", 0, 0, np.ones((65, 49)))
+    scene.save(tmp_path / "road.toml")
+    frame = draw(wt.Scene.open(tmp_path / "road.toml"), size=SIZE, tier=tier)
+    west, east = frame.position[..., 0] < 44, frame.position[..., 0] > 53
+    assert frame.legend[6] == "layer 6" and (frame.label[west] == 6).all()
+    assert np.abs(frame.color[west] - np.array((200, 30, 90))).max() <= 2
+    assert (frame.label[east] == before.label[east]).all()
+    assert frame.color[east].mean(0) == pytest.approx(before.color[east].mean(0), rel=0.1)

@@ -89,10 +89,10 @@ fn natural_color(shares: mat4x4f) -> vec4f {
     return vec4f(color, specular);
 }
 
-/// What multiplies a layer's own texture, whose mean is `layers.means`.
+/// What multiplies a layer's own texture, whose mean is `layers.means`. Its alpha marks an extra layer.
 fn natural_tint(layer: u32) -> vec3f {
     let order = vec4u(0u, 1u, 2u, 3u);
     let one = vec4u(layer);
     let alone = mat4x4f(vec4f(one == order), vec4f(one == order + 4u), vec4f(one == order + 8u), vec4f(0.0));
-    return natural_color(alone).rgb / layers.means[layer].rgb;
+    return natural_color(alone).rgb / layers.means[layer].rgb + layers.means[layer].a;
 }

@@ -127,7 +127,7 @@ def _build(kind: type, table: Any, folder: Path) -> Any:
         if key not in values:
             if field.default is dataclasses.MISSING:
                 raise InputError(f"{key} is missing; add it")
-        elif key == "layers":
+        elif key in ("layers", "extra_layers"):
             values[key] = _build_each(Layer, values[key], key, folder)
         elif isinstance(check, fields.File):
             with _within(key):

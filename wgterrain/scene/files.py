@@ -48,7 +48,7 @@ def files_of(part: fields.Table | Sequence[fields.Table]) -> list[Path]:
                 if isinstance(item, Path):
                     named[item] = None
         if isinstance(table, Material):
-            tables += table.layers
+            tables += (*table.layers, *table.extra_layers)
             if isinstance(table.image, Path):
                 optional += _optional_sidecars(table.image)
     return list(dict.fromkeys([*(file for path in named for file in with_companions(path)), *optional]))

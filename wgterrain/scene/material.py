@@ -1,7 +1,7 @@
 """What covers the ground: layers placed by rules or weights, a tile map, or one draped image."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, ClassVar, TypeGuard
 
@@ -26,7 +26,7 @@ COVER_LEGENDS = ("worldcover", "nlcd", "corine")
 _SHARED_KEYS = ("kind", "relief", "biome", "cover", "cover_legend")
 # The other keys that each kind of material reads.
 _KEYS = {
-    "rules": ("layers", "blend", "parallax", "paint", "paint_layers"),
+    "rules": ("layers", "extra_layers", "blend", "parallax", "paint", "paint_layers"),
     "splat": ("layers", "blend", "parallax", "weights", "paint", "paint_layers"),
     "tiles": ("map", "atlas", "grid", "margin", "spacing", "filter"),
     "drape": ("image", "detail", "detail_repeat", "stretch", "filter"),
@@ -163,10 +163,12 @@ class Material(fields.Table):
     filter: str = "linear"
     paint: Sequence[Image] = ()
     paint_layers: Sequence[str] = ()
+    extra_layers: Sequence[Layer] = ()  # beside the built-in ones, and only where they are painted
 
     _CHECKS: ClassVar = {
         "kind": fields.choice(*_KEYS),
         "layers": fields.tables(Layer),
+        "extra_layers": fields.tables(Layer),
         "weights": fields.File(many=True),
         "blend": fields.choice("linear", "height"),
         "parallax": fields.flag,
@@ -212,9 +214,14 @@ class Material(fields.Table):
             raise InputError("material paint_layers: name one layer, once, for each map in paint")
         if self.cover_legend and self.cover is None:
             raise InputError("material cover_legend: there is no cover to read with it; name its file")
-        if len(self.layers) > limits.MAX_LAYERS:
+        if self.extra_layers and (self.layers or any(it.slope or it.elevation for it in self.extra_layers)):
             raise InputError(
-                f"material layers: {len(self.layers)} are over the limit of {limits.MAX_LAYERS}; remove some"
+                "material extra_layers: are painted over the built-in layers, and follow no rules; "
+                "to place layers by slope or elevation, list them all in layers"
+            )
+        if (count := len(layer_names(self))) > limits.MAX_LAYERS:
+            raise InputError(
+                f"material layers: {count} are over the limit of {limits.MAX_LAYERS}; remove some"
             )
 
     @property
@@ -242,8 +249,15 @@ def layer_names(material: Material) -> list[str]:
     if material.kind not in ("rules", "splat"):
         return []
     built_in = BUILT_IN_LAYERS + COVER_LAYERS * (material.cover is not None and material.kind == "rules")
-    return [layer_name(it, number) for number, it in enumerate(material.layers, 1)] or list(built_in)
+    names = [] if material.layers else list(built_in)
+    own = enumerate((*material.layers, *material.extra_layers), len(names) + 1)
+    return names + [layer_name(layer, number) for number, layer in own]
 
 
 def is_tiled_map(source: Image | None) -> TypeGuard[Path]:
     return isinstance(source, Path) and source.suffix.lower() == ".tmx"
+
+
+def with_own_layers(material: Material, layers: Sequence[Layer]) -> Material:
+    """In place of its `layers` or, where the built-in ones lie by nature, of its `extra_layers`."""
+    return replace(material, extra_layers=layers) if material.is_natural else replace(material, layers=layers)

@@ -29,7 +29,7 @@ from wgterrain.heightfield.pyramid import tiles
 from wgterrain.heightfield.sheet import Sheet
 from wgterrain.scene import cutouts, fields
 from wgterrain.scene.file import FORMAT
-from wgterrain.scene.material import BUILT_IN_LAYERS, Layer, Material, layer_name
+from wgterrain.scene.material import Layer, Material, layer_names, with_own_layers
 from wgterrain.scene.overlays import overlay_name
 from wgterrain.scene.terrain import Terrain, field_of, source_of
 
@@ -79,7 +79,7 @@ def _typed_like(like: Path | None, document: dict[str, Any], parts: dict[str, An
             for it in dataclasses.fields(table)
             if isinstance(it.default, str | int | float)
         }
-        for name, table in (tables | {"layers": Layer}).items()
+        for name, table in (tables | {"layers": Layer, "extra_layers": Layer}).items()
     }
     defaults |= {"": {name: {} for name in ("material", "sun", "sky")}}
     defaults["terrain"] = {"exaggeration": 1.0, "curvature": False}
@@ -92,13 +92,18 @@ def _typed_like(like: Path | None, document: dict[str, Any], parts: dict[str, An
 
 def _spelled_out(terrain: Terrain, material: Material, **parts: Any) -> dict[str, Any]:
     """The parts whose defaults would differ once their data is in files, with those defaults given."""
-    names = [layer_name(layer, number) for number, layer in enumerate(material.layers, 1)]
-    layers = [_named(it, it.albedo, name) for it, name in zip(material.layers, names, strict=True)]
+    names, own = layer_names(material), material.layers or material.extra_layers
+    layers = [
+        _named(it, it.albedo, name) for it, name in zip(own, names[len(names) - len(own) :], strict=True)
+    ]
     # The look follows the relief as it was before any edit, which the saved heights do not tell.
     relief = material.relief or (field_of(terrain).relief if field_of(terrain).revision else None)
-    legend = iter(cutouts.legend_names(parts["vegetation"], parts["props"], names or BUILT_IN_LAYERS))
+    legend = iter(cutouts.legend_names(parts["vegetation"], parts["props"], names))
     overlays = [_named(it, it.source, overlay_name(it, n)) for n, it in enumerate(parts["overlays"], 1)]
-    return {"material": dataclasses.replace(material, layers=layers, relief=relief), "overlays": overlays} | {
+    return {
+        "material": dataclasses.replace(with_own_layers(material, layers), relief=relief),
+        "overlays": overlays,
+    } | {
         key: [_named(table, cutouts.source_of(table), next(legend)) for table in parts[key]]
         for key in ("vegetation", "props")
     }

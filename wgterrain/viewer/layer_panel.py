@@ -1,7 +1,6 @@
 """The panel's section for the ground's layers."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -78,8 +77,10 @@ class LayerPanel(ToolPanel):
         self.button("Remove", partial(layering.remove_layer, scene, index))
         self._source_menu("Texture", [*BUILT_IN_LAYERS, _PLAIN], None, partial(self._retexture, index))
         loaded = getattr(self._painter.driver.parts.covering, "layers", ())
-        if index < min(len(scene.material.layers), len(loaded)):
-            self._layer(index, scene.material.layers[index], loaded[index])
+        if index < len(loaded) and (layer := layering.own_layers(scene.material).get(index)):
+            self._layer(index, layer, loaded[index])
+        elif scene.material.is_natural:
+            imgui.text_disabled("A change here puts plain rules\nin place of the biome's.")
         imgui.tree_pop()
 
     def _retexture(self, index: int, source: Any) -> None:
@@ -94,16 +95,13 @@ class LayerPanel(ToolPanel):
         scene = self._editor.scene
 
         def setter(field: str) -> Callable[[Any], None]:
-            layers = scene.material.layers
-            return lambda value: self._setter("material", "layers")(
-                [*layers[:index], replace(layer, **{field: value}), *layers[index + 1 :]]
-            )
+            return lambda value: layering.change_layer(scene, index, **{field: value})
 
         if layer.color:
             self.color("Colour", str(layer.color), setter("color"))
         self.slider("Repeat", loaded.repeat_m, (0.1, 1000), "%.1f m", setter("repeat"), live=False)
         self.slider("Specular", loaded.specular, (0, 1), "%.2f", setter("specular"), live=False)
-        if scene.material.kind == "rules":
+        if scene.material.kind == "rules" and scene.material.layers:
             low, high = field_of(scene.terrain).relief
             self.slider("Slope", layer.slope or (0, 90), (0, 90), "%.0f°", setter("slope"), live=False)
             heights = [min(max(end, low), high) for end in layer.elevation or (low, high)]

@@ -14,7 +14,7 @@ from wgterrain.render.materials.assets.rules import in_bands
 from wgterrain.render.materials.assets.weights import load_weights
 from wgterrain.scene import fields
 from wgterrain.scene.cutouts import Vegetation, legend_names
-from wgterrain.scene.material import BUILT_IN_LAYERS, Layer, Material, layer_names, recovered
+from wgterrain.scene.material import BUILT_IN_LAYERS, Layer, Material, layer_names, recovered, with_own_layers
 from wgterrain.scene.painting import with_paint
 from wgterrain.scene.scene import Scene
 from wgterrain.scene.terrain import field_of
@@ -36,6 +36,7 @@ def _spelled_out(material: Material, relief: tuple[float, float]) -> Material:
     if material.kind not in ("rules", "splat"):
         material = recovered(material, "rules")
     layers, (low, high) = list(material.layers), material.relief or relief
+    names = layer_names(material)
     if not layers:
         rules: dict[str, Any] = {
             "dirt": {"slope": (28, 38)},
@@ -50,9 +51,12 @@ def _spelled_out(material: Material, relief: tuple[float, float]) -> Material:
             )
             for name in BUILT_IN_LAYERS
         ]
+        names = [*BUILT_IN_LAYERS, *layer_names(material)[_first_own(material) :]]
+        layers += [replace(layer, slope=NOWHERE) for layer in material.extra_layers]
+        material = replace(material, extra_layers=())
     elif material.kind == "rules" and not any(layer.slope or layer.elevation for layer in layers):
         layers = in_bands(layers, (low, high))
-    layers = [replace(it, name=name) for it, name in zip(layers, layer_names(material), strict=False)]
+    layers = [replace(it, name=name) for it, name in zip(layers, names, strict=False)]
     if material.kind == "splat":
         sources: Any = material.weights
         weights = load_weights(sources, len(layers), fewer_will_do=not material.layers)
@@ -61,6 +65,24 @@ def _spelled_out(material: Material, relief: tuple[float, float]) -> Material:
             layers[: weights.shape[2]],
         )
     return _painted_only(replace(material, layers=layers), {layer.name for layer in layers})
+
+
+def own_layers(material: Material) -> dict[int, Layer]:
+    """Those that are not built in, by their places in the legend."""
+    return dict(enumerate(material.layers or material.extra_layers, _first_own(material)))
+
+
+def _first_own(material: Material) -> int:
+    return len(layer_names(material)) - len(material.layers or material.extra_layers)
+
+
+def change_layer(scene: Scene, index: int, **changes: Any) -> None:
+    """A built-in one cannot change alone, so they all become layers of the scene's own."""
+    material = scene.material if index in own_layers(scene.material) else _own(scene)
+    layers, changes = own_layers(material), {"name": layer_names(scene.material)[index], **changes}
+    scene.material = with_own_layers(
+        material, [replace(it, **changes) if place == index else it for place, it in layers.items()]
+    )
 
 
 def _painted_only(material: Material, names: Collection[str | None]) -> Material:
@@ -87,9 +109,12 @@ def _in_order(material: Material, order: Sequence[int]) -> Material:
 
 def add_layer(scene: Scene, name: str, **look: Any) -> str:
     """It lies nowhere until it is painted or given a rule. Returns the name that it got."""
-    material = _own(scene)
+    material = scene.material if scene.material.is_natural else _own(scene)
     names = (f"{name} {number}" if number > 1 else name for number in itertools.count(1))
     name = next(it for it in names if it not in layer_names(material))
+    if material.is_natural:
+        scene.material = replace(material, extra_layers=[*material.extra_layers, Layer(name, **look)])
+        return name
     layer = Layer(name, **look, slope=NOWHERE if material.kind == "rules" else None)
     weights = [*_maps(material), np.zeros((1, 1), np.uint8)] if material.kind == "splat" else ()
     scene.material = replace(material, layers=[*material.layers, layer], weights=weights)
@@ -104,19 +129,16 @@ def move_layer(scene: Scene, index: int, step: int) -> None:
 
 
 def remove_layer(scene: Scene, index: int) -> None:
-    if len((material := _own(scene)).layers) > 1:
+    if scene.material.is_natural and index in (extras := own_layers(scene.material)):
+        material = replace(scene.material, extra_layers=[it for at, it in extras.items() if at != index])
+        scene.material = _painted_only(material, layer_names(material))
+    elif len((material := _own(scene)).layers) > 1:
         scene.material = _in_order(material, [i for i in range(len(material.layers)) if i != index])
 
 
 def retexture(scene: Scene, index: int, albedo: Any = None, color: Any = None) -> None:
     """The old image's relief goes with it."""
-    material = scene.material if scene.material.layers else _own(scene)
-    changes = {"albedo": albedo, "color": color, "normal": None, "height_map": None}
-    layers = [
-        replace(layer, name=name, **changes) if i == index else layer
-        for i, (layer, name) in enumerate(zip(material.layers, layer_names(material), strict=True))
-    ]
-    scene.material = replace(material, layers=layers)
+    change_layer(scene, index, albedo=albedo, color=color, normal=None, height_map=None)
 
 
 def without(keep: Kept, scene: Scene, hidden: Collection[str]) -> Material:
@@ -124,7 +146,9 @@ def without(keep: Kept, scene: Scene, hidden: Collection[str]) -> Material:
     material = scene.material
     if not (hidden := frozenset(hidden) & {*layer_names(material)}):
         return material
-    bare = keep(_hiding, fields.unpainted(material), field_of(scene.terrain).relief, hidden)
+    bare = material
+    if not (material.is_natural and hidden <= {*layer_names(material)[_first_own(material) :]}):
+        bare = keep(_hiding, fields.unpainted(material), field_of(scene.terrain).relief, hidden)
     shown = _painted_only(material, {*layer_names(bare)} - hidden)
     return fields.altered(bare, paint=shown.paint, paint_layers=shown.paint_layers)
 

@@ -16,7 +16,7 @@ struct Chain {
 /// The interpolant is the coverage so far over the coverage with this layer, taken after filtering.
 /// For three layers that gives c1 / (1 - c3), and then 1 - c3.
 fn link(chain: Chain, image: texture_2d<f32>, layer: u32, point: SurfacePoint, coverage: Coverage) -> Chain {
-    let color = sample_layer(image, layer_footprint(point, layers.placement[layer])).rgb;
+    let color = sample_layer(image, layer_footprint(point, layers.placement[layer])).rgb * tint_of(layer);
     let covered = chain.covered + share_of(coverage, layer);
     let interpolant = chain.covered / max(covered, 1e-9);
     return Chain(mix(vec4f(color, layers.specular[layer].x), chain.value, interpolant), covered);

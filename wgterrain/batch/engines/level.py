@@ -210,11 +210,11 @@ def _read_back(
         **written.height_keys,
     )
     if baker.layers:
+        own = material.layers or material.extra_layers
+        looks = [*map(_built_in, baker.layers[: len(baker.layers) - len(own)]), *own]
         layers = [
             replace(layer, name=name, slope=None, elevation=None)
-            for layer, name in zip(
-                material.layers or map(_built_in, baker.layers), baker.layers, strict=False
-            )
+            for layer, name in zip(looks, baker.layers, strict=True)
         ]
         material = Material(
             "splat", layers, [folder / name for name in written.weights], material.blend, material.parallax

@@ -29,6 +29,7 @@ def upload_material(
         return DrapedMaterial(gpu, capabilities, covering, field, lightmaps, pool_bytes)
     is_full = capabilities.tier == "full"
     kind: type[LayeredMaterial] = ArrayMaterial if is_full else ChainMaterial
-    if covering.coverage is None and not (is_full and (covering.height_blend or covering.parallax)):
+    needs_textures = covering.extras or (is_full and (covering.height_blend or covering.parallax))
+    if covering.coverage is None and not needs_textures:
         kind = BuiltInMaterial
     return kind(gpu, capabilities, covering, field, lightmaps, pool_bytes, land)

@@ -46,9 +46,11 @@ class LayeredMaterial(GpuMaterial):
         maps: Texture | None = None
         for mean, layer in zip(self._uniform["means"], layers, strict=False):
             step = 1 if coverage is None else len(layer.albedo) // 64 | 1  # a rough one will do for plants
-            mean[:3] = to_linear(layer.albedo[::step, ::step, :3]).mean((0, 1))
+            mean[:3] = to_linear(layer.albedo[::step, ::step, :3]).mean((0, 1)).clip(1e-6)
         if coverage is None:
-            if "water" in self.names:
+            count = len(layers) - covering.extras
+            self._uniform["means"][count : len(layers), 3] = 1
+            if "water" in self.names[:count]:
                 self.water_label = self.names.index("water") + 1
         elif isinstance(coverage, CoverageTable):
             self._uniform["elevation_m"] = coverage.elevation_m

@@ -44,6 +44,7 @@ class LayeredCovering:
     coverage: Pixels | CoverageTable | None  # None for the built-in rules
     height_blend: bool
     parallax: bool
+    extras: int = 0  # the last layers, which the built-in rules neither place nor colour
 
 
 @dataclass(frozen=True, eq=False)

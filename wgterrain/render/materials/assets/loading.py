@@ -32,7 +32,7 @@ def load_covering(material: Material, terrain: Terrain) -> Covering:
         return TiledCovering(*read_stacks(material.map))
     if material.kind == "tiles":
         return load_tiles(material)
-    layers = material.layers or _built_in_layers(material)
+    layers = material.layers or [*_built_in_layers(material), *material.extra_layers]
     relief = material.relief or field_of(terrain).relief
     coverage: Pixels | CoverageTable | None = None
     if material.kind == "splat":
@@ -48,12 +48,17 @@ def load_covering(material: Material, terrain: Terrain) -> Covering:
         coverage,
         height_blend=material.blend == "height",
         parallax=material.parallax,
+        extras=len(material.extra_layers),
     )
 
 
 def _built_in_layers(material: Material) -> list[Layer]:
     names = BUILT_IN_LAYERS + COVER_LAYERS * (material.is_natural and material.cover is not None)
-    if material.is_natural and material.blend == "linear" and not material.parallax:
+    if (
+        material.is_natural
+        and material.blend == "linear"
+        and not (material.parallax or material.extra_layers)
+    ):
         return [Layer(name, color="white") for name in names]  # the land has their colours and their grain
     textures = (name if name in BUILT_IN_LAYERS else "dirt" if name == "built" else "grass" for name in names)
     return [
