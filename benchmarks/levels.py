@@ -20,17 +20,20 @@ from wgterrain.viewer.canvas import CanvasWindow
 from wgterrain.viewer.picking import ground_under
 
 SIZE = (1280, 720)
+RUN = 8  # frames that are timed together, since the window relights a stroke once in so many
 
 
 def compare(name, frame, rounds):
-    def timed(*arguments):
+    def timed(run, is_edited):
         start = time.process_time()
-        frame(*arguments)
-        return time.process_time() - start
+        for turn in run:
+            frame(turn, is_edited)
+        return (time.process_time() - start) / RUN
 
     for turn in range(2):  # the first of each makes its maps and its shaders
         frame(turn, True)
-    pairs = [[timed(turn, is_edited) for is_edited in (False, True)] for turn in range(2, 2 + rounds)]
+    turns = np.arange(2, 2 + rounds * RUN).reshape(rounds, RUN)
+    pairs = [[timed(run, is_edited) for is_edited in (False, True)] for run in turns]
     plain, added = np.median(pairs, 0)[0], np.median(np.diff(pairs))
     print(f"  {name:8} frame {1e3 * plain:.0f} ms, edit {1e3 * added:.1f} ms: {added / plain:.2f} frames")
 
@@ -45,6 +48,7 @@ def strokes(options):
         print(f"strokes: 64 samples wide, on {options.samples} x {options.samples}")
 
         def frame(turn, is_edited):
+            app.painter.frames = turn - 1  # each run ends with its own relighting
             if is_edited:
                 sculptor.dab(x + turn * sculptor.radius_m / 4, y, 0.06)
             app._draw(quality, time.monotonic())
@@ -79,7 +83,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("parts", nargs="*", default=parts)
     parser.add_argument("--samples", type=int, default=4097)
-    parser.add_argument("--rounds", type=int, default=9)
+    parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--tools", nargs="+", default=["raise", "smooth", "erode", "paint", "hole", "plant"])
     options = parser.parse_args()
     for name in options.parts:

@@ -67,7 +67,8 @@ def state(scene):
     maps = [
         np.asarray(it).tobytes() for it in (*scene.material.paint, *(k.density for k in scene.vegetation))
     ]
-    return holes.tobytes(), maps, scene.props, scene.sun, scene.material.layers, scene.terrain.exaggeration
+    layers = scene.material.layers, scene.material.extra_layers
+    return holes.tobytes(), maps, scene.props, scene.sun, layers, scene.terrain.exaggeration
 
 
 def test_every_kind_of_change_is_unsaved_and_can_be_undone_and_redone(path):

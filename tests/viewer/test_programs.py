@@ -15,6 +15,7 @@ from rendercanvas.offscreen import RenderCanvas
 
 import wgterrain as wt
 from wgterrain.formats.cache_folder import autosave_folder
+from wgterrain.viewer.pacing import STILL, Quality
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 SIZE = (96, 64)
@@ -108,3 +109,14 @@ def test_the_qt_application_draws_follows_its_slider_and_hears_keys():
     command, env = [sys.executable, "-c", _IN_QT, EXAMPLES / "qt_app.py"], {"QT_QPA_PLATFORM": "offscreen"}
     result = subprocess.run(command, env=os.environ | env, capture_output=True, text=True, timeout=120)
     assert result.returncode == 0 and "Traceback" not in result.stderr, result.stderr
+
+
+def test_the_shadows_that_moving_frames_put_off_are_in_the_still_one(scene):
+    canvas = RenderCanvas(size=SIZE)
+    with wt.Viewer(scene, canvas) as viewer:
+        canvas.draw()
+        for step in range(3):
+            scene.terrain.edit(30, 20 + 3 * step, np.full((4, 4), 140))
+            viewer._app._draw(Quality(), 0)
+        viewer._app._draw(STILL, 0)
+        assert np.abs(canvas.draw()[..., :3] - draw(scene, size=SIZE).scene.astype(int)).max() <= 1

@@ -40,3 +40,11 @@ class TrackedMap(Tracked):
 def bounding(rects: list[Rect]) -> Rect:
     x0, y0, x1, y1 = zip(*rects, strict=True)
     return Rect(min(x0), min(y0), max(x1), max(y1))
+
+
+def gathered(rects: list[Rect]) -> list[Rect]:
+    """Each run of rectangles that meet, such as a stroke's, as one."""
+    runs: list[Rect] = []
+    for rect in rects:
+        runs.append(bounding([runs.pop(), rect]) if runs and runs[-1].meets(rect) else rect)
+    return runs

@@ -61,6 +61,7 @@ class Driver:
         """Without `wait`, a frame draws coarser ground while its pages are loading."""
         self.gpu, self.scene, self.settings, self._wait = Gpu(adapter), scene, settings, wait
         self.commands: Callable[[wgpu.GPUDevice], Commands] = Commands
+        self.is_hurried = False  # the light of an edit may then wait for a later frame
         self._eye = Eye(self.gpu.uniform(VIEW.size))
         self._keep, self._is_sound = Kept(), True
         self._pool_size = FIRST_POOL
@@ -190,7 +191,7 @@ class Driver:
         self._is_sound = True
 
     def _update(self) -> None:
-        self.parts = bring_up_to_date(self.gpu, self._keep, self.scene, self.settings)
+        self.parts = bring_up_to_date(self.gpu, self._keep, self.scene, self.settings, self.is_hurried)
 
     def _facing(self, view: View, lod: View, part: View) -> tuple[View, View, View]:
         """Sets the projection that programs are made for. A mesh that is frozen for another is let go."""

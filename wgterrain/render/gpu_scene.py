@@ -99,7 +99,7 @@ class GpuScene(NamedTuple):
         )
 
 
-def bring_up_to_date(gpu: Gpu, keep: Kept, scene: Scene, settings: Settings) -> GpuScene:
+def bring_up_to_date(gpu: Gpu, keep: Kept, scene: Scene, settings: Settings, is_hurried: bool) -> GpuScene:
     """A part that is refused leaves the kept ones sound."""
     field, pool_bytes = field_of(scene.terrain), settings.pool_bytes
     capabilities = keep(gpu.at_tier, settings.tier)
@@ -128,7 +128,7 @@ def bring_up_to_date(gpu: Gpu, keep: Kept, scene: Scene, settings: Settings) -> 
         overlays = keep(layers.watched_overlays, keep(layers.Library, gpu, field), scene.overlays).current()
         overlays.contours = scene.contours
     sky.update(scene)
-    store.update(sun_of(scene), holes)
+    store.update(sun_of(scene), holes, is_hurried)
     return GpuScene(
         covering,
         store,

@@ -18,6 +18,8 @@ from wgterrain.viewer.pacing import Quality
 if TYPE_CHECKING:
     from wgterrain.render.figure.annotations import Sprite
 
+_RELIGHT_EVERY = 8  # moving frames
+
 
 class Painter:
     """A frame is `begin` and then `finish`. The CPU is free in between."""
@@ -59,6 +61,7 @@ class Painter:
                 max_error=settings.max_error if quality.coarseness == 1 else None,
             )
         driver.scene, driver.settings = editor.drawn_scene, settings
+        driver.is_hurried = not quality.is_still and self.frames % _RELIGHT_EVERY > 0
         driver.commands = timer_for(driver.gpu) if self.times_passes else Commands
         self._drawn = driver.draw(view, lod, read=("scene",) if editor.wants_screenshot else ()), lod
         self.sprites = driver.sprites(View.of(editor.navigator.camera, editor.size))

@@ -41,13 +41,26 @@ class OverviewMaps:
         textures.write(gpu, self._coarse.region_heights, heights, (texels.x0, texels.y0, 0))
         maps.encode_relief(gpu, commands, self._coarse, self.relief, texels.grown(maps.RELIEF_REACH))
 
+    def _builder(self, ground: Ground, holes: Holes, sun: Sun) -> tuple[maps.MapBuilder, maps.Sweep]:
+        overview = self._overview
+        cell_m = [cell * (1 << overview.layout.level) for cell in overview.field.cell_size]
+        builder = maps.MapBuilder(overview.gpu, overview.region, self._swept, ground, holes, sun)
+        return builder, maps.Sweep.of(sun, cell_m)
+
+    def encode_slopes(
+        self, commands: Commands, ground: Ground, holes: Holes, sun: Sun, changed: list[Rect]
+    ) -> None:
+        """With the shadows and the relief as they were."""
+        if changed:
+            builder, sweep = self._builder(ground, holes, sun)
+            builder.encode_maps(commands, sweep, (self.slopes, self.light), [it.grown(2) for it in changed])
+
     def encode_light(
         self, commands: Commands, ground: Ground, holes: Holes, sun: Sun, changed: Rect
     ) -> list[Rect]:
         """Follows `encode_relief`. Returns what it rebuilt."""
-        overview, field, layout = self._overview, self._overview.field, self._overview.layout
-        builder = maps.MapBuilder(overview.gpu, overview.region, self._swept, ground, holes, sun)
-        sweep = maps.Sweep.of(sun, [cell * (1 << layout.level) for cell in field.cell_size])
+        field, layout = self._overview.field, self._overview.layout
+        builder, sweep = self._builder(ground, holes, sun)
         builder.encode_shadows(commands, sweep, changed)
         rects = [changed.grown(((maps.RELIEF_REACH + 3) << layout.relief_level >> layout.level) + 1)]
         low, high = field.drawn_range

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from wgterrain.gpu.commands import Commands
 from wgterrain.gpu.device import Gpu, Texture
 from wgterrain.heightfield import queries
+from wgterrain.heightfield.changes import gathered
 from wgterrain.heightfield.field import HeightField
 from wgterrain.heightfield.pyramid import level_rect, overlap
 from wgterrain.heightfield.store import Rect
@@ -42,6 +43,7 @@ class GroundStore(ABC):
         self._keep = Kept()
         self._lit_for: object = None
         self._exaggeration: float | None = None
+        self._unlit: list[Rect] = []  # edits that have new slopes under their old light
 
     @property
     @abstractmethod
@@ -90,11 +92,15 @@ class GroundStore(ABC):
     def _is_over(self, eye: Vector, state: object) -> bool:
         return bool(eye[2] - _CLEARANCE_M > queries.height_at(self.field, *eye[:2]))
 
-    def update(self, sun: Sun, holes: Holes) -> None:
-        """Nothing is done unless something has changed."""
+    def update(self, sun: Sun, holes: Holes, is_hurried: bool = False) -> None:
+        """Nothing is done unless something has changed.
+
+        Shadows and the sky's light reach far past an edit, so a hurried frame leaves them to a later one.
+        """
         field, layout, lit_for = self.field, self.layout, (sun, holes)
         cuts = self._follow_opacity()
-        if not cuts and (lit_for, field.exaggeration, field.revision) == (
+        is_owed = bool(self._unlit) and not is_hurried
+        if not (cuts or is_owed) and (lit_for, field.exaggeration, field.revision) == (
             self._lit_for,
             self._exaggeration,
             self._revision,
@@ -110,6 +116,11 @@ class GroundStore(ABC):
                 self._maps, self._exaggeration = OverviewMaps(self._overview, self.has_voids), None
                 self.ground, self.unpaged = self._bind(self._maps)
             is_rescaled = field.exaggeration != self._exaggeration
+            if is_hurried and not (is_rescaled or self.page_sources) and lit_for == self._lit_for:
+                self._maps.encode_slopes(commands, self.ground, holes, sun, reshaped)
+                self._unlit, reshaped, cuts = gathered(self._unlit + reshaped + cuts), [], []
+            elif self._unlit:
+                self._unlit, reshaped = [], gathered(self._unlit + reshaped)
             for rect in [layout.overview] if is_rescaled else reshaped:
                 self._maps.encode_relief(commands, rect)
             relit = [layout.overview] if is_rescaled or lit_for != self._lit_for else reshaped + cuts
