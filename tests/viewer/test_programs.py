@@ -112,6 +112,10 @@ def test_the_qt_application_draws_follows_its_slider_and_hears_keys():
 
 
 def test_the_shadows_that_moving_frames_put_off_are_in_the_still_one(scene):
+    scene.material, scene.vegetation = (
+        wt.Material(),
+        [wt.Vegetation(mesh="builtin:bush", layer="grass", per_m2=0.01)],
+    )
     canvas = RenderCanvas(size=SIZE)
     with wt.Viewer(scene, canvas) as viewer:
         canvas.draw()

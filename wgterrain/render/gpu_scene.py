@@ -105,7 +105,7 @@ def bring_up_to_date(gpu: Gpu, keep: Kept, scene: Scene, settings: Settings, is_
     capabilities = keep(gpu.at_tier, settings.tier)
     covering = keep(_covering, keep(unpainted, scene.material), scene.terrain).current()
     store = keep(open_store, gpu, field, field.detail, pool_bytes)
-    land = land_of(gpu, keep, scene)
+    land = land_of(gpu, keep, scene, is_hurried)
     material = keep(upload_material, gpu, capabilities, covering, field, store.lightmaps, pool_bytes, land)
     material.update(scene.material)
     sky, holes = keep(GpuSky, gpu), Holes.of(store.opacity_map, material.hole_tiles)
@@ -121,6 +121,7 @@ def bring_up_to_date(gpu: Gpu, keep: Kept, scene: Scene, settings: Settings, is_
         cutouts = keep(vegetation.watched, library, field, *listed, *names, land).current()
         cutouts.follow(scene.vegetation, scene.props)
         cutouts.update(scene.water, material.revision, material.strokes)
+        cutouts.canopy.is_hurried = is_hurried
     overlays = None
     if scene.overlays or scene.contours:
         from wgterrain.render.overlays import layers

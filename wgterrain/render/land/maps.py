@@ -7,6 +7,7 @@ import numpy as np
 from wgterrain.gpu import textures
 from wgterrain.gpu.device import Gpu, Texture
 from wgterrain.gpu.structs import Struct
+from wgterrain.heightfield.changes import gathered
 from wgterrain.heightfield.field import HeightField
 from wgterrain.heightfield.pyramid import level_rect, overlap
 from wgterrain.heightfield.store import Rect
@@ -77,13 +78,15 @@ class LandMaps:
     def record(self, biome: Biome, grain_images: Texture, cover_maps: Texture | None) -> Land:
         return Land(biome.name, self._uniform, self._map, grain_images, cover_maps is not None, cover_maps)
 
+    def follow_edits(self) -> None:
+        changes = self._field.changes_since(self._revision)
+        for x0, y0, x1, y1 in ([side >> self._level for side in rect] for rect in gathered(changes)):
+            self._rebuild(overlap(Rect(x0, y0, x1 + 1, y1 + 1).grown(drainage.REACH), self._whole))
+        self._revision += len(changes)
+
     def update(
         self, biome: Biome, relief: tuple[float, float], water: Water | None, canopy: bool, planted: bool
     ) -> None:
-        changes = self._field.changes_since(self._revision)
-        for x0, y0, x1, y1 in ([side >> self._level for side in rect] for rect in changes):
-            self._rebuild(overlap(Rect(x0, y0, x1 + 1, y1 + 1).grown(drainage.REACH), self._whole))
-        self._revision += len(changes)
         if self._written != (wanted := (biome, relief, water, canopy, planted)):
             self._gpu.write(self._uniform, self._packed(*wanted))
             self._written = wanted

@@ -16,7 +16,7 @@ from wgterrain.scene.scene import Scene
 from wgterrain.scene.terrain import field_of
 
 
-def land_of(gpu: Gpu, keep: Kept, scene: Scene) -> Land | None:
+def land_of(gpu: Gpu, keep: Kept, scene: Scene, is_hurried: bool) -> Land | None:
     """None for a scene with neither the built-in rules nor native plants, which pays nothing for it."""
     field, material = field_of(scene.terrain), scene.material
     has_natives = any(map(is_native, scene.vegetation))
@@ -30,6 +30,8 @@ def land_of(gpu: Gpu, keep: Kept, scene: Scene) -> Land | None:
     # Nothing says that made-up ground has woods, and its author may plant their own.
     canopy = has_natives or has_cover or not biome.is_generic
     water = None if scene.water and scene.water.sea == "backdrop" else scene.water  # which changes no array
+    if not is_hurried:
+        maps.follow_edits()
     maps.update(biome, material.relief or field.relief, water, canopy, has_natives)
     return maps.record(biome, keep(upload_grain, gpu, biome.name, has_cover), cover)
 

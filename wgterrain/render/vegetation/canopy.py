@@ -22,6 +22,7 @@ class Canopy:
     def __init__(self, gpu: Gpu, field: HeightField, trees: Sequence[Species]) -> None:
         self._gpu, self._field, self.trees = gpu, field, trees
         self._seen = [0] * (2 + len(trees))  # revisions
+        self.is_hurried = False  # edits then wait, as the light and the lie of the land do
         most = 512 if all(tree.is_painted for tree in trees) else 2048
         size = np.clip(np.divide(field.extent_m, _TEXEL_M), 64, most) if trees else (1, 1)
         self.map = textures.create(gpu, tuple(size), _FORMAT, textures.TARGET)
@@ -30,7 +31,8 @@ class Canopy:
         """The texels that edits, paint and planting have reached since this was last asked."""
         field, masks = self._field, [species.density.mask for species in self.trees]
         (edits, painted, *sown), (rows, _) = self._seen, field.shape
-        self._seen = [field.revision, len(strokes), *(mask.revision for mask in masks)]
+        reshaped = [] if self.is_hurried else field.changes_since(edits)
+        self._seen = [edits + len(reshaped), len(strokes), *(mask.revision for mask in masks)]
         changes = [
             (rect, mask.texels.shape)
             for mask, seen in zip(masks, sown, strict=True)
@@ -38,11 +40,9 @@ class Canopy:
         ]
         if any(species.layer >= 0 or species.is_painted for species in self.trees):
             changes += [(rect, field.shape) for rect in strokes[painted:]]
-            if edits != field.revision:  # rules look at the lie of the land far round a place
+            if reshaped:  # rules look at the lie of the land far round a place
                 changes.append((Rect(0, 0, 1, 1), (1, 1)))
-        changes += [
-            (Rect(x0, rows - y1, x1, rows - y0), field.shape) for x0, y0, x1, y1 in field.changes_since(edits)
-        ]
+        changes += [(Rect(x0, rows - y1, x1, rows - y0), field.shape) for x0, y0, x1, y1 in reshaped]
         if not (changes and self.trees):
             return None
         size = np.tile(self.map.size[:2], 2)
