@@ -6,6 +6,7 @@ from wgterrain.apps.options import DeviceOptions, SunOptions, TerrainOptions
 from wgterrain.apps.parsing import Command
 from wgterrain.errors import DeviceError, InputError
 from wgterrain.scene.biome import biome_of, describe_biome
+from wgterrain.scene.material import layer_names
 from wgterrain.scene.scene import Scene, sun_of
 from wgterrain.scene.terrain import describe
 
@@ -28,6 +29,7 @@ def info(device: DeviceOptions, sun: SunOptions, terrain: TerrainOptions) -> Non
 def _parts(scene: Scene) -> dict[str, str]:
     material, sun, terrain = scene.material, sun_of(scene), scene.terrain
     names = [layer.name or f"layer {number}" for number, layer in enumerate(material.layers, 1)]
+    names = layer_names(material) if material.extra_layers else names
     layers = f": {', '.join(names) or 'the built-in layers'}" if material.kind in ("rules", "splat") else ""
     lines = {
         "exaggeration": terrain.exaggeration != 1 and f"{terrain.exaggeration:g}",

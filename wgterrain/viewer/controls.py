@@ -212,7 +212,8 @@ class Controls:
         """Carries out the drag. Wind and waves run while the camera moves, which is drawn anyway."""
         editor = self._editor
         self._follow_drag(self._seconds)
-        if animates or editor.animates or editor.navigator.camera is not self._camera:
+        is_moved = editor.navigator.camera is not self._camera and not editor.navigator.is_held
+        if animates or editor.animates or is_moved:
             editor.time_s += self._seconds
         self._camera = editor.navigator.camera
 

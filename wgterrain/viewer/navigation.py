@@ -68,6 +68,10 @@ class Navigator:
         self._eye = np.array([*spot, self._floor(spot)])
 
     @property
+    def is_held(self) -> bool:
+        return self.camera is self._held
+
+    @property
     def is_gliding(self) -> bool:
         return self._zoom_left != 0
 
@@ -93,7 +97,7 @@ class Navigator:
 
     def settle(self) -> None:
         """Follows ground that has changed."""
-        is_free = not self._width_m and self.camera is not self._held
+        is_free = not self._width_m and not self.is_held
         if is_free and not np.array_equal(self._allowed(self._eye), self._eye):
             self._place(self._eye)
 
