@@ -45,6 +45,9 @@ def test_paint_lies_over_the_rest_with_its_opacity_and_can_be_wiped_off(kind, ti
 def test_strokes_give_a_fresh_renderer_s_frame_and_so_does_the_saved_scene(backend, tmp_path):
     woods = wt.Vegetation(mesh="builtin:bush", density=np.zeros((2, 2)), layer="grass", per_m2=0.02, height=4)
     scene = wt.Scene(wt.Terrain(hills((70, 140), 1, 6)), vegetation=[woods])
+    if backend != BACKENDS[0]:  # the built-in ground takes long to compile
+        layers = [wt.Layer("grass", color="green"), wt.Layer("snow", color="white", slope=(80, 90))]
+        scene.material = wt.Material(layers=layers)
     scene.props = [wt.Prop("builtin:rock", (x, 30), scale=4) for x in (20, 40, 60)]
     with wt.Renderer(scene, SIZE, backend=backend) as renderer:
         for step in range(2):

@@ -55,7 +55,7 @@ def test_the_vehicle_keeps_to_the_ground_and_its_driving_is_nothing_to_save(open
 
 
 def test_the_notebook_s_cell_sends_pictures_and_orbits():
-    pytest.importorskip("anywidget")
+    pytest.importorskip("anywidget"), pytest.importorskip("simplejpeg")
     cell = json.loads((EXAMPLES / "notebook.ipynb").read_text())["cells"][1]
 
     async def in_a_kernel():
@@ -73,9 +73,10 @@ def test_the_notebook_s_cell_sends_pictures_and_orbits():
         while viewer.camera is before or not sent:
             await asyncio.sleep(0.02)
         viewer.close()
+        await asyncio.sleep(0.3)  # for the picture that is on its way
         return before, viewer.camera
 
-    before, after = asyncio.run(asyncio.wait_for(in_a_kernel(), 120))
+    before, after = asyncio.run(asyncio.wait_for(in_a_kernel(), 60))
     assert (
         after.eye[2] == pytest.approx(before.eye[2])
         and np.linalg.norm(np.subtract(after.eye, before.eye)) > 50
@@ -112,10 +113,8 @@ def test_the_qt_application_draws_follows_its_slider_and_hears_keys():
 
 
 def test_the_shadows_that_moving_frames_put_off_are_in_the_still_one(scene):
-    scene.material, scene.vegetation = (
-        wt.Material(),
-        [wt.Vegetation(mesh="builtin:bush", layer="grass", per_m2=0.01)],
-    )
+    scene.material = wt.Material()
+    scene.vegetation = [wt.Vegetation(mesh="builtin:bush", layer="grass", per_m2=0.01)]
     canvas = RenderCanvas(size=SIZE)
     with wt.Viewer(scene, canvas) as viewer:
         canvas.draw()

@@ -21,13 +21,13 @@ from wgterrain.scene.terrain import field_of
 
 NOWHERE = (89.9, 90.0)  # the slopes of a layer that lies only where it is painted
 # Plants a square metre and height, for the built-in meshes and then the cards.
-PLANTS: dict[str, tuple[float, ...]] = {
+PLANTS = {
     "fir": (0.015, 20),
     "broadleaf": (0.008, 15),
     "bush": (0.04, 1.8),
     "rock": (0.01, 0.8),
 }
-PLANTS |= {"grass": (10, 0.5), "flowers": (2, 0.6), "native": ()}
+PLANTS |= {"grass": (10, 0.5), "flowers": (2, 0.6)}
 _CARDS = ("grass", "flowers")
 
 
@@ -167,7 +167,7 @@ def add_plants(scene: Scene, source: str | Path, is_card: bool = False) -> int:
     """A built-in kind or a file's, with none planted yet. Returns its index."""
     keys: dict[str, Any] = {"per_m2": 2.0 if is_card else 0.01}
     if isinstance(source, str):
-        keys, is_card = dict(zip(("per_m2", "height"), PLANTS[source], strict=False)), source in _CARDS
+        keys, is_card = dict(zip(("per_m2", "height"), PLANTS[source], strict=True)), source in _CARDS
         source = fields.BUILT_IN + source
     keys["texture" if is_card else "mesh"] = source
     scene.vegetation = (*scene.vegetation, Vegetation(density=np.zeros((1, 1), np.uint8), **keys))
