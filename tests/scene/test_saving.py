@@ -173,7 +173,7 @@ class Builder:
         camera = wt.Camera((-9, -12, z + 14), (4, 4, z), 40, (0.1, 0, 1))
         scene.camera = self.pick(None, camera, replace(camera, shift=(0.1, 0), pixel_aspect=1.1))
         if self.pick(True, False, False):
-            line = {"type": "LineString", "coordinates": self.rng.uniform(0, 6, (3, 2))}
+            line = {"type": "LineString", "coordinates": self.rng.uniform(0, 6, (3, 2)) * [[0.1], [1], [1]]}
             track = wt.Overlay(line, (1, 2, 3), name=self.pick(*NAMES), crs="world")
             scene.overlays = wt.Overlay(self.image(1, 3, 4), opacity=0.5), track
             scene.contours, scene.figure = wt.Contours(self.maybe(2)), wt.Figure(self.pick(*NAMES))
