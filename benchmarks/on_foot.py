@@ -46,7 +46,7 @@ def measure(folder, view, size, rounds):
             scene.terrain.detail, scene.sun = detail, NOON
             scene.vegetation = [wt.Vegetation(mesh="builtin:native")] * has_plants
             renderer = stack.enter_context(wt.Renderer(scene, size))
-            shots.append((renderer, standing(scene.terrain, how == "cliff")))
+            shots.append((renderer, standing(scene.terrain, how == "cliff", place)))
         times = [[seconds_of(*shot) for shot in shots] for _ in range(1 + rounds)]
     return [min(column) for column in zip(*times[1:], strict=True)]
 
