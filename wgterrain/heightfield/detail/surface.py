@@ -16,7 +16,7 @@ from wgterrain.heightfield.store import Heights, Rect
 
 Array = NDArray[Any]
 _THREE_BANDS_M = 48.0  # cells wider than this take a third band to reach a hand's breadth
-_DEEPENING_M = 20.0  # gullies deepen in step with cells up to this wide, and then by the square root
+_DEEPENING_M = 16.0  # gullies deepen in step with cells up to this wide, and then by the square root
 _FINEST_GAIN = 0.6  # of that band's lumps
 _POINTS_AT_ONCE = 1 << 13
 
@@ -43,8 +43,8 @@ class Scales(NamedTuple):
 
 def strengths(slope: Array) -> tuple[Array, Array]:
     """Of the gullies and of the lumps. Both only grow with the slope, and level ground has none."""
-    gullies = 0.06 * np.minimum(slope, 0.5) + 0.22 * np.clip(slope - 0.7, 0, 0.9)
-    return gullies, 0.05 * np.minimum(60 * slope, 1) + 0.08 * np.clip(slope - 0.6, 0, 1)
+    gullies = 0.045 * np.minimum(slope, 0.5) + 0.22 * np.clip(slope - 0.7, 0, 0.9)
+    return gullies, 0.05 * np.minimum(60 * slope, 1) + 0.04 * np.clip(slope - 0.6, 0, 1)
 
 
 def sample_slopes(heights: Heights, cell_size: tuple[float, float]) -> NDArray[np.float16]:

@@ -14,7 +14,7 @@ from wgterrain.render.vegetation.plants import Species
 from wgterrain.scene import fields
 from wgterrain.scene.cutouts import NATIVE, Vegetation
 
-_SHADOW_PX = {"woods": 52, "grass": 60}  # smaller plants cast none
+_SHADOW_PX = {"woods": 52, "grass": 80}  # smaller plants cast none
 
 
 def natives_of(

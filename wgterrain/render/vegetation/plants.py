@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import cached_property, partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,62 +12,24 @@ from wgterrain.errors import InputError
 from wgterrain.formats.images.pixels import read_mask
 from wgterrain.formats.images.srgb import to_linear
 from wgterrain.gpu.commands import Dispatch, Program
-from wgterrain.gpu.device import Buffer, Record, Texture
-from wgterrain.gpu.structs import Struct
+from wgterrain.gpu.device import Record
 from wgterrain.heightfield.changes import TrackedMap
 from wgterrain.heightfield.field import HeightField
 from wgterrain.limits import MAX_INSTANCES, MAX_PLANT_OVERLAP
-from wgterrain.render.bindings import Land
 from wgterrain.render.masks import GpuMask
 from wgterrain.render.settings import Settings
 from wgterrain.render.vegetation import lattices
 from wgterrain.render.vegetation.cascades import REACHES_M
 from wgterrain.render.vegetation.impostors import ROWS_PX, Impostor
 from wgterrain.render.vegetation.instance_batch import MOST_COPIES, InstanceBatch, Lists, Sight, Surroundings
-from wgterrain.render.vegetation.lattices import LATTICES, PLOT, WORKGROUP
+from wgterrain.render.vegetation.lattices import PLOT, WORKGROUP
 from wgterrain.render.vegetation.library import ModelLibrary
-from wgterrain.render.vegetation.models import Finish
 from wgterrain.render.vegetation.prism import ground_box
+from wgterrain.render.vegetation.records import SPECIES, Card, Habitat, Scattering
 from wgterrain.render.view import View
 from wgterrain.scene import fields
 from wgterrain.scene.colormaps import rgb
 from wgterrain.scene.cutouts import Vegetation, source_of
-
-_SPECIES = Struct(
-    "Species",
-    plot_ends="array<vec4u, 3>",  # the plots of each lattice follow those of the one before
-    spans=f"array<vec4i, {LATTICES}>",  # the cell nearest the eye; plots a row; the first plot
-    eye_cells=f"array<vec4i, {LATTICES}>",  # and the first number; a column's bits, plus 256 times a row's
-    eye_rests=f"array<vec4f, {LATTICES}>",  # metres from that cell's corner to the eye; the cell's side
-    row_steps="vec4i",  # along a row, and from row to row
-    crown="vec4f",  # what the canopy map gains at density 1
-    hues="vec3f",  # how red, green and blue vary from plant to plant
-    seed="u32",
-    tint="vec3f",
-    label="u32",
-    layer="i32",  # -1 for none
-    follows_tint="f32",
-    scale="f32",
-    dense_m="f32",
-    distance_m="f32",
-    water_level_m="f32",
-    overshoot="f32",  # of an impostor's quad, past the mesh
-    sway="f32",
-    lean="f32",
-    longest_m="f32",  # that a plant reaches from its foot, or that its capsule is long
-    ground_from_eye_m="vec2f",  # the lowest and highest within reach
-    most_growth="vec2f",  # in width and in height, of the plants that outlast their neighbours
-    slopes="vec2f",  # the least and the most, as tangents
-    elevation_m="vec2f",
-    mesh_error="f32",  # a metre away
-    speck_m="f32",  # from here on, a tuft is too small to show its blades
-    sward="f32",  # the tufts' upright area on each square metre, at density 1
-    # Of a native kind: see natives.py.
-    niches="array<vec4f, 2>",
-    colors="vec4f",
-    variety="f32",
-    sinks="f32",  # the share of its radius by which it is in the ground on a slope of 1
-)
 
 _NO_SURVIVORS = np.array([0, 1, 1, 0], np.uint32).tobytes()
 USUAL_FOCAL_PX = 772.0  # a field of view of 50 degrees over 720 rows
@@ -86,31 +48,6 @@ def detail_px(lod: View, settings: Settings) -> float:
     # In steps, or the plants would shimmer as a window's pacing moves the error.
     coarseness = 2 ** (round(2 * math.log2(max(settings.pixel_error, 1))) / 2)
     return float(max(*lod.focal_px, USUAL_FOCAL_PX / coarseness**3) / max(coarseness / 2, 1) ** 0.5)
-
-
-class Habitat(NamedTuple):
-    species: Buffer
-    density_map: Texture
-    reads_layers: bool = True
-    native: bool = False
-    growing: Land | None = None
-    blends: bool = False
-
-
-class _Card(NamedTuple):
-    shown: Finish
-    upright: bool
-    crossing: bool
-    blends: bool
-
-
-class _Scattering(NamedTuple):
-    habitat: Habitat
-    plot_dispatch: Buffer
-    survivors: Buffer
-    sown: Buffer
-    on_mesh: bool
-    dissolves: bool
 
 
 class Species(InstanceBatch):
@@ -136,7 +73,7 @@ class Species(InstanceBatch):
         self.density = GpuMask(gpu, TrackedMap(density))
         is_sward = self.height_m < _SWARD_M and table.per_m2 * self.height_m**2 > _LEAST_SWARD
         self.blends = is_sward and shape.is_card and not shape.is_built_in
-        self._habitat = Habitat(gpu.uniform(_SPECIES.size), self.density.texture, blends=self.blends)
+        self._habitat = Habitat(gpu.uniform(SPECIES.size), self.density.texture, blends=self.blends)
         self._plots, self._survivors = (gpu.buffer(_NO_SURVIVORS, "STORAGE|INDIRECT") for _ in range(2))
         self.plots, self._dissolves = 0, False
 
@@ -297,7 +234,7 @@ class Species(InstanceBatch):
         return np.minimum(sight.cone.box(reach_m, (low - room_m, high + room_m)) + room_m, near)
 
     def _pack(self, **frame: object) -> bytes:
-        return _SPECIES.pack(label=self.label, water_level_m=self._water_level_m, **self._traits, **frame)
+        return SPECIES.pack(label=self.label, water_level_m=self._water_level_m, **self._traits, **frame)
 
     @cached_property
     def _traits(self) -> dict[str, Any]:
@@ -339,7 +276,7 @@ class Species(InstanceBatch):
     def _scattering(self, around: Surroundings, lists: Lists, dissolves: bool) -> list[Program]:
         world, own = (
             around.world,
-            _Scattering(
+            Scattering(
                 self._habitat, self._plots, self._survivors, self._survivors, around.on_mesh, dissolves
             ),
         )
@@ -352,7 +289,7 @@ class Species(InstanceBatch):
         if self.model.shape.is_card:
             finish, upright = self.model.parts[0].finish, self._is_upright
             return [
-                ("vegetation/cards", _Card(finish, upright, turn, self.blends))
+                ("vegetation/cards", Card(finish, upright, turn, self.blends))
                 for turn in (False, True)[: 1 + upright]
             ]
         return [("vegetation/impostors", self.impostor.baked)]
