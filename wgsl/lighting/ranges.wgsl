@@ -20,6 +20,8 @@ fn over_ranges(sky: vec3f, direction: vec3f, rise: f32) -> vec3f {
 
     let on_floor = direction * ((view.eye_z_m - light.haze_floor_m) / max(-direction.z, 1e-3));
     let outside = abs(in_samples(on_floor) / vec2f(grid.last) - 0.5) - 0.5;
-    let shown = light.ranges * saturate(3.0 * max(outside.x, outside.y)) * saturate(2.4 - 12.0 * down - 5.0 * view.horizon_dip);
+    // From low down they would be too thin to draw, and from high up too large.
+    let fitting = saturate(min(30.0 * view.horizon_dip - 0.3, 2.4 - 12.0 * down - 5.0 * view.horizon_dip));
+    let shown = light.ranges * fitting * saturate(3.0 * max(outside.x, outside.y));
     return mix(sky, light.plain, saturate(down / (down + light.plain_haze) * (1.0 + shown * relief)));
 }

@@ -147,7 +147,7 @@ fn from_above(at: Fullscreen) -> Wet {
 #endif
     let albedo = water_albedo(deep_m) * (1.0 - clear) + 0.3 * foam;
     let body = through(air, albedo * lit) + silted * passed;
-    let sparkle = light.sun * air.kept * (glint(normal, eyeward, ripples.roughness) * sun * wet);
+    let sparkle = light.sun * air.kept * veils.kept * veils.kept * (glint(normal, eyeward, ripples.roughness) * sun * wet);
 #if MAP_LOOK
     let tint = mix(MAP_SHALLOWS, MAP_DEEP, deep_m / (deep_m + 12.0));
     var radiance = through(air, tint * (0.6 + 0.4 * sun));
