@@ -95,6 +95,29 @@ fn corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) group: u3
     return out;
 }
 
+#if UNBLENDED
+struct Unblended {
+    @location(0) color: vec4f,
+#if LOG_DEPTH
+    @builtin(frag_depth) z: f32,
+#endif
+}
+
+/// Gives the G-buffer a tuft's own colour, once the blended one has been lit.
+@fragment
+fn main(at: Corner) -> Unblended {
+    let texel = textureSampleBias(cutout_image, cutout_clamping, at.uv_depth.xy, SHARPER);
+    if texel.a < 0.5 || is_outside(at.uv_depth.xy) {
+        discard;
+    }
+    var out: Unblended;
+    out.color = vec4f(unpack_root_color(pack_root_color(texel.rgb * at.root_tint)), CUTOUT_SPECULAR);
+#if LOG_DEPTH
+    out.z = log_depth(at.uv_depth.z);
+#endif
+    return out;
+}
+#else
 @fragment
 fn main(at: Corner) -> Covered {
     let texel = textureSampleBias(cutout_image, cutout_clamping, at.uv_depth.xy, SHARPER);
@@ -111,26 +134,5 @@ fn main(at: Corner) -> Covered {
 #endif
     return out;
 }
-
-struct Unblended {
-    @location(0) color: vec4f,
-#if LOG_DEPTH
-    @builtin(frag_depth) z: f32,
 #endif
-}
-
-/// Gives the G-buffer a tuft's own colour, once the blended one has been lit.
-@fragment
-fn unblended(at: Corner) -> Unblended {
-    let texel = textureSampleBias(cutout_image, cutout_clamping, at.uv_depth.xy, SHARPER);
-    if texel.a < 0.5 || is_outside(at.uv_depth.xy) {
-        discard;
-    }
-    var out: Unblended;
-    out.color = vec4f(unpack_root_color(pack_root_color(texel.rgb * at.root_tint)), CUTOUT_SPECULAR);
-#if LOG_DEPTH
-    out.z = log_depth(at.uv_depth.z);
-#endif
-    return out;
-}
 #endif

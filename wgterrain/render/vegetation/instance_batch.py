@@ -133,7 +133,7 @@ class InstanceBatch(ABC):
     def _filling(self, around: Surroundings) -> list[Dispatch]:
         """What writes the instances and the lists."""
 
-    def _quads(self) -> list[tuple[str, Record]]:
+    def _quads(self, unblended: bool = False) -> list[tuple[str, Record]]:
         """The shader of each quad that can stand for a copy, and what that shows."""
         return []
 
@@ -191,12 +191,10 @@ class InstanceBatch(ABC):
         return Dispatch(self._gpu.compute("vegetation/draws", lists))
 
     def _redraws(self, world: World, lists: Lists, target: Target, magnified: bool) -> list[Draw]:
-        ((shader, shown),) = self._quads()
+        ((shader, shown),) = self._quads(unblended=True)
         drawing = _Drawing(casting=False, mirrored=False, prop=False, geometry=False, magnified=magnified)
         reads = world.eye, world.ground, world.shadows, lists, shown, drawing
-        program = self._gpu.render(
-            shader, *reads, target=target, vertex="corner", fragment="unblended", depth="greater-equal"
-        )
+        program = self._gpu.render(shader, *reads, target=target, vertex="corner", depth="greater-equal")
         return [Draw(program, indirect=lists.batch_draws, indices=_quad_indices(self._gpu.device))]
 
     def _draws(

@@ -285,11 +285,11 @@ class Species(InstanceBatch):
         program = partial(self._gpu.compute, "vegetation/scatter", *reads)
         return [program(entry=entry) for entry in ("clear", "survey", "sow", "grow")]
 
-    def _quads(self) -> list[tuple[str, Record]]:
+    def _quads(self, unblended: bool = False) -> list[tuple[str, Record]]:
         if self.model.shape.is_card:
             finish, upright = self.model.parts[0].finish, self._is_upright
             return [
-                ("vegetation/cards", Card(finish, upright, turn, self.blends))
+                ("vegetation/cards", Card(finish, upright, turn, self.blends, unblended))
                 for turn in (False, True)[: 1 + upright]
             ]
         return [("vegetation/impostors", self.impostor.baked)]

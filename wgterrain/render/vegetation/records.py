@@ -59,6 +59,7 @@ class Card(NamedTuple):
     upright: bool
     crossing: bool
     blends: bool
+    unblended: bool  # draws the colours alone
 
 
 class Scattering(NamedTuple):
