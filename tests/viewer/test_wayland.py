@@ -67,7 +67,7 @@ def test_the_window_shows_its_picture_on_a_dense_screen_and_takes_keys(on_deskto
             wait_until(lambda: is_within(beside_the_panel, on_desktop.grab((960, 640))), process)
             on_desktop.do("mousemove", 480, 320, "key", "e", "ctrl+s", "Escape")
             assert process.communicate(timeout=120)[1] == "" and process.returncode == 0
-    assert wt.Scene.open("hill-view.toml").camera.eye[2] > scene.camera.eye[2]
+    assert wt.Scene.open("hill.toml").camera.eye[2] > scene.camera.eye[2]
 
 
 def test_a_compositor_with_no_input_devices_is_refused_before_glfw_can_crash(on_desktop):
