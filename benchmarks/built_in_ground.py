@@ -10,7 +10,7 @@ import subprocess
 import sys
 import time
 
-ROUNDS = 12
+STARTS, ROUNDS = 6, 12
 
 
 def serve(heights):
@@ -36,12 +36,15 @@ def serve(heights):
 
 
 def main(heights, *pythons):
-    children, times = [], {"start": []}
-    for python in pythons:
-        command = [*shlex.split(python), __file__, heights]
-        subprocess.run(command, input="", capture_output=True, check=True)  # fills the caches
-        children.append(subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True))
-        times["start"].append(float(children[-1].stdout.readline()))
+    commands = [[*shlex.split(python), __file__, heights] for python in pythons]
+    # The first round fills the caches.
+    starts = [[float(subprocess.check_output(one, input=b"")) for one in commands] for _ in range(STARTS)]
+    times = {"start": [min(column) for column in zip(*starts, strict=True)]}
+    children = [
+        subprocess.Popen(one, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) for one in commands
+    ]
+    for child in children:
+        child.stdout.readline()
 
     def frame(child, view):
         print(view, file=child.stdin, flush=True)

@@ -101,4 +101,4 @@ def sheet(pictures, width=420):
 if __name__ == "__main__":
     data, output, *views = sys.argv[1:]
     pictures = {view: draw(Path(data), view) for view in views or MANUAL.split()}
-    sheet(pictures).save(output, quality=66, progressive=True)
+    sheet(pictures).save(output, quality=60, progressive=True)

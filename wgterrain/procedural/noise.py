@@ -1,5 +1,7 @@
 """Seamless random fields and the small array helpers that the generators share."""
 
+from __future__ import annotations  # so that numpy.random is not loaded at start-up
+
 from typing import Any
 
 import numpy as np
