@@ -42,7 +42,8 @@ def bin_shapes(shapes: Shapes, is_filled: bool, reach_px: float, most_entries: i
     xy = ((shapes.xy - origin) / side).astype(np.float32).astype(np.float64)
     error = _ERROR_PX * 0.5 / reach_px  # in bins
     worth = _importance(xy, shapes.joined, error / 2**_FINEST_LEVEL)
-    budget = min(max(400_000, 8 * len(xy)), most_entries)
+    # A segment is in four bins at any level, and the insides of polygons are in more at the finer ones.
+    budget = min(max(400_000, (40 if is_filled else 8) * len(xy)), most_entries)
     levels: list[Level] = []
     for level in range(_FINEST_LEVEL + 1):
         kept = worth > error / 2**level
