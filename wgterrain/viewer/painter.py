@@ -10,7 +10,6 @@ from wgterrain.gpu.timing import timer_for
 from wgterrain.render.arrays import Arrays
 from wgterrain.render.driver import Drawing, Driver
 from wgterrain.render.frame import Frame, Stats
-from wgterrain.render.poster import Tile
 from wgterrain.render.view import View
 from wgterrain.viewer.editor import Editor
 from wgterrain.viewer.pacing import Quality
@@ -63,7 +62,8 @@ class Painter:
         driver.scene, driver.settings = editor.drawn_scene, settings
         driver.is_hurried = not quality.is_still and self.frames % _RELIGHT_EVERY > 0
         driver.commands = timer_for(driver.gpu) if self.times_passes else Commands
-        self._drawn = driver.draw(view, lod, read=("scene",) if editor.wants_screenshot else ()), lod
+        read, resolve = (("scene",), view.size[0] // width) if editor.wants_screenshot else ((), 1)
+        self._drawn = driver.draw(view, lod, read=read, resolve=resolve), lod
         self.sprites = driver.sprites(View.of(editor.navigator.camera, editor.size))
 
     def finish(self) -> bool:
@@ -85,9 +85,7 @@ class Painter:
     def screenshot(self) -> Frame:
         """The still picture that was finished while the editor wanted one, at the window's size."""
         assert self._drawn and self.stats
-        drawn, size, arrays = self._drawn[0].view.size, self._editor.size, Arrays()
-        whole = Tile((0, 0), drawn, (slice(0, size[0]), slice(0, size[1])), drawn[0] // size[0])
-        whole.paste(self._arrays, arrays, size)
+        arrays = {name: array.copy() for name, array in self._arrays.items()}
         for sprite in self.sprites:
             sprite.lay_over(arrays["scene"], arrays["clear"])
         return Frame(arrays["scene"], self.stats)
