@@ -4,6 +4,8 @@ Each painter gives a linear colour and a relief in metres. None has much below f
 because large features are what give repetition away: `variation` supplies those, at other scales.
 """
 
+from __future__ import annotations  # so that numpy.random is not loaded at start-up
+
 from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
