@@ -177,7 +177,7 @@ def _snow(rng: np.random.Generator) -> tuple[Field, Field]:
     return color, 0.016 * drifts + 0.004 * steps + 0.0012 * grain
 
 
-_Painter = Callable[[np.random.Generator], tuple[Field, Field]]
+_Painter = Callable[["np.random.Generator"], tuple[Field, Field]]
 
 # The painter, the mean linear albedo, the metres a repetition and the specular strength.
 _RECIPES: dict[str, tuple[_Painter, tuple[float, float, float], float, float]] = {
