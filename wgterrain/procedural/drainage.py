@@ -52,7 +52,7 @@ def _receivers(heights: Field, cell_m: tuple[float, float], first: tuple[int, in
         np.arange(start, start + count + 8, dtype=np.uint32)
         for start, count in zip(first, heights.shape, strict=True)
     )
-    mixed = y[:, None] * np.uint32(0x9E3779B1) + x * np.uint32(0x85EBCA6B)
+    mixed: Field = y[:, None] * np.uint32(0x9E3779B1) + x * np.uint32(0x85EBCA6B)
     jitter = 0.6 + ((mixed ^ mixed >> 15) * np.uint32(0xC2B2AE35) >> 24).astype(np.float32) / 256
     best, choice = np.zeros_like(heights), np.zeros(heights.shape, np.uint8)
     for k, (row, col) in enumerate(_NEIGHBOURS, 1):

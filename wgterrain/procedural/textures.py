@@ -63,11 +63,14 @@ def _maps(name: str, seed: int) -> tuple[NDArray[np.uint8], ...]:
 @cache
 def variation(seed: int = 0) -> NDArray[np.uint8]:
     """(256, 256, 4): four independent seamless fractal noises, each spread evenly from 0 to 255."""
+    return _variation(seed)[0]
+
+
+@derived_arrays
+def _variation(seed: int) -> list[NDArray[np.uint8]]:
     rng = np.random.default_rng([seed, 1])
     noise = np.dstack([fractal(rng, SIDE, 3, 80, 1.45) for _ in range(4)])
-    image = to_bytes(0.5 + 0.5 * np.tanh(0.8 * noise + 0.036 * noise * noise * noise))  # the normal CDF
-    image.flags.writeable = False
-    return image
+    return [to_bytes(0.5 + 0.5 * np.tanh(0.8 * noise + 0.036 * noise * noise * noise))]  # the normal CDF
 
 
 def _coordinates() -> tuple[Field, Field]:
