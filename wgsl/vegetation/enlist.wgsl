@@ -112,8 +112,11 @@ fn enlist(index: u32, instance: Instance, body: Capsule, beyond: f32, casts: boo
     if is_seen || mirrored || shaded != 0u {
         instances[index] = instance;
     }
+    // Shadow maps and the reflection are coarser than the picture.
+    let caster_beyond = beyond / batch.mesh_cast_share;
+    let coarse_list = select(LIST_QUADS, LIST_MESHES, caster_beyond < 1.0);
     if mirrored {
-        append(list + LIST_MIRRORED, index);
+        append(coarse_list + LIST_MIRRORED, index);
     }
     if is_seen {
         append(list, index);
@@ -125,8 +128,7 @@ fn enlist(index: u32, instance: Instance, body: Capsule, beyond: f32, casts: boo
         append_stand_in(LIST_QUADS, index | NEXT_TURN | NEXT_ROW, min(widths.x, widths.y));
 #endif
     }
-    let caster_beyond = beyond / batch.mesh_cast_share;
-    let casters = LIST_CASTING + select(LIST_QUADS, LIST_MESHES, caster_beyond < 1.0);
+    let casters = LIST_CASTING + coarse_list;
     for (; shaded != 0u; shaded &= shaded - 1u) {
         let cascade = firstTrailingBit(shaded);
         if is_in_window(cascades.windows[min(cascade, 4u)], body) {

@@ -17,6 +17,7 @@ from importlib import resources
 from typing import Any, NamedTuple
 
 from wgterrain.gpu.hoisting import hoisted
+from wgterrain.gpu.loops import rotated
 from wgterrain.gpu.structs import STRUCTS
 
 Defines = Mapping[str, bool | int | float | str]
@@ -55,7 +56,7 @@ def load(
 ) -> Shader:
     """`entries` gives each entry point's shader stage. Unlike `defines`, those `offered` need not be used.
 
-    With that many `varyings` to spare, a full-screen pass gets its uniforms through them.
+    With that many `varyings` to spare, the shader is rewritten for a software driver.
     """
     pasted, given = {name}, {**(offered or {}), **defines}
     lines = list(_active_lines(name, given, pasted))
@@ -72,7 +73,7 @@ def load(
             line = next(line for line in lines[starts[key] :] if min(unknown) in line.text)
             raise ShaderError(f"{line.place}: {min(unknown)} is neither a constant nor a define")
     if varyings:
-        items = hoisted(items, list(entries), varyings)
+        items = hoisted({key: rotated(text) for key, text in items.items()}, list(entries), varyings)
         stages = _reached(items, entries)
     code, bindings = [], dict[str, dict[str, Any]]()
     for key in (key for key in items if key in stages):

@@ -37,6 +37,7 @@ _TREE_M = 3.0  # a mesh this tall shades the ground under it
 _UPRIGHT_M = 0.9, 2.0  # between these heights, cards stop leaning
 _SWARD_M, _LEAST_SWARD = 1.0, 0.1  # cards are grass under this height, and over this density in heights
 _MIRRORED_M, _MIRRORED_PX = 1.0, 24  # water mirrors plants that are at least this tall
+_MESH_CAST_SHARE = 0.4  # of the distance to which a tree is a mesh: so far its shadow and reflection are too
 _MESH_TRIANGLES = 30_000, 3_000_000  # in view, that meshes may always have, and may never pass
 
 
@@ -52,7 +53,6 @@ def detail_px(lod: View, settings: Settings) -> float:
 
 class Species(InstanceBatch):
     is_painted = False  # the ground's own colour stands for it far away
-    _mesh_cast_share = 1.0  # of the distance to which it is a mesh, within which its shadow is the mesh's
 
     def __init__(self, library: ModelLibrary, table: Vegetation, layer: int, twins: int) -> None:
         """`twins` counts the earlier species that would otherwise grow on the very same spots."""
@@ -174,7 +174,7 @@ class Species(InstanceBatch):
             mesh_reach_m=self._mesh_reach_m(focal_px) / self.scale,
             cast_reach_m=cast_reach_m,
             cast_length=cast_length,
-            mesh_cast_share=self._mesh_cast_share if self.is_tree else 1,
+            mesh_cast_share=_MESH_CAST_SHARE if self.is_tree else 1,
             layering=1e-4 * self._dissolves,
             **mirror,
         )
