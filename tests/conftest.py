@@ -1,3 +1,4 @@
+import os
 import socket
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
@@ -7,6 +8,10 @@ import pytest
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 LOOPBACK = ("127.0.0.1", "localhost")
+
+# Most of the tests' time goes into compiling: Mesa's shaders, for tiny pictures, and each child's modules.
+os.environ.setdefault("GALLIVM_PERF", "nopt")
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 @pytest.fixture(scope="session")

@@ -63,10 +63,17 @@ def variants_of(name):
         numbers = dict.fromkeys(
             words - set(re.findall(r"const (\w+)", source)) - {*switches, "KIND", "BIOME"}, 4
         )
-        entries = {entry: STAGES[stage] for stage, entry in ENTRY.findall(source)}
+        own = _with_imports("lib/fullscreen", {}, {}) * ("#import lib/fullscreen" in source)
+        own += (FOLDER / f"{name}.wgsl").read_text()
+        entries = {entry: STAGES[stage] for stage, entry in ENTRY.findall(own)}
+        counts = set(switches) & set(re.findall(r"\b[A-Z][A-Z0-9_]+\b", re.sub("#.*", "", source))) - {
+            "STORE"
+        }
         for setting in _settings(len(switches)):
             offered = dict(zip(switches, setting, strict=True))
-            offered |= stores[offered["STORE"]] | {"SUBCELL_LEVELS": 3 * offered.get("SUBCELL_LEVELS", False)}
+            offered |= {"DETAIL": True} if "/detail/" in name else {}
+            offered |= stores[offered["STORE"]] | {key: 3 * offered[key] for key in counts}
+            offered["SUBCELL_LEVELS"] = 3 * bool(offered.get("SUBCELL_LEVELS"))
             offered["SUBCELL_LEVELS"] |= 8 * offered.get("DETAIL", False)
             if "vegetation/" in name and "cascades." in source:
                 offered["CAST_SHADOWS"] = True  # plants and props are what casts them

@@ -272,7 +272,8 @@ def test_assigning_what_would_do_nothing_raises_on_every_public_class():
     frozen = [Camera((0, 0, 1), (1, 1, 0)), scene.material, scene.material.layers[0], scene.sun, Water(1)]
     frozen += [scene.sky, Vegetation("builtin:grass"), Prop("builtin:rock", (1, 1))]
     frozen += [wt.Frame(PIXELS, Stats(0, 0, 0, 2, 1)), Stats(0, 0, 0, 2, 1)]
-    things = [*frozen, terrain, scene, wt.Renderer.__new__(wt.Renderer)]
+    frozen += [wt.Overlay("route.gpx"), wt.Contours(), wt.Figure()]
+    things = [*frozen, terrain, scene, *(kind.__new__(kind) for kind in (wt.Renderer, wt.Viewer))]
     classes = {kind for name in wt.__all__ if isinstance(kind := getattr(wt, name), type)}
     assert classes - set(map(type, things)) == {wt.InputError, wt.DeviceError}
     attempts = [(thing, name) for thing in things for name in ("colour", "pixel_error", "cell_size")]

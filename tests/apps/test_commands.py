@@ -127,7 +127,7 @@ def test_poses_by_longitude_and_latitude_are_recorded_in_metres_with_the_georefe
     write_poses(Path("geo.csv"), [(*lonlat(50, 60), 5, *lonlat(300, 200), 30)])
     flags = "--cameras geo.csv --lonlat --fov 20 -o frames --size 8x8"
     assert "under the ground in row 2" in succeed("render", "utm.toml", *flags.split()).err
-    assert set(contents(Path("frames"))) == {"000000.png", "dataset.json"}
+    assert set(contents(Path("frames"))) == {"000000.png", "dataset.json", "transforms.json"}
     manifest = json.loads(Path("frames/dataset.json").read_text())
     (frame,) = manifest["frames"]
     assert (*frame["eye"], *frame["target"], frame["fov"]) == pytest.approx((50, 60, 5, 300, 200, 30, 20))

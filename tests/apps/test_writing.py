@@ -10,6 +10,7 @@ from PIL import Image
 from platforms import posix_only
 
 import wgterrain as wt
+from wgterrain.batch.drawing import Local
 from wgterrain.benchmark.results import Results
 from wgterrain.benchmark.sweep import Sweep
 from wgterrain.render.stills import Stills
@@ -125,6 +126,7 @@ def undrawn(tmp_path, monkeypatch):
     write_scene(tmp_path, mounds(9, 9), PLAIN)
     frame = wt.Frame(NOISE, None, depth=np.ones((32, 48), np.float32))
     monkeypatch.setattr(Stills, "__init__", start)
+    monkeypatch.setattr(Local, "facts", lambda _: {"adapter": "none", "tier": 2, "legend": {}})
     monkeypatch.setattr(Stills, "begin", lambda *_, **__: lambda: frame)
     stored = Path(__file__).parents[1] / "release" / "stored" / "0.1.0" / "bench.json"
     monkeypatch.setattr(Sweep, "run", lambda _: Results.read(stored))

@@ -132,8 +132,8 @@ def test_samples_that_gdal_would_misread_are_refused(tmp_path, kind, dtype):
 
 def test_isis2_has_a_base_a_multiplier_and_saturated_pixels(tmp_path):
     label = (
-        "CCSD3ZF0000100000001NJPL3IF0PDS200000001 = SFDU_LABEL\nRECORD_BYTES = 512\n^QUBE = 2\nOBJECT = QUBE\n"
-        "AXES = 3\nAXIS_NAME = (SAMPLE,LINE,BAND)\nCORE_ITEMS = (8,6,1)\nCORE_ITEM_BYTES = 2\n"
+        "CCSD3ZF0000100000001NJPL3IF0PDS200000001 = SFDU_LABEL\nRECORD_BYTES = 512\n^QUBE = 2\n"
+        "OBJECT = QUBE\nAXES = 3\nAXIS_NAME = (SAMPLE,LINE,BAND)\nCORE_ITEMS = (8,6,1)\nCORE_ITEM_BYTES = 2\n"
         "CORE_ITEM_TYPE = SUN_INTEGER\nCORE_BASE = 3\nCORE_MULTIPLIER = 0.5\nSUFFIX_ITEMS = (0,0,0)\n"
         "END_OBJECT = QUBE\nEND\n"
     )

@@ -1,7 +1,5 @@
 // Where the water is, and what it does to light.
 
-// Ahead of the imports, which leaves `light` as the fourth uniform buffer: lavapipe 22 crashes on a branch
-// that depends on a shader's fourth.
 var<uniform> water: Water;
 
 #import lib/projection

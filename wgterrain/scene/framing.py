@@ -20,7 +20,7 @@ _SQUARE_HEADINGS_DEG = -2.0, -88.0, 182.0, 88.0  # on a plain, a far corner woul
 _RIM_SHARE = 0.025  # of the ground, that lies along the outline: an island has less, and a full grid 0.11
 _GREAT_RELIEF_M = 3000.0  # such a mountain is the subject, however wide the land round it
 _COAST_STEPS = -0.5, -0.35, -0.22, -0.1, 0, 0.15, 0.3  # of the way to the middle; back brings in the sea
-_WIDE_M = 3000.0
+_WIDE_M = 10_000.0
 _NEAREST_M = 0.2  # well past the near plane
 
 
@@ -196,6 +196,9 @@ def _filled(
         near_rim = rim[(rim - middle)[:, :2] @ axes[2, :2] < (0.31 if is_plain else -0.08) * across_m]
         for share in np.arange(18 if is_plain else 11) * 0.04:
             shot = _Shot(_cleared(eye + share * (middle - eye), points, 0.09 * across_m), axes)
+            _, up, depth = axes @ (points - shot.eye).T
+            if share and (up > 0.9 * depth)[depth > 0].any():  # a peak would leave the top
+                break
             in_view = (shot.reach(near_rim) < 1.02).sum() / max(len(near_rim), 1)
             off_middle = max(float(shot.reach(summit)) - 0.7, 0)
             tried.append((4 * in_view + has_summit * off_middle, shot))

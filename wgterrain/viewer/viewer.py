@@ -24,6 +24,12 @@ class Viewer:
     arguments are those of `Renderer`. A canvas has its own size, and starts without the panel.
     """
 
+    # So that assigning a setting raises, and is not ignored.
+    __slots__ = (
+        *("__weakref__", "_app", "_canvas", "_error", "_is_busy"),
+        *("_is_open", "_on_frame", "_programs_turn", "_started_at"),
+    )
+
     def __init__(
         self,
         scene: Scene,
