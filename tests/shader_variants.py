@@ -66,9 +66,8 @@ def variants_of(name):
         own = _with_imports("lib/fullscreen", {}, {}) * ("#import lib/fullscreen" in source)
         own += (FOLDER / f"{name}.wgsl").read_text()
         entries = {entry: STAGES[stage] for stage, entry in ENTRY.findall(own)}
-        counts = set(switches) & set(re.findall(r"\b[A-Z][A-Z0-9_]+\b", re.sub("#.*", "", source))) - {
-            "STORE"
-        }
+        computed = re.findall(r"\b[A-Z][A-Z0-9_]+\b", re.sub("#.*", "", source))
+        counts = set(switches) & set(computed) - {"STORE", *re.findall(r"const (\w+)", source)}
         for setting in _settings(len(switches)):
             offered = dict(zip(switches, setting, strict=True))
             offered |= {"DETAIL": True} if "/detail/" in name else {}

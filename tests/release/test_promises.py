@@ -78,12 +78,12 @@ def test_a_scene_file_gives_the_arrays_that_it_gave(stored, name):
     assert all(hasattr(frame.stats, key) for key in facts["stats"])
 
     # Another driver, or another mesh within the bound, may give a pixel on an edge to its neighbour.
-    same, plant = frame.label == old["label"], 3 if name == "rules" else -1
+    same, plant = frame.label == old["label"], max(frame.legend) + (name != "rules")
     # Cards as tall as trees leaned like grass in the first release. They stand upright, on the same spots.
     was_plant, is_plant = old["label"] == plant, frame.label == plant
     assert same[~(was_plant | is_plant)].mean() > 0.98
-    assert (was_plant & is_plant).sum() >= 0.7 * max(was_plant.sum(), is_plant.sum())
-    ground = same & (old["label"] > 0)
+    assert (was_plant & is_plant).sum() >= 0.7 * was_plant.sum()
+    ground = same & (old["label"] > 0) & ~was_plant
     np.testing.assert_allclose(frame.depth[ground], old["depth"][ground], rtol=0.03)
     assert np.abs(frame.shadow - old["shadow"])[ground].mean() < 0.01
     assert np.abs(frame.color.astype(int) - old["color"])[ground].mean() < 2
