@@ -31,18 +31,21 @@ def _with_imports(name, files, found):
     return "\n".join(found.values())
 
 
+@cache
 def _settings(count):
-    """All of them for a few switches. For more, enough that any three take all their values together."""
+    """All of them for a few switches. For more, enough that any three, or of very many any two, take all
+    their values together.
+    """
     if count <= 4:
         return list(itertools.product([False, True], repeat=count))
-    rng, rows = np.random.default_rng(0), []
-    triples = np.array(list(itertools.combinations(range(count), 3)))
-    seen = np.zeros((len(triples), 8), bool)
+    rng, rows, size = np.random.default_rng(0), [], 3 if count <= 20 else 2
+    groups = np.array(list(itertools.combinations(range(count), size)))
+    seen = np.zeros((len(groups), 2**size), bool)
     while not seen.all():
         candidates = rng.random((20, count)) < 0.5
-        values = candidates[:, triples] @ [1, 2, 4]
-        best = (~seen[np.arange(len(triples)), values]).sum(axis=1).argmax()
-        seen[np.arange(len(triples)), values[best]] = True
+        values = candidates[:, groups] @ 2 ** np.arange(size)
+        best = (~seen[np.arange(len(groups)), values]).sum(axis=1).argmax()
+        seen[np.arange(len(groups)), values[best]] = True
         rows.append(candidates[best].tolist())
     return rows
 
