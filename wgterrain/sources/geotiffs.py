@@ -148,11 +148,11 @@ class GeoTiffs(Source):
         top, left = row * sheet.side, col * sheet.side
         rows, cols = min(sheet.side, sheet.shape[0] - top), min(sheet.side, sheet.shape[1] - left)
         down, across = file.height / sheet.shape[0], file.width / sheet.shape[1]
-        is_colour = file.count > 2 and (self.layer == "imagery" or file.dtypes[0] == "uint8")
+        is_color = file.count > 2 and (self.layer == "imagery" or file.dtypes[0] == "uint8")
         has_palette = file.colorinterp[0].name == "palette"
-        is_coded = self.layer == "cover" or has_palette or (is_colour and self.layer == "heights")
+        is_coded = self.layer == "cover" or has_palette or (is_color and self.layer == "heights")
         read = file.read(
-            [1, 2, 3] if is_colour else [1],
+            [1, 2, 3] if is_color else [1],
             window=Part(left * across, top * down, cols * across, rows * down),
             out_shape=(rows, cols),
             resampling=Resampling.nearest if is_coded else Resampling.average,
@@ -165,7 +165,7 @@ class GeoTiffs(Source):
             if has_palette:
                 values = np.array(list(file.colormap(1).values()), np.uint8).T[:3, values[0]]
             return masked(np.broadcast_to(values, (3, rows, cols)), void)
-        if is_colour:
+        if is_color:
             return unpacked(values, void, self._encoding, self.name)
         report = Report(self.name)
         stated = Raster(

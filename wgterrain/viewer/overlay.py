@@ -35,19 +35,19 @@ def printable(text: str) -> str:
 
 
 def _set_style() -> None:
-    style, colours = imgui.get_style(), imgui.Col_
+    style, colors = imgui.get_style(), imgui.Col_
     style.window_rounding, style.frame_rounding, style.grab_rounding, style.popup_rounding = 6, 3, 3, 4
     style.window_border_size, style.scrollbar_size = 0, 10
     style.window_padding, style.frame_padding, style.item_spacing = ImVec2(10, 8), ImVec2(6, 2), ImVec2(6, 4)
     shades = {
-        (0.09, 0.10, 0.12, 0.92): [colours.window_bg],
-        (0.12, 0.13, 0.16, 1.0): [colours.popup_bg],
-        (0.19, 0.21, 0.25, 1.0): [colours.frame_bg, colours.button, colours.header],
-        (0.28, 0.31, 0.37, 1.0): [colours.frame_bg_hovered, colours.button_hovered, colours.header_hovered],
-        (0.35, 0.38, 0.45, 1.0): [colours.frame_bg_active, colours.button_active, colours.header_active],
-        (0.62, 0.65, 0.70, 1.0): [colours.text_disabled],
-        (*ACCENT, 1.0): [colours.check_mark, colours.slider_grab_active],
-        (*ACCENT, 0.55): [colours.slider_grab, colours.plot_histogram],
+        (0.09, 0.10, 0.12, 0.92): [colors.window_bg],
+        (0.12, 0.13, 0.16, 1.0): [colors.popup_bg],
+        (0.19, 0.21, 0.25, 1.0): [colors.frame_bg, colors.button, colors.header],
+        (0.28, 0.31, 0.37, 1.0): [colors.frame_bg_hovered, colors.button_hovered, colors.header_hovered],
+        (0.35, 0.38, 0.45, 1.0): [colors.frame_bg_active, colors.button_active, colors.header_active],
+        (0.62, 0.65, 0.70, 1.0): [colors.text_disabled],
+        (*ACCENT, 1.0): [colors.check_mark, colors.slider_grab_active],
+        (*ACCENT, 0.55): [colors.slider_grab, colors.plot_histogram],
     }
     for shade, names in shades.items():
         for name in names:

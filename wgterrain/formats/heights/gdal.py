@@ -97,7 +97,7 @@ def open_gdal(content: Content, keys: HeightKeys, report: Report) -> Raster:
         with decoding(path, "a grid of heights"), gdal(block_bytes, **network):
             values: np.ndarray = np.moveaxis(dataset().read(bands, window=window), 0, -1)
             void = ~dataset().read_masks(bands, window=window).any(axis=0) if masked else None
-        values = palette[values[..., 0]] if palette is not None else values if colour else values[..., 0]
+        values = palette[values[..., 0]] if palette is not None else values if color else values[..., 0]
         if void is None:
             return values
         return np.ma.MaskedArray(
@@ -134,15 +134,15 @@ def open_gdal(content: Content, keys: HeightKeys, report: Report) -> Raster:
             meanings = [meaning.name for meaning in file.colorinterp]
             band = _band(path, file, variable)
             dtype = np.dtype(file.dtypes[(band or 1) - 1])
-            colour = meanings[:3] == ["red", "green", "blue"] or (file.count in (3, 4) and dtype == np.uint8)
-            colour, first = colour and not band, (band or 1) - 1
-            bands = [1, 2, 3] if colour else [first + 1]
+            color = meanings[:3] == ["red", "green", "blue"] or (file.count in (3, 4) and dtype == np.uint8)
+            color, first = color and not band, (band or 1) - 1
+            bands = [1, 2, 3] if color else [first + 1]
             palette = _palette(file) if meanings[0] == "palette" and dtype == np.uint8 else None
             flags = [flag.name for flag in file.mask_flag_enums[first]]
             masked = flags != ["all_valid"] and not (
                 "alpha" in flags and not transform and _is_all_clear(file)  # an unused alpha channel
             )
-            if not (colour or band) and file.count - meanings.count("alpha") > 1:
+            if not (color or band) and file.count - meanings.count("alpha") > 1:
                 report.notices["bands"] = (
                     f"has {file.count} bands, and the first is taken for the heights; see --variable"
                 )
@@ -159,7 +159,7 @@ def open_gdal(content: Content, keys: HeightKeys, report: Report) -> Raster:
                 read,
                 close,
                 files=files,
-                colour=colour or palette is not None,
+                color=color or palette is not None,
                 picture=file.driver in PICTURE_DRIVERS,
                 bits=int(bits) if bits else None,
                 marks_voids=masked,
@@ -281,8 +281,8 @@ def _check_header(path: Path, file: Any, keys: HeightKeys) -> None:
 
 
 def _palette(file: Any) -> np.ndarray:
-    colours = file.colormap(1)
-    return np.array([colours.get(index, (0, 0, 0))[:3] for index in range(256)], np.uint8)
+    colors = file.colormap(1)
+    return np.array([colors.get(index, (0, 0, 0))[:3] for index in range(256)], np.uint8)
 
 
 def _files(file: Any, seen: set[str]) -> list[Path]:

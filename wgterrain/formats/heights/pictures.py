@@ -42,7 +42,7 @@ def open_picture(path: Path) -> Raster | None:
             ):
                 return None
             turned = kind != "PNG" and image.getexif().get(ORIENTATION_TAG) in (5, 6, 7, 8)
-            colour = not deep and image.mode not in ("1", "L", "LA")
+            color = not deep and image.mode not in ("1", "L", "LA")
             image.verify()  # decoding alone skips a PNG's checksums
 
     @cache
@@ -54,7 +54,7 @@ def open_picture(path: Path) -> Raster | None:
         ):
             if kind != "PNG":
                 ImageOps.exif_transpose(image, in_place=True)
-            values = np.asarray(image if deep else image.convert("RGB" if colour else "L"))
+            values = np.asarray(image if deep else image.convert("RGB" if color else "L"))
             if not image.has_transparency_data:
                 return values
             if deep:
@@ -68,7 +68,7 @@ def open_picture(path: Path) -> Raster | None:
                     )
         if clear.all():  # an unused alpha channel
             return values
-        return np.ma.MaskedArray(values, np.broadcast_to(clear[..., None] if colour else clear, values.shape))
+        return np.ma.MaskedArray(values, np.broadcast_to(clear[..., None] if color else clear, values.shape))
 
     return Raster(
         str(path),
@@ -77,7 +77,7 @@ def open_picture(path: Path) -> Raster | None:
         np.dtype(np.uint16 if deep else np.uint8),
         lambda rows, cols: whole()[rows, cols],
         whole.cache_clear,
-        colour=colour,
+        color=color,
         picture=True,
     )
 

@@ -26,7 +26,7 @@ class Raster:
     read: Callable[[slice, slice], np.ndarray]
     close: Callable[[], object] = lambda: None  # frees the file; a later read opens it again
     files: list[Path] = field(default_factory=list)  # others that it is read from
-    colour: bool = False
+    color: bool = False
     picture: bool = False  # whole numbers in it are levels, unless something says that they are heights
     bits: int | None = None  # where fewer than the type's
     marks_voids: bool = False

@@ -283,4 +283,4 @@ def _sample_type(raster: Raster) -> str:
     order = " big-endian" if raster.dtype.str[0] == ">" else ""
     if raster.format == "RAW" and raster.dtype.str[0] == "<":
         order = " little-endian"
-    return raster.dtype.name + order + (" RGB" if raster.colour else "")
+    return raster.dtype.name + order + (" RGB" if raster.color else "")

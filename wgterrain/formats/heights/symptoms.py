@@ -13,7 +13,7 @@ WIDENED_STEP = 256
 
 
 def byte_order_notice(raster: Raster) -> str | None:
-    if raster.format not in ORDERED_BY_CUSTOM or raster.dtype.itemsize == 1 or raster.colour:
+    if raster.format not in ORDERED_BY_CUSTOM or raster.dtype.itemsize == 1 or raster.color:
         return None
     rows, cols = raster.shape
     across = slice(max(cols - RUN, 0) // 2, min((cols + RUN) // 2, cols))

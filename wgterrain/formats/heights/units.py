@@ -36,7 +36,7 @@ GREY_TOLERANCE = 3 / 255  # lossy compression tints grey a little
 
 def in_metres(raster: Raster, keys: HeightKeys, side_m: float, report: Report) -> Raster:
     """A raster that reads float32 metres with NaN voids. `side_m` is the whole terrain's longer side."""
-    if keys.encoding and not (raster.colour and raster.dtype == np.uint8):
+    if keys.encoding and not (raster.color and raster.dtype == np.uint8):
         raise InputError(f"{raster.name}: is not 8-bit RGB, so it holds no {keys.encoding}; drop --encoding")
     scale, offset, levels = _scale(raster, keys, side_m, report)
     if not (math.isfinite(scale) and math.isfinite(offset) and scale):
