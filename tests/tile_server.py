@@ -15,6 +15,8 @@ from urllib.parse import parse_qs, urlsplit
 import numpy as np
 from PIL import Image
 
+from wgterrain.sources import client, places, providers
+
 NAMES = [
     {"lat": "45.9766", "lon": "7.6585", "display_name": "Matterhorn, Zermatt, Schweiz"},
     {"lat": "41.8105", "lon": "-115.3744", "display_name": "Matterhorn, \x1b[2JElko County\n[water]"},
@@ -123,6 +125,16 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         pass
+
+
+def stand_in(server, monkeypatch):
+    """For every provider, under a path that starts with its host's name, and for the geocoder."""
+    for name, provider in providers.PROVIDERS.items():
+        address = re.sub("^https:/", server.url, provider.address)
+        monkeypatch.setitem(providers.PROVIDERS, name, provider._replace(address=address))
+    monkeypatch.setenv("WGTERRAIN_GEOCODER", server.url)
+    monkeypatch.setattr(places, "NOMINATIM", server.url)
+    monkeypatch.setattr(client, "PAUSES_S", (0.001,) * 4)
 
 
 def misfit(terrain, world=ground):

@@ -1,23 +1,15 @@
-import re
 from functools import partial
 
 import pytest
-from tile_server import Server
+from tile_server import Server, stand_in
 
 from wgterrain import Scene
-from wgterrain.sources import client, places, providers
 
 
 @pytest.fixture(autouse=True)
 def server(monkeypatch):
-    """Stands in for every provider, under a path that starts with its host's name, and for the geocoder."""
     with Server() as server:
-        for name, provider in providers.PROVIDERS.items():
-            address = re.sub("^https:/", server.url, provider.address)
-            monkeypatch.setitem(providers.PROVIDERS, name, provider._replace(address=address))
-        monkeypatch.setenv("WGTERRAIN_GEOCODER", server.url)
-        monkeypatch.setattr(places, "NOMINATIM", server.url)
-        monkeypatch.setattr(client, "PAUSES_S", (0.001,) * 4)
+        stand_in(server, monkeypatch)
         yield server
 
 
