@@ -11,7 +11,7 @@ import trimesh
 from commands import mounds, write_poses
 from height_files import write_grid
 from PIL import Image
-from rasterio.transform import from_bounds
+from rasterio.transform import Affine
 
 from manual.pages import ROOT
 
@@ -24,7 +24,8 @@ _GREY = (mounds(33, 33) * 4).astype("u1")
 
 
 def grid(values, bounds, **options):
-    transform = from_bounds(*bounds, *values.shape[:-3:-1])
+    (west, south, east, north), (rows, columns) = bounds, values.shape[-2:]
+    transform = Affine((east - west) / columns, 0, west, 0, (south - north) / rows, north)
     return partial(write_grid, values=values, transform=transform, crs="EPSG:4326", **options)
 
 
@@ -37,7 +38,6 @@ def image(*channels):
 
 
 def srtm(path):
-    """The smallest size that SRTM's tiles have."""
     np.full((1201, 1201), 500, ">i2").tofile(path.with_name(path.stem))
     shutil.make_archive(path.with_suffix(""), "zip", path.parent, path.stem)
 

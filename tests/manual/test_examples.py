@@ -1,17 +1,17 @@
 """Follows each page of the manual from top to bottom, in a folder of its own, as a reader would."""
 
-import dataclasses
 import functools
 import logging
 import re
 import runpy
 import shlex
 from contextlib import ExitStack
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 import pytest
-from commands import picture, succeed
+from commands import mounds, picture, succeed
 from drawing import BACKENDS
 from rendercanvas.offscreen import RenderCanvas
 from tile_server import Server, height_tile, image_tile, stand_in
@@ -21,7 +21,9 @@ from manual.files import grid, provide
 from manual.pages import NOT_OURS, PAGES, examples
 from wgterrain.apps.options import parse_size
 from wgterrain.benchmark import process, worker
-from wgterrain.procedural.landscape import Landscape
+from wgterrain.render import stills
+from wgterrain.render.vegetation import natives, plants
+from wgterrain.render.vegetation.native_kinds import KINDS
 from wgterrain.scene import demo
 from wgterrain.sources import fetching, places
 from wgterrain.viewer import viewer
@@ -46,17 +48,19 @@ class Glance(wt.Viewer):
         Glance.shown += 1
 
 
-def small_landscape():
-    """In the demo's place, with a few plants of each kind."""
-    few, fields = np.ones((2, 2), "u1"), dataclasses.fields(Landscape)
-    return Landscape(np.linspace(2300, 2000, 33 * 33, dtype="f4").reshape(33, 33), 192, 2100, *[few] * len(fields[3:]))
+def small_demo():
+    """Where the real one lies, with its lake and one kind of plant."""
+    terrain, grass = wt.Terrain(mounds(33, 33) * 4 + 1900, 192), wt.Vegetation("builtin:grass")
+    return wt.Scene(terrain, water=wt.Water(2000), vegetation=[grass])
 
 
 @pytest.fixture
 def small_world(monkeypatch, tmp_path):
-    """The demo, the window, the providers and the benchmark's processes are small and close at hand."""
+    """The demo, the plants, the window, the providers and the benchmark's processes, in small."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(demo, "landscape", small_landscape)
+    monkeypatch.setattr(demo, "demo_scene", small_demo)
+    monkeypatch.setattr(natives, "KINDS", dict.fromkeys(KINDS, KINDS["moon"][:1]))
+    monkeypatch.setattr(plants, "USUAL_FOCAL_PX", 40.0)
     monkeypatch.setattr(viewer, "Viewer", Glance)
     monkeypatch.setattr(logging.getLogger("wgterrain"), "handlers", [])
     monkeypatch.setattr(process, "call", lambda name, arguments, *_: getattr(worker, name)(*arguments))
@@ -96,7 +100,7 @@ def run_command(line):
         return
     program, *words = shlex.split(line, comments=True)
     assert program == "wgterrain", "list another program's line in NOT_OURS, or give its block a language"
-    outputs = [Path(word) for flag, word in zip(words, words[1:]) if flag in ("-o", "--json", "--plot")]  # noqa: B905, RUF007
+    outputs = [Path(word) for flag, word in pairwise(words) if flag in ("-o", "--json", "--plot")]
     assert not any(path.exists() for path in outputs), "an earlier example has written that name"
     provide(line, Path())
     windows = Glance.shown
@@ -139,10 +143,13 @@ def assert_written(path):
 
 
 def run_python(source, names):
-    """A page's blocks share their names, so the first has the imports."""
+    """A page's blocks share their names, so the first has the imports. Frames have a tenth of their sides."""
     provide(source, Path())
+    source = re.sub(r"(frame\.\w+)\[(\d+), (\d+)\]", r"\1[\2 // 10, \3 // 10]", source)
     Path("example.py").write_text(source, "utf-8")
-    names |= runpy.run_path("example.py", names)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(stills, "checked_size", lambda size: tuple(side // 10 for side in size))
+        names |= runpy.run_path("example.py", names)
     for name in re.findall(r'\.save\("([^"]+)"', source):
         assert_written(Path(name))
 
