@@ -22,11 +22,22 @@ from wgterrain.apps.render import render
 from wgterrain.apps.view import view
 from wgterrain.errors import DeviceError, InputError
 
-app = click.Group(
+
+class _Commands(click.Group):
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> tuple[Any, Any, list[str]]:
+        if args[0] not in self.commands and os.path.exists(args[0]):  # noqa: PTH110 (no name makes it raise)
+            name = click.format_filename(args[0])
+            ctx.fail(f"{name} is an INPUT; put a command before it: view, render, export or info")
+        return super().resolve_command(ctx, args)
+
+
+app = _Commands(
     commands=[view, render, fetch, export, bench, info],
     help="Draws terrain, in a window or into files.",
+    epilog="To see the demo, run wgterrain view. After a command, -h names its flags.",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
+click.version_option(package_name="wgterrain", message="wgterrain %(version)s")(app)
 
 
 class _Notices(logging.Handler):

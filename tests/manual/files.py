@@ -76,7 +76,7 @@ def copy_of(name):
 
 _POSES = [(2000, 1000, 4000, 13000, 12000, 3000), (20000, 4000, 3500, 13000, 12000, 3000)]
 _MAKERS = {
-    r"(rainier|valley|dem)\.tif": grid(_PEAK, RAINIER),
+    r"(rainier|valley|colorado)\.tif": grid(_PEAK, RAINIER),
     r"zion_srtm\.tif": grid(mounds() * 40 + 800, ZION),
     r"everest\.tif": grid(_PEAK * 2, EVEREST),
     r"zion_nlcd2011\.tif": grid(np.where(_GREY > 120, 42, 52).astype("u1"), ZION),
@@ -90,7 +90,7 @@ _MAKERS = {
     r"(grass|rock)\.png": image(_GREY, _GREY.T, _GREY),
     r"rock_normal\.png": image(_GREY, _GREY.T, _GREY | 240),
     r"glaciers\.shp": glaciers,
-    r"(climb|route)\.gpx": copy_of("examples/maps/summit_route.gpx"),
+    r"climb\.gpx": copy_of("examples/maps/summit_route.gpx"),
     r"poses\.csv": partial(write_poses, rows=_POSES),
     r"sparse/0": colmap,
     r"desert\.tmx": tiled_map,

@@ -9,12 +9,12 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 # The starts of the lines that no test runs: other people's programs, and the project's own tools.
 NOT_OURS = (
-    *("pip ", "python3 -m venv ", "source ", "git ", "apt-get ", "sudo ", "micromamba ", "npm ", "dask "),
-    *("python benchmarks/", "xvfb-run ", "python3 run.py ", "NODE_PATH="),
+    *("pip ", "source ", "apt-get ", "sudo ", "micromamba ", "npm ", "dask "),
+    *("python benchmarks/", "python3 run.py ", "NODE_PATH="),
 )
 
 _FENCED = re.compile(r"^ *```(\w*)\n(.*?)^ *```$", re.M | re.S)
-_MENTION = re.compile(r"\b[A-Z]{3,}\b|\.\.\.|^\S+ \S+$|^\S+ (render|export|fetch)(?!.* -o )")
+_MENTION = re.compile(r"\b[A-Z]{3,}\b|\.\.\.|^\S+ \w+$|^\S+ (render|export|fetch)(?!.* -o )")
 
 
 class Example(NamedTuple):
