@@ -5,6 +5,7 @@ import inspect
 import json
 import subprocess
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
@@ -238,3 +239,9 @@ def test_a_still_from_a_new_process_loads_no_library_that_it_does_not_use():
     loaded = {line.rpartition("|")[2].strip().partition(".")[0] for line in result.stderr.splitlines()}
     assert (result.returncode, picture("a.png").shape, "wgpu" in loaded) == (0, (8, 8, 3), True)
     assert not loaded & {"av", "distributed", "imgui_bundle", "matplotlib", "rasterio", "rich", "trimesh"}
+
+
+def test_the_program_gives_its_version_and_asks_for_a_command_before_a_file(tmp_path):
+    assert succeed("--version").out == f"wgterrain {version('wgterrain')}\n"
+    result = run(write_scene(tmp_path), "-o", "a.png")
+    assert result.status == 2 and "put a command before it" in result.err
