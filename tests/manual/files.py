@@ -10,10 +10,9 @@ import shapely
 import trimesh
 from commands import mounds, write_poses
 from height_files import write_grid
+from manual.pages import ROOT
 from PIL import Image
 from rasterio.transform import Affine
-
-from manual.pages import ROOT
 
 RAINIER = -121.935, 46.74, -121.585, 46.965
 ZION = -113.24, 37.13, -112.85, 37.51
@@ -95,6 +94,7 @@ _MAKERS = {
     r"sparse/0": colmap,
     r"desert\.tmx": tiled_map,
     r"truck\.glb": lambda path: trimesh.creation.box((2, 2, 5)).export(path),
+    r"(?<=--compare )before\.json": partial(shutil.copy, "now.json"),
     r"examples(?=/)": copy_of("examples"),
     r"[\w./]+icd[\w.]*\.json": text('{"ICD": {"library_path": "none"}}'),
 }

@@ -13,14 +13,14 @@ import numpy as np
 import pytest
 from commands import mounds, picture, succeed
 from drawing import BACKENDS
+from manual.files import grid, provide
+from manual.pages import NOT_OURS, PAGES, examples
 from rendercanvas.offscreen import RenderCanvas
 from tile_server import Server, height_tile, image_tile, stand_in
 
 import wgterrain as wt
-from manual.files import grid, provide
-from manual.pages import NOT_OURS, PAGES, examples
 from wgterrain.apps.options import parse_size
-from wgterrain.benchmark import process, worker
+from wgterrain.benchmark import flight, process, worker
 from wgterrain.render import stills
 from wgterrain.render.vegetation import natives, plants
 from wgterrain.render.vegetation.native_kinds import KINDS
@@ -59,11 +59,14 @@ def small_world(monkeypatch, tmp_path):
     """The demo, the plants, the window, the providers and the benchmark's processes, in small."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(demo, "demo_scene", small_demo)
-    monkeypatch.setattr(natives, "KINDS", dict.fromkeys(KINDS, KINDS["moon"][:1]))
+    monkeypatch.setattr(
+        natives, "KINDS", dict.fromkeys(KINDS, [kind for kind in KINDS["tundra"] if kind.name == "grass"])
+    )
     monkeypatch.setattr(plants, "USUAL_FOCAL_PX", 40.0)
     monkeypatch.setattr(viewer, "Viewer", Glance)
     monkeypatch.setattr(logging.getLogger("wgterrain"), "handlers", [])
     monkeypatch.setattr(process, "call", lambda name, arguments, *_: getattr(worker, name)(*arguments))
+    monkeypatch.setattr(flight, "checkpoints", lambda scene: [flight.camera_at(scene, 0)])
     monkeypatch.setattr(fetching, "BUDGET", 33)
     monkeypatch.setattr(places, "_SECONDS_A_SEARCH", 0)
     with Server() as server:

@@ -5,9 +5,9 @@ import re
 from collections import Counter, defaultdict
 
 import pytest
+from manual.pages import PAGES, ROOT, links, prose, sections, terms
 
 import wgterrain as wt
-from manual.pages import PAGES, ROOT, links, prose, sections, terms
 from wgterrain.apps.main import app
 from wgterrain.scene import file
 
@@ -38,10 +38,14 @@ def test_links_and_the_scripts_that_are_named_lead_somewhere(page):
 
 
 def test_the_readme_leads_to_every_page_and_every_picture_is_small_and_shown():
-    linked = {page: {(page.parent / link.partition("#")[0]).resolve() for link in links(page)} for page in PAGES}
+    linked = {
+        page: {(page.parent / link.partition("#")[0]).resolve() for link in links(page)} for page in PAGES
+    }
     assert {page.resolve() for page in PAGES[1:]} <= linked[PAGES[0]]
     for image in (DOCS / "images").iterdir():
-        assert image.stat().st_size < 160_000 and any(image.resolve() in found for found in linked.values())
+        assert image.stat().st_size < 150 * 1024 and any(
+            image.resolve() in found for found in linked.values()
+        )
 
 
 def test_each_flag_has_one_row_for_each_of_its_meanings():
@@ -57,7 +61,7 @@ def test_each_flag_has_one_row_for_each_of_its_meanings():
     }
     of_bench, counts, meanings = rows.pop("bench"), sum(rows.values(), Counter()), defaultdict(set)
     for option in OPTIONS:
-        meanings[option.opts[-1].replace("--no-", "--")].add((option.opts[-1], option.help))
+        meanings[option.opts[-1].replace("--no-", "--")].add((option.metavar, option.help))
     assert set(counts + of_bench) == set(meanings)
     assert not [flag for flag, count in counts.items() if count > len(meanings[flag])]
 

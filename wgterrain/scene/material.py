@@ -224,10 +224,10 @@ class Material(fields.Table):
                 f"material layers: {count} are over the limit of {limits.MAX_LAYERS}; remove some"
             )
 
-    @property
-    def is_natural(self) -> bool:
-        """Whether the built-in layers lie where the biome and the land cover put them."""
-        return self.kind == "rules" and not self.layers
+
+def is_natural(material: Material) -> bool:
+    """Whether the built-in layers lie where the biome and the land cover put them."""
+    return material.kind == "rules" and not material.layers
 
 
 def recovered(material: Material, kind: str, **keys: Any) -> Material:
@@ -260,4 +260,6 @@ def is_tiled_map(source: Image | None) -> TypeGuard[Path]:
 
 def with_own_layers(material: Material, layers: Sequence[Layer]) -> Material:
     """In place of its `layers` or, where the built-in ones lie by nature, of its `extra_layers`."""
-    return replace(material, extra_layers=layers) if material.is_natural else replace(material, layers=layers)
+    return (
+        replace(material, extra_layers=layers) if is_natural(material) else replace(material, layers=layers)
+    )

@@ -8,7 +8,7 @@ from imgui_bundle import ImVec4, imgui
 
 from wgterrain.render.post.debug_views import label_color
 from wgterrain.scene.fields import BUILT_IN
-from wgterrain.scene.material import BIOMES, BUILT_IN_LAYERS, Layer, layer_names
+from wgterrain.scene.material import BIOMES, BUILT_IN_LAYERS, Layer, is_natural, layer_names
 from wgterrain.scene.terrain import field_of
 from wgterrain.viewer import dropping, layering
 from wgterrain.viewer.overlay import printable
@@ -79,7 +79,7 @@ class LayerPanel(ToolPanel):
         loaded = getattr(self._painter.driver.parts.covering, "layers", ())
         if index < len(loaded) and (layer := layering.own_layers(scene.material).get(index)):
             self._layer(index, layer, loaded[index])
-        elif scene.material.is_natural:
+        elif is_natural(scene.material):
             imgui.text_disabled("A change here puts plain rules\nin place of the biome's.")
         imgui.tree_pop()
 

@@ -14,7 +14,15 @@ from wgterrain.render.materials.assets.rules import in_bands
 from wgterrain.render.materials.assets.weights import load_weights
 from wgterrain.scene import fields
 from wgterrain.scene.cutouts import Vegetation, legend_names
-from wgterrain.scene.material import BUILT_IN_LAYERS, Layer, Material, layer_names, recovered, with_own_layers
+from wgterrain.scene.material import (
+    BUILT_IN_LAYERS,
+    Layer,
+    Material,
+    is_natural,
+    layer_names,
+    recovered,
+    with_own_layers,
+)
 from wgterrain.scene.painting import with_paint
 from wgterrain.scene.scene import Scene
 from wgterrain.scene.terrain import field_of
@@ -109,10 +117,10 @@ def _in_order(material: Material, order: Sequence[int]) -> Material:
 
 def add_layer(scene: Scene, name: str, **look: Any) -> str:
     """It lies nowhere until it is painted or given a rule. Returns the name that it got."""
-    material = scene.material if scene.material.is_natural else _own(scene)
+    material = scene.material if is_natural(scene.material) else _own(scene)
     names = (f"{name} {number}" if number > 1 else name for number in itertools.count(1))
     name = next(it for it in names if it not in layer_names(material))
-    if material.is_natural:
+    if is_natural(material):
         scene.material = replace(material, extra_layers=[*material.extra_layers, Layer(name, **look)])
         return name
     layer = Layer(name, **look, slope=NOWHERE if material.kind == "rules" else None)
@@ -129,7 +137,7 @@ def move_layer(scene: Scene, index: int, step: int) -> None:
 
 
 def remove_layer(scene: Scene, index: int) -> None:
-    if scene.material.is_natural and index in (extras := own_layers(scene.material)):
+    if is_natural(scene.material) and index in (extras := own_layers(scene.material)):
         material = replace(scene.material, extra_layers=[it for at, it in extras.items() if at != index])
         scene.material = _painted_only(material, layer_names(material))
     elif len((material := _own(scene)).layers) > 1:
@@ -147,7 +155,7 @@ def without(keep: Kept, scene: Scene, hidden: Collection[str]) -> Material:
     if not (hidden := frozenset(hidden) & {*layer_names(material)}):
         return material
     bare = material
-    if not (material.is_natural and hidden <= {*layer_names(material)[_first_own(material) :]}):
+    if not (is_natural(material) and hidden <= {*layer_names(material)[_first_own(material) :]}):
         bare = keep(_hiding, fields.unpainted(material), field_of(scene.terrain).relief, hidden)
     shown = _painted_only(material, {*layer_names(bare)} - hidden)
     return fields.altered(bare, paint=shown.paint, paint_layers=shown.paint_layers)

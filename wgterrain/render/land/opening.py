@@ -11,7 +11,7 @@ from wgterrain.render.land.maps import LandMaps, upload_grain
 from wgterrain.render.watched import Watched
 from wgterrain.scene.biome import Biome, biome_of, describe_biome
 from wgterrain.scene.cutouts import is_native
-from wgterrain.scene.material import Material
+from wgterrain.scene.material import Material, is_natural
 from wgterrain.scene.scene import Scene
 from wgterrain.scene.terrain import field_of
 
@@ -20,7 +20,7 @@ def land_of(gpu: Gpu, keep: Kept, scene: Scene, is_hurried: bool) -> Land | None
     """None for a scene with neither the built-in rules nor native plants, which pays nothing for it."""
     field, material = field_of(scene.terrain), scene.material
     has_natives = any(map(is_native, scene.vegetation))
-    if not (has_natives or material.is_natural):
+    if not (has_natives or is_natural(material)):
         return None
     biome, has_cover = biome_of(scene), material.cover is not None
     if material.biome == "auto" and not biome.is_generic:

@@ -16,7 +16,7 @@ from wgterrain.render.materials.assets.rules import rules_table
 from wgterrain.render.materials.assets.tiles import load_tiles
 from wgterrain.render.materials.assets.weights import load_weights
 from wgterrain.scene.fields import BUILT_IN
-from wgterrain.scene.material import BUILT_IN_LAYERS, COVER_LAYERS, Layer, Material, is_tiled_map
+from wgterrain.scene.material import BUILT_IN_LAYERS, COVER_LAYERS, Layer, Material, is_natural, is_tiled_map
 from wgterrain.scene.terrain import Terrain, field_of
 
 log = logging.getLogger(__name__)
@@ -53,9 +53,9 @@ def load_covering(material: Material, terrain: Terrain) -> Covering:
 
 
 def _built_in_layers(material: Material) -> list[Layer]:
-    names = BUILT_IN_LAYERS + COVER_LAYERS * (material.is_natural and material.cover is not None)
+    names = BUILT_IN_LAYERS + COVER_LAYERS * (is_natural(material) and material.cover is not None)
     if (
-        material.is_natural
+        is_natural(material)
         and material.blend == "linear"
         and not (material.parallax or material.extra_layers)
     ):

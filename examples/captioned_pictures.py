@@ -1,6 +1,6 @@
-"""Makes the README's pictures again, each by the command under it.
+"""Makes again each picture of the README and the manual whose caption is its command, with -o NAME.jpg.
 
-    python examples/readme_pictures.py FOLDER [NAME...]
+    python examples/captioned_pictures.py FOLDER [NAME...]
 
 FOLDER has the height files, under the names that the commands give them.
 """
@@ -18,7 +18,8 @@ ROOT = Path(__file__).resolve().parents[1]
 SIZE = 896, 504
 
 folder, *names = sys.argv[1:]
-commands = re.findall(r"`(wgterrain render [^`]+) -o (\w+)\.jpg`", (ROOT / "README.md").read_text("utf-8"))
+pages = "".join(page.read_text("utf-8") for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")])
+commands = re.findall(r"`(wgterrain render[^`]*) -o ([\w-]+)\.jpg`", pages)
 with tempfile.TemporaryDirectory() as temporary:
     drawn = Path(temporary, "drawn.png")
     for command, name in commands:
