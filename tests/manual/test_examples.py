@@ -59,9 +59,8 @@ def small_world(monkeypatch, tmp_path):
     """The demo, the plants, the window, the providers and the benchmark's processes, in small."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(demo, "demo_scene", small_demo)
-    monkeypatch.setattr(
-        natives, "KINDS", dict.fromkeys(KINDS, [kind for kind in KINDS["tundra"] if kind.name == "grass"])
-    )
+    grass = tuple(kind for kind in KINDS["tundra"] if kind.name == "grass")
+    monkeypatch.setattr(natives, "KINDS", dict.fromkeys(KINDS, grass))
     monkeypatch.setattr(plants, "USUAL_FOCAL_PX", 40.0)
     monkeypatch.setattr(viewer, "Viewer", Glance)
     monkeypatch.setattr(logging.getLogger("wgterrain"), "handlers", [])
