@@ -22,7 +22,7 @@ import wgterrain as wt
 from wgterrain.apps.options import parse_size
 from wgterrain.benchmark import flight, process, worker
 from wgterrain.render import stills
-from wgterrain.render.vegetation import natives, plants
+from wgterrain.render.vegetation import cutouts, natives, plants
 from wgterrain.render.vegetation.native_kinds import KINDS
 from wgterrain.scene import demo
 from wgterrain.sources import fetching, places
@@ -61,7 +61,8 @@ def small_world(monkeypatch, tmp_path):
     monkeypatch.setattr(demo, "demo_scene", small_demo)
     grass = tuple(kind for kind in KINDS["tundra"] if kind.name == "grass")
     monkeypatch.setattr(natives, "KINDS", dict.fromkeys(KINDS, grass))
-    monkeypatch.setattr(plants, "USUAL_FOCAL_PX", 40.0)
+    for module in plants, cutouts:
+        monkeypatch.setattr(module, "USUAL_FOCAL_PX", 40.0)
     monkeypatch.setattr(viewer, "Viewer", Glance)
     monkeypatch.setattr(logging.getLogger("wgterrain"), "handlers", [])
     monkeypatch.setattr(process, "call", lambda name, arguments, *_: getattr(worker, name)(*arguments))
