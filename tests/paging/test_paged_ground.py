@@ -109,9 +109,10 @@ def test_edits_give_the_frame_of_the_edited_heights(tmp_path, monkeypatch, on_di
     expected = paged(afresh).render(LOW, gbuffer=True)
     assert (expected.scene != before.scene).mean() > 0.02
     assert_same_frame(early.render(LOW, gbuffer=True), expected)
-    assert_same_frame(paged(scene).render(LOW, gbuffer=True), expected)
-    unedited = wt.Scene(wt.Terrain.open(tmp_path / "ground.npy", cell_size=2), scene.material, scene.sun)
-    assert_same_frame(paged(unedited).render(LOW, gbuffer=True), before)
+    if on_disk:  # where the bounds outlive a renderer
+        assert_same_frame(paged(scene).render(LOW, gbuffer=True), expected)
+        unedited = wt.Scene(wt.Terrain.open(tmp_path / "ground.npy", cell_size=2), scene.material, scene.sun)
+        assert_same_frame(paged(unedited).render(LOW, gbuffer=True), before)
 
 
 def test_bounds_are_kept_on_disk_and_rebuilt_where_they_are_damaged(tmp_path, monkeypatch):

@@ -1,13 +1,17 @@
+from functools import cache
+
 import numpy as np
 import pytest
 
 from wgterrain.procedural.erosion import carved, slumped
 from wgterrain.procedural.landscape import landscape
 
+made = cache(landscape)
 
-@pytest.fixture(scope="module", params=[0, 1])
+
+@pytest.fixture(params=[0, 1])
 def land(request):
-    return landscape(request.param)
+    return made(request.param)
 
 
 def slope_degrees(land):
@@ -15,7 +19,7 @@ def slope_degrees(land):
 
 
 def test_the_seed_alone_decides_the_landscape():
-    first, again, other = (landscape(seed).heights for seed in (2, 2, 3))
+    first, again, other = made(1).heights, landscape(1).heights, made(0).heights
     assert first.shape == (1025, 1025) and first.dtype == np.float32
     assert np.array_equal(first, again) and not np.array_equal(first, other)
 

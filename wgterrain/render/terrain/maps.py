@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import wgpu
@@ -10,6 +11,7 @@ import wgpu
 from wgterrain.gpu import textures
 from wgterrain.gpu.commands import Commands, Dispatch, Draw, Program, Target
 from wgterrain.gpu.device import Buffer, Gpu, Record, Texture
+from wgterrain.gpu.jobs import Jobs
 from wgterrain.gpu.mipmaps import scissor_of
 from wgterrain.gpu.structs import Struct
 from wgterrain.heightfield.store import Rect
@@ -125,14 +127,19 @@ class MapBuilder:
     ) -> None:
         self._gpu, self._region, self._swept, self._ground, self.sun = gpu, region, swept, ground, sun
         self._casters = ground.heights, holes, _FarShadows(sunward > 0, sunward)
+        self._jobs = Jobs(gpu)
 
     def encode_shadows(self, commands: Commands, sweep: Sweep, changed: Rect) -> None:
         """Sweeps the lines that cross `changed`."""
         if self.sun.shadows:
             lines = sweep.lines(changed)
-            sweeping = _Sweeping(self._gpu.uniform(sweep.pack(lines.start)), self._swept)
-            program = self._gpu.compute("terrain/shadows", self._region, sweeping, *self._casters)
+            program = self._jobs(commands, "shadows", sweep.pack(lines.start), self._shadows)
             commands.compute([Dispatch(program, -(-len(lines) // 64))])
+
+    def _shadows(self, sweep: Buffer) -> Program:
+        return self._gpu.compute(
+            "terrain/shadows", self._region, _Sweeping(sweep, self._swept), *self._casters
+        )
 
     def encode_maps(
         self,
@@ -146,16 +153,21 @@ class MapBuilder:
 
         A texel plus `to_region` is a cell.
         """
-        gpu = self._gpu
+        placing, make = _PLACING.pack(to_region=to_region), partial(self._levels, sweep, maps)
+        for level, (target, program) in enumerate(self._jobs(commands, (sweep, *maps), placing, make)):
+            commands.render(target, _over(program, rects, maps[0], level))
+
+    def _levels(self, sweep: Sweep, maps: Sequence[Texture], placing: Buffer) -> list[tuple[Target, Program]]:
+        gpu, levels = self._gpu, []
         sweeping = _Sweeping(gpu.uniform(sweep.pack()), self._swept)
-        placing = gpu.uniform(_PLACING.pack(to_region=to_region))
         record: Record = _Building(sweeping, placing, self._ground.relief_map, self.sun.shadows)
         for level in range(maps[0].mip_level_count):
             slopes, light = (textures.level_view(texture, level) for texture in maps)
             target, entry = Target(slopes, light), "halve" if level else "main"
             program = gpu.render("terrain/build_maps", self._region, record, target=target, fragment=entry)
-            commands.render(target, _over(program, rects, maps[0], level))
+            levels.append((target, program))
             record = _Halving(slopes, light)
+        return levels
 
 
 def _over(program: Program, rects: Sequence[Rect], texture: Texture, level: int) -> list[Draw]:

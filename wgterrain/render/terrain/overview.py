@@ -7,7 +7,7 @@ from wgterrain.heightfield.field import HeightField
 from wgterrain.heightfield.pyramid import overlap
 from wgterrain.heightfield.store import Rect
 from wgterrain.render.bindings import Grid, Heights
-from wgterrain.render.terrain.bounds import encode_bounds
+from wgterrain.render.terrain.bounds import BoundsBuilder
 from wgterrain.render.terrain.layout import GRID, Layout
 from wgterrain.render.terrain.region import REGION, VOID, Region, as_texels
 
@@ -24,6 +24,7 @@ class Overview:
         self.grid = Grid(gpu.uniform(GRID.size))
         placing = gpu.uniform(REGION.pack(size=layout.overview[2:], level=layout.level))
         self.region = Region(self.grid, placing, self.heights, self.bounds)
+        self._bounds_builder = BoundsBuilder(gpu, self.region)
         self.has_voids, self.relief = False, None
         if field.detail:
             from wgterrain.render.terrain.relief import GpuRelief
@@ -58,4 +59,4 @@ class Overview:
         """From the level `finest` up, for the samples in `changed`."""
         layout = self.layout
         levels = range(finest, layout.root_side.bit_length() - 1)
-        encode_bounds(self.gpu, commands, self.region, changed, layout.stored, levels, layout.level)
+        self._bounds_builder.encode(commands, changed, layout.stored, levels, layout.level)

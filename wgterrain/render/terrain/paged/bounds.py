@@ -16,7 +16,7 @@ from wgterrain.heightfield.pyramid import overlap, within
 from wgterrain.heightfield.store import Heights, Rect
 from wgterrain.render.bindings import Grid
 from wgterrain.render.paging.tree import Page
-from wgterrain.render.terrain.bounds import REACH, encode_bounds
+from wgterrain.render.terrain.bounds import REACH, BoundsBuilder
 from wgterrain.render.terrain.layout import Layout
 from wgterrain.render.terrain.paged.summary import Summary
 from wgterrain.render.terrain.region import REGION, Region, as_texels
@@ -119,7 +119,7 @@ class PagedBounds:
             placing = self._gpu.uniform(REGION.pack(origin=window[:2], size=heights.shape[::-1]))
             region, levels = Region(self._grid, placing, texels, bounds), range(self._layout.level + 1)
             with Commands(self._gpu.device) as commands:
-                encode_bounds(self._gpu, commands, region, window, window, levels)
+                BoundsBuilder(self._gpu, region).encode(commands, window, window, levels)
                 readbacks[index % 2].encode(commands)
             return window, heights
 

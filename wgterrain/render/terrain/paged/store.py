@@ -16,7 +16,7 @@ from wgterrain.render.detail import Detail
 from wgterrain.render.paging.pager import PageSource, Views
 from wgterrain.render.paging.pool import PagePool
 from wgterrain.render.paging.tree import Page, descend, touching_parents
-from wgterrain.render.terrain.bounds import REACH, encode_bounds
+from wgterrain.render.terrain.bounds import REACH, BoundsBuilder
 from wgterrain.render.terrain.layout import Layout
 from wgterrain.render.terrain.maps import MapBuilder, Sweep
 from wgterrain.render.terrain.overview_maps import OverviewMaps, map_formats
@@ -48,7 +48,7 @@ class PagedStore(GroundStore):
         heights = textures.create(gpu, (side, side), "r32uint")
         self._region = Region(self._overview.grid, gpu.uniform(REGION.size), heights, self._region_bounds)
         self._swept = textures.create(gpu, (side + 2, side + 2), "rgba8unorm", textures.STORAGE)
-        self._placed = 0
+        self._bounds_builder, self._placed = BoundsBuilder(gpu, self._region), 0
 
     @property
     def page_sources(self) -> list[PageSource]:
@@ -140,7 +140,7 @@ class PagedStore(GroundStore):
         with Commands(gpu.device) as commands:
             if not level:
                 near = overlap(own.grown(_MARGIN), layout.stored)
-                encode_bounds(gpu, commands, region, near, near, range(1))
+                self._bounds_builder.encode(commands, near, near, range(1))
                 commands.copy_texture(self._region_bounds, overview.bounds, in_store, part=part)
             commands.copy_texture(region.region_heights, overview.heights, in_store, part=part)
             sweep = Sweep.of(self._builder.sun, [cell * (1 << level) for cell in self.field.cell_size])
