@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from wgterrain.formats.derived import derived_arrays
 from wgterrain.procedural.erosion import carved, slopes, slumped
 from wgterrain.procedural.noise import Field, blurred, fractal, resized, smoothstep, to_bytes, warped
 
@@ -73,6 +75,17 @@ def landscape(seed: int = 0) -> Landscape:
     heights = _with_lowlands(rng, heights * (PEAK_M / heights.max()), shore_m)
     cover = _plant_cover(rng, heights)
     return Landscape(heights + np.float32(_WATER_LEVEL_M), _CELL_M, _WATER_LEVEL_M, **cover)
+
+
+def demo_landscape() -> Landscape:
+    """That of seed 0, kept on disk."""
+    heights, *cover = (array.copy() for array in _demo_maps())
+    return Landscape(heights, _CELL_M, _WATER_LEVEL_M, *cover)
+
+
+@derived_arrays
+def _demo_maps() -> list[NDArray[Any]]:
+    return [value for value in vars(landscape()).values() if isinstance(value, np.ndarray)]
 
 
 def _noise(rng: np.random.Generator, side: int, low: float, high: float, falloff: float = 1.5) -> Field:

@@ -1,6 +1,6 @@
 """The scene that is shown when there is no input."""
 
-from wgterrain.procedural.landscape import landscape
+from wgterrain.procedural.landscape import demo_landscape
 from wgterrain.scene.camera import Camera
 from wgterrain.scene.cutouts import Vegetation
 from wgterrain.scene.scene import Scene, Water
@@ -8,7 +8,7 @@ from wgterrain.scene.terrain import Terrain
 
 
 def demo_scene() -> Scene:
-    land = landscape()
+    land = demo_landscape()
     return Scene(
         Terrain(land.heights, land.cell_m),
         water=Water(land.water_level),
