@@ -157,7 +157,7 @@ def _convert(source: Any, target: Any, x: ArrayLike, y: ArrayLike) -> tuple[Coor
 
     def convert(points: Coordinates) -> Coordinates:
         try:
-            return np.array(transform(source, target, points[0], points[1]))
+            return np.array(transform(source, target, *points.tolist()))
         except CPLE_BaseError:  # one such point fails the whole call
             if points.shape[1] == 1:
                 return np.full_like(points, np.nan)

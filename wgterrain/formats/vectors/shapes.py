@@ -27,8 +27,21 @@ class Shapes(NamedTuple):
     attributes: list[dict[str, Any]]  # of each feature
     crs: str | None
 
-    def only(self, vertices: NDArray[Any] | slice) -> "Shapes":
-        return self._replace(xy=self.xy[vertices], parts=self.parts[vertices])
+    def only(self, vertices: NDArray[np.bool_] | slice) -> "Shapes":
+        xy = self.xy[vertices] if isinstance(vertices, slice) else self.xy.compress(vertices, 0)
+        return self._replace(xy=xy, parts=self.parts[vertices])
+
+    def divided(self, longest: float, most_pieces: int | None = None) -> "Shapes":
+        """With each segment that is longer than that in equal pieces."""
+        steps = np.diff(self.xy, axis=0, append=self.xy[-1:])
+        lengths = np.sqrt(np.einsum("ij,ij->i", steps, steps)) * np.r_[self.joined, False]
+        if not (lengths > longest).any():
+            return self
+        counts = np.ceil(lengths / longest).clip(1, most_pieces).astype(np.intp)
+        whose = np.repeat(np.arange(len(counts)), counts)
+        shares = (np.arange(len(whose)) - (np.cumsum(counts) - counts)[whose]) / counts[whose]
+        xy = self.xy.take(whose, 0) + steps.take(whose, 0) * shares[:, None]
+        return self._replace(xy=xy, parts=self.parts[whose])
 
     @property
     def joined(self) -> NDArray[np.bool_]:

@@ -1,4 +1,6 @@
-"""A pyramid of square bins, each of which lists the segments that pass within half a bin of it.
+"""A pyramid of square bins, each of which lists the segments that pass within a margin of it.
+
+The margin halves from level to level. It is half a bin, but that the first levels have finer bins if they can.
 
 Coarser levels hold simplified lines, so that a pixel looks at a few segments from any distance. Polygons are
 filled as by Nehab and Hoppe (2008): a bin knows whether its centre is inside, and a pixel counts the edges
@@ -12,20 +14,25 @@ from numpy.typing import NDArray
 
 from wgterrain.formats.vectors.shapes import Floats, Indices, Shapes
 
-# An entry is a segment's index, over these flags.
-CENTRE_ON_LEFT, CENTRE_INSIDE, LAST_OF_FEATURE, FLAG_BITS = 1, 2, 4, 3
+# An entry holds both ends of a segment, and a pixel reads two entries at once. An end is a word with an x and
+# a y of 15 bits, in steps from _RANGE bins short of the bin's centre, under two flags. An entry of 0 is out of reach.
+CENTRE_ON_LEFT, CENTRE_INSIDE, LAST_OF_FEATURE, MORE_FOLLOW = (np.uint64(1 << bit) for bit in (30, 31, 62, 63))
+_MOST_ENTRIES = 6000  # that are read of one bin, which keeps a pixel within Mesa's limit on loops
+_STEPS, _RANGE = 2048, 8
+_LONGEST = 6  # bins; a longer segment is divided, to stay in range
 
 _USUAL_LEVEL, _FINEST_LEVEL = 9, 11  # 2^level bins a side
 _CROWDED = 10  # entries in the average bin that has any, for which the levels go on past the usual
 _ERROR_PX = 0.1  # of simplification; up to twice that just before the next level takes over
-_NOWHERE = -1e9
+_FINER_LEVELS, _FINER_VERTICES = 8, 30_000  # finer bins take twice the entries, and save a pixel a third
 
 
 class Level(NamedTuple):
-    segments: NDArray[np.float32]  # (n, 4): both ends, in shares of the square
-    owners: Indices  # the feature of each segment
-    counts: Indices  # of entries in each bin, row by row from the south
-    entries: NDArray[np.uint32]  # a bin's later features come first
+    side: int  # in bins
+    used: Indices  # the bins that have entries, counted row by row from the south
+    starts: Indices  # their first entries
+    entries: NDArray[np.uint64]  # a bin has an even number, and its later features come first
+    owners: NDArray[np.uint32]  # the feature of each entry
 
 
 class Bins(NamedTuple):
@@ -39,7 +46,7 @@ def bin_shapes(shapes: Shapes, is_filled: bool, reach_px: float, most_entries: i
     low, high = shapes.xy.min(0), shapes.xy.max(0)
     side = max(float((high - low).max()), 1e-3) * 1.0137  # round coordinates then miss the bins' centres
     origin = low - side * np.array([0.0061, 0.0073])
-    xy = ((shapes.xy - origin) / side).astype(np.float32).astype(np.float64)
+    shapes = shapes._replace(xy=(xy := (shapes.xy - origin) / side))
     error = _ERROR_PX * 0.5 / reach_px  # in bins
     worth = _importance(xy, shapes.joined, error / 2**_FINEST_LEVEL)
     # A segment is in four bins at any level, and the insides of polygons are in more at the finer ones.
@@ -47,15 +54,16 @@ def bin_shapes(shapes: Shapes, is_filled: bool, reach_px: float, most_entries: i
     levels: list[Level] = []
     for level in range(_FINEST_LEVEL + 1):
         kept = worth > error / 2**level
-        levels.append(_level(shapes._replace(xy=xy).only(kept), 2**level, is_filled))
-        entries, used = len(levels[-1].entries), np.count_nonzero(levels[-1].counts)
+        kept |= np.count_nonzero(kept) > 0.9 * len(kept)
+        levels.append(_level(shapes.only(kept), level, is_filled))
+        entries, used = len(levels[-1].entries), len(levels[-1].used)
         growth = 4 if is_filled else 2
         if growth * entries > budget or (level >= _USUAL_LEVEL and entries <= _CROWDED * used):
             break
     if not kept.all():  # the finest level serves however near the eye comes
         if kept.mean() > 0.5 or level == _FINEST_LEVEL or growth * entries > budget:
             levels.pop()
-        levels.append(_level(shapes._replace(xy=xy), 2 ** len(levels), is_filled))
+        levels.append(_level(shapes, len(levels), is_filled))
     return Bins(origin, side, levels)
 
 
@@ -93,48 +101,77 @@ def _importance(xy: Floats, joined: NDArray[np.bool_], least: float) -> Floats:
     return worth
 
 
-def _level(shapes: Shapes, side: int, is_filled: bool) -> Level:
+def _level(shapes: Shapes, level: int, is_filled: bool) -> Level:
+    is_finer = level < _FINER_LEVELS and len(shapes.xy) < _FINER_VERTICES
+    side = 1 << (bits := level + is_finer)
+    shapes = shapes.divided(_LONGEST / side)
     joined = shapes.joined
     is_first, has_next = np.r_[True, ~joined], np.r_[joined, False]
     at = np.flatnonzero(has_next | is_first)[::-1]  # a point is a segment of no length
-    segments = np.hstack([shapes.xy[at], shapes.xy[at + has_next[at]]])
-    owners = shapes.owners[shapes.parts[at]]
-    ends = np.ascontiguousarray(segments.T) * side
-    rows, columns, whose = _bins_near(ends, side)
-    if not is_filled:
-        keys = np.sort((rows * side + columns) << 32 | whose << FLAG_BITS)
-    else:
-        # Each feature starts with a segment that is nowhere, which stands for its inside.
-        starts = np.flatnonzero(np.r_[True, owners[1:] != owners[:-1]])
-        features = np.searchsorted(starts, np.arange(len(owners)), "right") - 1
-        ax, ay, bx, by = ends[:, whose]
-        on_left = (bx - ax) * (rows + 0.5 - ay) > (by - ay) * (columns + 0.5 - ax)
-        edges = (rows * side + columns) << 32 | (whose + features[whose] + 1) << FLAG_BITS | on_left
-        bins, whose = _bins_inside(ends, features, side)
-        insides = bins << 32 | (starts[whose] + whose) << FLAG_BITS | CENTRE_INSIDE
-        keys = np.sort(np.r_[edges, insides])
-        segments, owners = np.insert(segments, starts, _NOWHERE, 0), np.insert(owners, starts, owners[starts])
-        groups = keys >> 32 << 32 | owners[(keys & 0xFFFFFFFF) >> FLAG_BITS]
-        keys |= np.r_[groups[1:] != groups[:-1], True] * LAST_OF_FEATURE
-    counts = np.bincount(keys >> 32, minlength=side * side)
-    return Level(segments.astype(np.float32), owners, counts, keys.astype(np.uint32))
+    owners = shapes.owners[shapes.parts[at]].astype(np.uint32)
+    x, y = np.ascontiguousarray(shapes.xy.T * (side * _STEPS), np.intp)
+    steps = np.array([x[at], y[at], x[at + has_next[at]], y[at + has_next[at]]])
+    ends = (steps + 0.5) / _STEPS  # never level with a bin's centre
+    keys = _bins_near(ends, side, 1.0 if is_finer else 0.5)
+    if is_filled:
+        rows, columns = keys >> 32 + bits, keys >> 32 & side - 1
+        ax, ay, bx, by = ends.take((keys & 0xFFFFFFFF) >> 2, 1)
+        turn = (bx - ax) * (rows + 0.5 - ay) - (by - ay) * (columns + 0.5 - ax)
+        keys |= np.where(turn == 0, by < ay, turn > 0)  # a centre on an edge counts as east of it
+        firsts = np.flatnonzero(is_new := np.r_[True, owners[1:] != owners[:-1]])
+        bins, features = _bins_inside(ends, np.cumsum(is_new) - 1, side)
+        keys = np.r_[keys, bins << 32 | firsts[features] << 2 | 2]
+    keys.sort()
+    bins, whose = keys >> 32, (keys & 0xFFFFFFFF) >> 2
+    places = np.array([1, 1 << 15, 1 << 32, 1 << 47]) @ (steps + (_RANGE * _STEPS - _STEPS // 2))
+    corners = (bins >> bits << 15 | bins & side - 1) * (_STEPS << 32 | _STEPS)
+    entries, owners = (places.take(whose) - corners).view(np.uint64), owners.take(whose)
+    if is_filled:
+        is_inside = keys & 2 > 0
+        entries = np.where(is_inside, CENTRE_INSIDE, entries | (keys & 1 > 0) * CENTRE_ON_LEFT)
+        # A feature's inside takes an entry of its own only in a bin that has none of its edges.
+        is_last = _is_last(bins << 32 | owners)
+        is_spare = is_inside & ~(is_last & np.r_[True, is_last[:-1]])
+        entries[np.flatnonzero(is_spare) + np.where(is_last[is_spare], -1, 1)] |= CENTRE_INSIDE
+        bins, entries, owners = bins[~is_spare], entries[~is_spare], owners[~is_spare]
+        entries |= _is_last(bins << 32 | owners) * LAST_OF_FEATURE
+    return _paired(side, bins, entries, owners)
 
 
-def _span(low: Floats, high: Floats, side: int) -> tuple[Indices, Indices]:
-    """The first bin within half a bin of each range, and how many are."""
-    first = np.maximum(low - 0.5, 0).astype(np.intp)
-    return first, np.minimum(high + 0.5, side - 1).astype(np.intp) - first + 1
+def _is_last(groups: Indices) -> NDArray[np.bool_]:
+    return np.append(groups[1:] != groups[:-1], True)
 
 
-def _bins_near(ends: Floats, side: int) -> tuple[Indices, Indices, Indices]:
-    """The row, the column and the segment of every entry."""
-    ax, ay, bx, by = ends
-    rows, whose = _ranges(*_span(np.minimum(ay, by), np.maximum(ay, by), side))
-    rise = np.where(ay == by, 1e-30, by - ay)[whose]
-    below, start, run = rows - 0.5 - ay[whose], ax[whose], (bx - ax)[whose]
-    enter, leave = (start + run * (edge / rise).clip(0, 1) for edge in (below - 1e-9, below + 2 + 1e-9))
-    columns, which = _ranges(*_span(np.minimum(enter, leave), np.maximum(enter, leave), side))
-    return rows[which], columns, whose[which]
+def _paired(side: int, bins: Indices, entries: NDArray[np.uint64], owners: NDArray[np.uint32]) -> Level:
+    lasts = np.flatnonzero(_is_last(bins))
+    counts = np.diff(lasts, prepend=-1)
+    even = counts + (counts & 1)
+    starts = np.cumsum(even) - even
+    at = np.arange(len(bins)) + np.repeat(starts + counts - lasts - 1, counts)
+    size = int(even.sum())
+    level = Level(side, bins[lasts], starts, np.zeros(size, np.uint64), np.zeros(size, np.uint32))
+    level.entries[at], level.owners[at] = entries, owners
+    level.entries[1::2] |= MORE_FOLLOW
+    level.entries[starts + np.minimum(even, _MOST_ENTRIES) - 1] ^= MORE_FOLLOW
+    return level
+
+
+def _span(one: Floats, other: Floats, side: int, margin: float) -> tuple[Indices, Indices]:
+    """The first bin within the margin of each range, and how many are."""
+    first = np.maximum(np.minimum(one, other) - margin, 0).astype(np.intp)
+    return first, np.minimum(np.maximum(one, other) + margin, side - 1).astype(np.intp) - first + 1
+
+
+def _bins_near(ends: Floats, side: int, margin: float) -> Indices:
+    """Every entry's bin and segment as one number, with two bits to spare below them."""
+    ax, ay, bx, by = ends.astype(np.float32)
+    rows, whose = _ranges(*_span(ay, by, side, margin))
+    rise = np.where(ay == by, np.float32(1e-20), by - ay)[whose]
+    below, start, run = rows.astype(np.float32) - margin - ay[whose], ax[whose], (bx - ax)[whose]
+    enter, leave = (start + run * (edge / rise).clip(0, 1) for edge in (below, below + (1 + 2 * margin)))
+    first, counts = _span(enter, leave, side, margin)
+    keys = np.repeat((rows * side + first + counts - np.cumsum(counts)) << 32 | whose << 2, counts)
+    return keys + np.arange(0, len(keys) << 32, 1 << 32)
 
 
 def _bins_inside(ends: Floats, features: Indices, side: int) -> tuple[Indices, Indices]:

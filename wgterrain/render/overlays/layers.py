@@ -20,7 +20,7 @@ from wgterrain.heightfield.field import HeightField
 from wgterrain.limits import MAX_OVERLAYS
 from wgterrain.render.bindings import Overlays
 from wgterrain.render.keys import Key, Names
-from wgterrain.render.overlays.bins import FLAG_BITS, Bins, bin_shapes
+from wgterrain.render.overlays.bins import Bins, bin_shapes
 from wgterrain.render.overlays.rasters import Raster, load_raster, refuse_vector_keys
 from wgterrain.render.overlays.vectors import Sheet, names_of, read_placed, styled
 from wgterrain.render.view import View
@@ -85,7 +85,7 @@ class Library:
         origin = source, overlay.crs, overlay.layer
         shapes: Shapes = self._kept((origin, stamp), partial(read_placed, *origin, self.field, name))
         sheets, keys = styled(overlay, shapes, caption, name, color) if len(shapes.xy) else ([], [])
-        binned, most_entries = [], self.gpu.capabilities.max_binding_bytes // 16
+        binned, most_entries = [], self.gpu.capabilities.max_binding_bytes // 32
         for sheet in sheets:
             style = sheet.fills is not None, 2 ** math.ceil(math.log2(sheet.width_px / 2 + 0.5))
             make = partial(bin_shapes, sheet.shapes, *style, most_entries)
@@ -113,20 +113,22 @@ class GpuOverlays:
         self._rasters = [(index, layer.raster) for index, layer in shown if layer.raster]
         self._sheets = [(index, *sheet) for index, layer in shown for sheet in layer.sheets]
         self._uniform, self._traits = gpu.uniform(_PAINTING.size), 0
-        for row, (index, sheet, _) in enumerate(self._sheets):
+        styled_sheets = []
+        for row, (index, sheet, bins) in enumerate(self._sheets):
             is_varied = row > 2 or layers[index].overlay.color_by is not None
+            styled_sheets.append((sheet, bins, is_varied))
             self._traits |= (_FILLED * (sheet.fills is not None) | _VARIED * is_varied) << 2 * min(row, 3)
         self._images = _upload(gpu, [raster for _, raster in self._rasters]) if self._rasters else None
-        segments, words, self._first_words = _packed([sheet[1:] for sheet in self._sheets])
-        if max(segments.nbytes, words.nbytes) > gpu.capabilities.max_binding_bytes:
+        entries, words, self._first_words = _packed(styled_sheets)
+        if max(entries.nbytes, words.nbytes) > gpu.capabilities.max_binding_bytes:
             raise InputError("overlays: together they are too intricate for this adapter; simplify them")
-        self._segments, self._words = (gpu.buffer(array.tobytes(), "STORAGE") for array in (segments, words))
+        self._entries, self._words = (gpu.buffer(array.tobytes(), "STORAGE") for array in (entries, words))
 
     @property
     def record(self) -> Overlays:
         rasters, sheets = len(self._rasters), len(self._sheets)
         counts = rasters, rasters > 1, sheets, sheets > 1, sheets > 2, sheets > 3
-        data = self._uniform, self._segments, self._words, self._images
+        data = self._uniform, self._entries, self._words, self._images
         return Overlays(True, bool(self.contours), *counts, self._traits, *data)
 
     def keys(self, field: HeightField) -> list[Key]:
@@ -158,7 +160,7 @@ class GpuOverlays:
             at = (eye - bins.origin_m) / bins.side_m
             values["placings"][row] = *at, 1 / bins.side_m, sheet.width_px * scale / 2
             values["styles"][row] = len(bins.levels) - 1, is_filled, opacity, first_label + index
-            values["words"][row, :3] = self._first_words[row]
+            values["words"][row] = self._first_words[row]
         self._gpu.write(self._uniform, values.tobytes())
 
 
@@ -169,27 +171,27 @@ def _colors(sheet: Sheet) -> NDArray[np.uint32]:
     return np.asarray(steps @ np.array([1, 1 << 11, 1 << 22], np.uint32))
 
 
-def _packed(sheets: list[tuple[Sheet, Bins]]) -> tuple[Any, Any, list[tuple[int, ...]]]:
-    """All the segments; all the words; and where in those each sheet's bins start, with its first colours.
+def _packed(sheets: list[tuple[Sheet, Bins, bool]]) -> tuple[Any, Any, list[tuple[int, ...]]]:
+    """All the entries; all the words; and the `words` of each Sheet of wgsl/overlays/vectors.wgsl.
 
-    The words start with each segment's stroke and fill. Then come, for each sheet, the first entry of every
-    bin, from the coarsest level to the finest, and the entries.
+    A sheet's words give the first pair of entries of every bin, from the coarsest level to the finest. Empty
+    bins share pair 0. If its colours vary, each feature's stroke and fill follow, and then where each entry's are.
     """
-    segments, colors, tables, first_bins = [np.zeros((1, 4), np.float32)], [np.zeros(2, np.uint32)], [], []
-    count = 1
-    end = 2 * (1 + sum(len(level.segments) for _, bins in sheets for level in bins.levels))
-    for sheet, bins in sheets:
-        words = _colors(sheet)
-        starts = np.cumsum(np.concatenate([[0], *(level.counts for level in bins.levels)]))
-        first_bins.append((end, *words[0].tolist()))
-        tables.append((starts + end + len(starts)).astype(np.uint32))
-        end += len(starts) + int(starts[-1])
+    entries, words, sheet_words = [np.zeros(2, np.uint64)], [np.zeros(1, np.uint32)], []
+    for sheet, bins, is_varied in sheets:
+        first_bin, first_entry, colors = sum(map(len, words)), sum(map(len, entries)), _colors(sheet)
         for level in bins.levels:
-            segments.append(level.segments)
-            colors.append(words[level.owners].ravel())
-            tables.append(level.entries + np.uint32(count << FLAG_BITS))
-            count += len(level.segments)
-    return np.concatenate(segments), np.concatenate(colors + tables), first_bins
+            words.append(np.zeros(level.side**2, np.uint32))
+            words[-1][level.used] = (level.starts + sum(map(len, entries))) // 2
+            entries.append(level.entries)
+        paint = colors[0].tolist()
+        if is_varied:
+            first_color = sum(map(len, words))
+            paint = first_color + colors.size, first_entry
+            words += [colors.ravel(), *(2 * level.owners + first_color for level in bins.levels)]
+        finer_levels = sum(level.side > 2**number for number, level in enumerate(bins.levels))
+        sheet_words.append((first_bin, *paint, finer_levels))
+    return np.concatenate(entries), np.concatenate(words), sheet_words
 
 
 def _upload(gpu: Gpu, rasters: list[Raster]) -> Texture:

@@ -41,8 +41,8 @@ def placed(shapes: Shapes, field: HeightField, name: str) -> Shapes:
     if crs == WORLD:
         return shapes
     assert field.georeference
-    if crs and crs != field.georeference.crs:
-        shapes = _divided(shapes, _STRAIGHT_M * math.hypot(*size) / math.hypot(*field.extent_m))
+    if crs and crs != field.georeference.crs:  # what is straight in one CRS is a curve in another
+        shapes = shapes.divided(_STRAIGHT_M * math.hypot(*size) / math.hypot(*field.extent_m), 64)
     xy = np.column_stack(field.georeference.from_crs(crs, *shapes.xy.T))
     return shapes._replace(xy=xy).only(np.isfinite(xy.sum(1)))
 
@@ -157,12 +157,3 @@ def _clipped(shapes: Shapes, low: Floats, high: Floats) -> Shapes:
         is_end = np.r_[True, ~shapes.joined] | np.r_[~shapes.joined, True]
         shapes = shapes.only((~is_out | is_end) & has_inside[shapes.parts])
     return shapes
-
-
-def _divided(shapes: Shapes, longest: float) -> Shapes:
-    """A segment that is straight in its own CRS is a curve in another."""
-    steps = np.vstack([np.diff(shapes.xy, axis=0) * shapes.joined[:, None], [0, 0]])
-    counts = np.ceil(np.hypot(*steps.T) / longest).clip(1, 64).astype(np.intp)
-    whose = np.repeat(np.arange(len(counts)), counts)
-    shares = (np.arange(len(whose)) - (np.cumsum(counts) - counts)[whose]) / counts[whose]
-    return shapes._replace(xy=shapes.xy[whose] + steps[whose] * shares[:, None], parts=shapes.parts[whose])
