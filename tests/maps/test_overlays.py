@@ -61,7 +61,7 @@ def test_polygons_are_filled_but_for_their_holes_and_later_ones_lie_on_top(share
     ]
     features = [{"type": "Feature", "geometry": it, "properties": {"N": n}} for n, it in enumerate(rings)]
     stops = [[0, "#000000"], [255, "#ff0000"]]
-    for camera in ABOVE, wt.Camera.orthographic((200, 200, 0), 160):
+    for camera in ABOVE, *(wt.Camera.orthographic((200, 200, 0), width) for width in (320, 160)):
         frame = shared(
             wt.Overlay(features, width=0, color_by="n", colormap=stops, name="areas"), camera=camera
         )
@@ -74,6 +74,14 @@ def test_polygons_are_filled_but_for_their_holes_and_later_ones_lie_on_top(share
         found = np.where(labelled(frame, "areas"), frame.color[..., 0].astype(int), -1).T
         assert len(np.unique(expected)) > 2
         np.testing.assert_array_equal(found[is_clear], expected[is_clear])
+
+
+def test_a_polygon_seen_edge_on_has_no_outline_inside_it(shared):
+    area = wt.Overlay(shapely.box(-100, -100, 740, 740), RED, 3, fill="blue")
+    for heading in 45, 225:
+        frame = shared(area, camera=wt.Camera.around((320, 320, 0), 150, heading, 88))
+        is_inner = (np.abs(frame.position[..., :2] - 320) < 130).all(-1)
+        assert is_inner.sum() > 5000 and (frame.color[is_inner] == (0, 0, 255)).all()
 
 
 def test_opacity_mixes_in_linear_light_once_even_where_a_line_crosses_itself(shared):

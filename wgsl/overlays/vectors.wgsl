@@ -13,6 +13,7 @@ const LAST_OF_FEATURE = 0x40000000u;
 const MORE_FOLLOW = 0x80000000u;
 const BIN_STEPS = 2048.0;
 const CENTRE_STEPS = 8.0 * BIN_STEPS - 0.5;
+const FIRST_FINER_LEVEL = 5;
 const FILLED = 1u;  // a sheet's traits
 const VARIED = 2u;  // its features differ in colour
 const MOST_TAPS = 5.0;
@@ -21,7 +22,7 @@ const MOST_TAPS = 5.0;
 struct Sheet {
     placing: vec4f,  // the eye in shares of the bins' square, those shares a metre, and half a stroke's width
     style: vec4f,  // the finest level, whether it is filled, the opacity and the label
-    words: vec4u,  // its first bin; its two colours, or its table of those and its first entry; its levels of finer bins
+    words: vec4u,  // its first bin; its two colours, or its table of those and its first entry; `finer_until`
 }
 
 /// A pixel's ellipse on the map.
@@ -85,7 +86,9 @@ fn with_entry(before: Found, probe: Probe, traits: u32, entry: u32, words: vec2u
     let start = probe.px_from_step * ends.xy;
     let along = probe.px_from_step * (ends.zw - ends.xy);
     let off = start + along * saturate(-dot(start, along) / (dot(along, along) + 1e-12));
-    let distance = max(dot(off, off), probe.covering);
+    let is_edge = ((traits & FILLED) == 0u) | ((words.y << 2u) != 0u);
+    let square = select(1e9, dot(off, off), is_edge);
+    let distance = max(square, probe.covering);
     var found = before;
     found.stroke = select(found.stroke, entry, distance < found.nearest);
     found.nearest = min(found.nearest, distance);
@@ -93,7 +96,7 @@ fn with_entry(before: Found, probe: Probe, traits: u32, entry: u32, words: vec2u
         let parts_ends = (turn(probe.to_centre, ends.xy) > 0.0) != (turn(probe.to_centre, ends.zw) > 0.0);
         let crosses = parts_ends & ((turn(ends.xy, ends.zw - ends.xy) > 0.0) != ((words.x & CENTRE_ON_LEFT) != 0u));
         let is_inside = (found.is_inside != crosses) != ((words.x & CENTRE_INSIDE) != 0u);
-        let edge = min(found.edge, dot(off, off));
+        let edge = min(found.edge, square);
         let is_last = (words.y & LAST_OF_FEATURE) != 0u;
         let cover = select(0.0, saturate(0.5 + select(-1.0, 1.0, is_inside) * sqrt(edge)), is_last & probe.fills);
         found.fill = select(found.fill, entry, cover > found.filled.y);
@@ -110,16 +113,17 @@ fn with_sheet(under: Coat, sheet: Sheet, traits: u32, spot: Spot, ellipse: Ellip
     let half_width_px = placing.w;
     let at = placing.xy + spot.from_eye.xy * placing.z;
     let reach = (half_width_px + 0.5) * placing.z;
-    let level = u32(i32(clamp(-1.0 - rough_log2(reach * ellipse.reach_m), 0.0, sheet.style.x)));
-    let is_finer = level < sheet.words.w;
-    let bits = level + u32(is_finer);
+    let level = i32(clamp(-1.0 - rough_log2(reach * ellipse.reach_m), 0.0, sheet.style.x));
+    let finer_left = clamp(i32(sheet.words.w) - level, 0, 2);
+    let finer = select(0, finer_left, level >= FIRST_FINER_LEVEL);
+    let bits = u32(level + finer);
     let side = f32(1 << bits);
-    let first_bin = sheet.words.x - 1u + (0x55555555u & ((1u << (2u * bits)) - 1u)) + (u32(!is_finer) << (2u * sheet.words.w));
+    let first_bin = sheet.words.x + (0x55555555u & ((1u << (2u * bits)) - 1u)) + (u32(2 - finer_left) << (2u * sheet.words.w));
     let px_from_step = ellipse.px_from_m * (1.0 / (placing.z * side * BIN_STEPS));
     let long = ellipse.long_m * (reach * side);  // in bins
     let outside = max(abs(at.x - 0.5), abs(at.y - 0.5)) - 0.5;
     let is_near = outside * side < long;
-    let half_taps = select(0.0, min(ceil(long * select(1.0, 0.5, is_finer) - 0.501), floor(0.5 * MOST_TAPS)), is_near);
+    let half_taps = select(0.0, min(ceil(long * (0.25 * f32(4 >> u32(finer))) - 0.501), floor(0.5 * MOST_TAPS)), is_near);
     let stride = long / (half_taps + 0.5);
 
     var found = Found((half_width_px + 0.5) * (half_width_px + 0.5), 0u, 1.0, false, vec2f(0.0), 0u);

@@ -49,7 +49,7 @@ class Gpu:
         filters = dict.fromkeys(("mag_filter", "min_filter", "mipmap_filter"), "linear")
         return _sampler(self.device, address_mode_u=wrap, address_mode_v=wrap_v or wrap, **filters | changes)
 
-    def buffer(self, contents: int | bytes, usage: str) -> Buffer:
+    def buffer(self, contents: int | bytes | memoryview, usage: str) -> Buffer:
         """Of that many zeros, or holding those bytes. `usage` is like "STORAGE|INDEX"."""
         usage += "|COPY_DST|COPY_SRC"
         if isinstance(contents, int):

@@ -1,9 +1,11 @@
 """Reads a vector file. GeoJSON and GPX need nothing more; GDAL reads the others, through pyogrio."""
 
+import gc
 import json
 import warnings
 import zipfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +21,19 @@ _MARKS = {".shp": b"\0\0\x27\x0a", ".gpkg": b"SQLite format 3", ".kml": b"<kml",
 VECTOR_SUFFIXES = (*_TEXT, *_MARKS)
 
 
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """Each position is a list for a moment, and the garbage collector would go over them all, again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_uncollected()
 def read_shapes(source: Path | Embedded, name: str, layer: str | None = None) -> list[Shapes]:
     """Those of each layer, or of the one that is named."""
     suffix = source.suffix.lower()

@@ -1,6 +1,7 @@
 """A pyramid of square bins, each of which lists the segments that pass within a margin of it.
 
-The margin halves from level to level. It is half a bin, but that the first levels have finer bins if they can.
+The margin halves from level to level. It is half a bin, but that the middle levels have up to four times as many
+bins a side, which spares a pixel nearly half of the segments.
 
 Coarser levels hold simplified lines, so that a pixel looks at a few segments from any distance. Polygons are
 filled as by Nehab and Hoppe (2008): a bin knows whether its centre is inside, and a pixel counts the edges
@@ -15,16 +16,18 @@ from numpy.typing import NDArray
 from wgterrain.formats.vectors.shapes import Floats, Indices, Shapes
 
 # An entry holds both ends of a segment, and a pixel reads two entries at once. An end is a word with an x and
-# a y of 15 bits, in steps from _RANGE bins short of the bin's centre, under two flags. An entry of 0 is out of reach.
-CENTRE_ON_LEFT, CENTRE_INSIDE, LAST_OF_FEATURE, MORE_FOLLOW = (np.uint64(1 << bit) for bit in (30, 31, 62, 63))
+# a y of 15 bits, in steps from _RANGE bins short of the bin's centre, under two flags.
+CENTRE_ON_LEFT, CENTRE_INSIDE, LAST_OF_FEATURE, MORE_FOLLOW = (
+    np.uint64(1 << bit) for bit in (30, 31, 62, 63)
+)
 _MOST_ENTRIES = 6000  # that are read of one bin, which keeps a pixel within Mesa's limit on loops
 _STEPS, _RANGE = 2048, 8
-_LONGEST = 6  # bins; a longer segment is divided, to stay in range
+_LONGEST = 5  # bins; a longer segment is divided, to stay in range
 
 _USUAL_LEVEL, _FINEST_LEVEL = 9, 11  # 2^level bins a side
 _CROWDED = 10  # entries in the average bin that has any, for which the levels go on past the usual
 _ERROR_PX = 0.1  # of simplification; up to twice that just before the next level takes over
-_FINER_LEVELS, _FINER_VERTICES = 8, 30_000  # finer bins take twice the entries, and save a pixel a third
+_FINER_LEVELS, _FINER_VERTICES = range(5, 8), 30_000  # they have finer bins if they keep fewer vertices
 
 
 class Level(NamedTuple):
@@ -39,6 +42,12 @@ class Bins(NamedTuple):
     origin_m: Floats
     side_m: float
     levels: list[Level]
+    finer_until: int  # the first level past those with finer bins, or 0
+
+    def first_bin(self, level: int) -> int:
+        """As in a whole pyramid, which has the largest of the finer grids three times."""
+        repeats = min(max(level + 2 - self.finer_until, 0), 2)
+        return int(self.levels[level].side ** 2 // 3 + repeats * 4**self.finer_until)
 
 
 def bin_shapes(shapes: Shapes, is_filled: bool, reach_px: float, most_entries: int) -> Bins:
@@ -50,21 +59,24 @@ def bin_shapes(shapes: Shapes, is_filled: bool, reach_px: float, most_entries: i
     error = _ERROR_PX * 0.5 / reach_px  # in bins
     worth = _importance(xy, shapes.joined, error / 2**_FINEST_LEVEL)
     # A segment is in four bins at any level, and the insides of polygons are in more at the finer ones.
-    budget = min(max(400_000, (40 if is_filled else 8) * len(xy)), most_entries)
+    budget = max(400_000, (40 if is_filled else 8) * len(xy))
+    sparse = sum(np.count_nonzero(worth > error / 2**level) < _FINER_VERTICES for level in _FINER_LEVELS)
+    finer = _FINER_LEVELS.start + int(sparse) if sparse > 1 else 0
     levels: list[Level] = []
     for level in range(_FINEST_LEVEL + 1):
         kept = worth > error / 2**level
         kept |= np.count_nonzero(kept) > 0.9 * len(kept)
-        levels.append(_level(shapes.only(kept), level, is_filled))
+        levels.append(_level(shapes.only(kept), level, finer, is_filled))
         entries, used = len(levels[-1].entries), len(levels[-1].used)
         growth = 4 if is_filled else 2
-        if growth * entries > budget or (level >= _USUAL_LEVEL and entries <= _CROWDED * used):
+        is_full = growth * entries > min(budget * (levels[-1].side >> level) ** 2, most_entries)
+        if is_full or (level >= _USUAL_LEVEL and entries <= _CROWDED * used):
             break
     if not kept.all():  # the finest level serves however near the eye comes
-        if kept.mean() > 0.5 or level == _FINEST_LEVEL or growth * entries > budget:
+        if kept.mean() > 0.5 or level == _FINEST_LEVEL or is_full:
             levels.pop()
-        levels.append(_level(shapes, len(levels), is_filled))
-    return Bins(origin, side, levels)
+        levels.append(_level(shapes, len(levels), finer, is_filled))
+    return Bins(origin, side, levels, finer)
 
 
 def _ranges(first: Indices, counts: Indices) -> tuple[Indices, Indices]:
@@ -101,9 +113,9 @@ def _importance(xy: Floats, joined: NDArray[np.bool_], least: float) -> Floats:
     return worth
 
 
-def _level(shapes: Shapes, level: int, is_filled: bool) -> Level:
-    is_finer = level < _FINER_LEVELS and len(shapes.xy) < _FINER_VERTICES
-    side = 1 << (bits := level + is_finer)
+def _level(shapes: Shapes, level: int, finer_until: int, is_filled: bool) -> Level:
+    bits = max(level, min(level + 2, finer_until)) if level in _FINER_LEVELS else level
+    side = 1 << bits
     shapes = shapes.divided(_LONGEST / side)
     joined = shapes.joined
     is_first, has_next = np.r_[True, ~joined], np.r_[joined, False]
@@ -112,12 +124,12 @@ def _level(shapes: Shapes, level: int, is_filled: bool) -> Level:
     x, y = np.ascontiguousarray(shapes.xy.T * (side * _STEPS), np.intp)
     steps = np.array([x[at], y[at], x[at + has_next[at]], y[at + has_next[at]]])
     ends = (steps + 0.5) / _STEPS  # never level with a bin's centre
-    keys = _bins_near(ends, side, 1.0 if is_finer else 0.5)
+    keys = _bins_near(ends, side, 0.5 * 2 ** (bits - level))
     if is_filled:
-        rows, columns = keys >> 32 + bits, keys >> 32 & side - 1
-        ax, ay, bx, by = ends.take((keys & 0xFFFFFFFF) >> 2, 1)
-        turn = (bx - ax) * (rows + 0.5 - ay) - (by - ay) * (columns + 0.5 - ax)
-        keys |= np.where(turn == 0, by < ay, turn > 0)  # a centre on an edge counts as east of it
+        ax, ay, bx, by = ends - 0.5
+        turn = (by - ay) * ax - (bx - ax) * ay + (by < ay) * 2.0**-26  # a centre on an edge is east of it
+        rows, columns, whose = keys >> 32 + bits, keys >> 32 & side - 1, (keys & 0xFFFFFFFF) >> 2
+        keys |= (bx - ax).take(whose) * rows + turn.take(whose) > (by - ay).take(whose) * columns
         firsts = np.flatnonzero(is_new := np.r_[True, owners[1:] != owners[:-1]])
         bins, features = _bins_inside(ends, np.cumsum(is_new) - 1, side)
         keys = np.r_[keys, bins << 32 | firsts[features] << 2 | 2]
@@ -127,14 +139,16 @@ def _level(shapes: Shapes, level: int, is_filled: bool) -> Level:
     corners = (bins >> bits << 15 | bins & side - 1) * (_STEPS << 32 | _STEPS)
     entries, owners = (places.take(whose) - corners).view(np.uint64), owners.take(whose)
     if is_filled:
-        is_inside = keys & 2 > 0
-        entries = np.where(is_inside, CENTRE_INSIDE, entries | (keys & 1 > 0) * CENTRE_ON_LEFT)
-        # A feature's inside takes an entry of its own only in a bin that has none of its edges.
-        is_last = _is_last(bins << 32 | owners)
-        is_spare = is_inside & ~(is_last & np.r_[True, is_last[:-1]])
-        entries[np.flatnonzero(is_spare) + np.where(is_last[is_spare], -1, 1)] |= CENTRE_INSIDE
-        bins, entries, owners = bins[~is_spare], entries[~is_spare], owners[~is_spare]
-        entries |= _is_last(bins << 32 | owners) * LAST_OF_FEATURE
+        entries |= (keys << 30 & 3 << 30).view(np.uint64)  # the first two flags
+        insides, is_last = np.flatnonzero(keys & 2), _is_last(bins << 32 | owners)
+        entries[insides] = CENTRE_INSIDE
+        # A feature's inside keeps an entry of its own, with ends of 0, only in a bin that has none of its edges.
+        spare = insides[~(is_last[insides] & is_last[insides - 1])]
+        heirs = spare + np.where(is_last[spare], -1, 1)
+        entries[heirs] |= CENTRE_INSIDE
+        is_last[heirs] |= is_last[spare]
+        entries |= is_last * LAST_OF_FEATURE
+        bins, entries, owners = (np.delete(column, spare) for column in (bins, entries, owners))
     return _paired(side, bins, entries, owners)
 
 
@@ -143,17 +157,20 @@ def _is_last(groups: Indices) -> NDArray[np.bool_]:
 
 
 def _paired(side: int, bins: Indices, entries: NDArray[np.uint64], owners: NDArray[np.uint32]) -> Level:
+    """A bin with an odd number of entries repeats its last."""
     lasts = np.flatnonzero(_is_last(bins))
     counts = np.diff(lasts, prepend=-1)
     even = counts + (counts & 1)
     starts = np.cumsum(even) - even
-    at = np.arange(len(bins)) + np.repeat(starts + counts - lasts - 1, counts)
-    size = int(even.sum())
-    level = Level(side, bins[lasts], starts, np.zeros(size, np.uint64), np.zeros(size, np.uint32))
-    level.entries[at], level.owners[at] = entries, owners
-    level.entries[1::2] |= MORE_FOLLOW
-    level.entries[starts + np.minimum(even, _MOST_ENTRIES) - 1] ^= MORE_FOLLOW
-    return level
+    at = np.ones(even.sum(), np.intp)
+    copies = (starts + counts)[even > counts]
+    at[0] = at[copies] = 0
+    np.cumsum(at, out=at)
+    entries = entries.take(at)
+    entries[copies] &= ~LAST_OF_FEATURE
+    entries[1::2] |= MORE_FOLLOW
+    entries[starts + np.minimum(even, _MOST_ENTRIES) - 1] ^= MORE_FOLLOW
+    return Level(side, bins[lasts], starts, entries, owners.take(at))
 
 
 def _span(one: Floats, other: Floats, side: int, margin: float) -> tuple[Indices, Indices]:

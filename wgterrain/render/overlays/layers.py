@@ -122,7 +122,7 @@ class GpuOverlays:
         entries, words, self._first_words = _packed(styled_sheets)
         if max(entries.nbytes, words.nbytes) > gpu.capabilities.max_binding_bytes:
             raise InputError("overlays: together they are too intricate for this adapter; simplify them")
-        self._entries, self._words = (gpu.buffer(array.tobytes(), "STORAGE") for array in (entries, words))
+        self._entries, self._words = (gpu.buffer(array.data, "STORAGE") for array in (entries, words))
 
     @property
     def record(self) -> Overlays:
@@ -174,23 +174,22 @@ def _colors(sheet: Sheet) -> NDArray[np.uint32]:
 def _packed(sheets: list[tuple[Sheet, Bins, bool]]) -> tuple[Any, Any, list[tuple[int, ...]]]:
     """All the entries; all the words; and the `words` of each Sheet of wgsl/overlays/vectors.wgsl.
 
-    A sheet's words give the first pair of entries of every bin, from the coarsest level to the finest. Empty
-    bins share pair 0. If its colours vary, each feature's stroke and fill follow, and then where each entry's are.
+    A sheet's words give the first pair of entries of every bin, from the coarsest level to the finest. That
+    is 0 for an empty bin. If its colours vary, each feature's stroke and fill follow, and then where each entry's are.
     """
     entries, words, sheet_words = [np.zeros(2, np.uint64)], [np.zeros(1, np.uint32)], []
     for sheet, bins, is_varied in sheets:
         first_bin, first_entry, colors = sum(map(len, words)), sum(map(len, entries)), _colors(sheet)
-        for level in bins.levels:
-            words.append(np.zeros(level.side**2, np.uint32))
-            words[-1][level.used] = (level.starts + sum(map(len, entries))) // 2
+        words.append(np.zeros(bins.first_bin(len(bins.levels) - 1) + bins.levels[-1].side ** 2, np.uint32))
+        for number, level in enumerate(bins.levels):
+            words[-1][bins.first_bin(number) + level.used] = (level.starts + sum(map(len, entries))) >> 1
             entries.append(level.entries)
         paint = colors[0].tolist()
         if is_varied:
             first_color = sum(map(len, words))
             paint = first_color + colors.size, first_entry
             words += [colors.ravel(), *(2 * level.owners + first_color for level in bins.levels)]
-        finer_levels = sum(level.side > 2**number for number, level in enumerate(bins.levels))
-        sheet_words.append((first_bin, *paint, finer_levels))
+        sheet_words.append((first_bin, *paint, bins.finer_until))
     return np.concatenate(entries), np.concatenate(words), sheet_words
 
 
