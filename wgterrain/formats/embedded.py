@@ -28,6 +28,8 @@ class Embedded:
 def embed_shapes(shapes: Any) -> Embedded:
     """GeoJSON's dicts, anything with `__geo_interface__`, or a list of those. A GeoDataFrame has a CRS."""
     document: dict[str, Any]
+    if hasattr(shapes, "columns"):  # a named index, as `dissolve` leaves, is an attribute too
+        shapes = shapes.reset_index([name for name in shapes.index.names if name and name not in shapes])
     if isinstance(shapes, list | tuple):
         document = {"type": "FeatureCollection", "features": [_mapping(shape) for shape in shapes]}
     else:

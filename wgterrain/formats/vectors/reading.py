@@ -23,7 +23,7 @@ VECTOR_SUFFIXES = (*_TEXT, *_MARKS)
 
 @contextmanager
 def _uncollected() -> Iterator[None]:
-    """Each position is a list for a moment, and the garbage collector would go over them all, again and again."""
+    """Each position is a list for a moment, and the garbage collector would keep going over them all."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

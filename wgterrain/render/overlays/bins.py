@@ -1,7 +1,7 @@
 """A pyramid of square bins, each of which lists the segments that pass within a margin of it.
 
-The margin halves from level to level. It is half a bin, but that the middle levels have up to four times as many
-bins a side, which spares a pixel nearly half of the segments.
+The margin halves from level to level. It is half a bin, but that the middle levels have up to four times
+as many bins a side, which spares a pixel nearly half of the segments.
 
 Coarser levels hold simplified lines, so that a pixel looks at a few segments from any distance. Polygons are
 filled as by Nehab and Hoppe (2008): a bin knows whether its centre is inside, and a pixel counts the edges
@@ -17,9 +17,8 @@ from wgterrain.formats.vectors.shapes import Floats, Indices, Shapes
 
 # An entry holds both ends of a segment, and a pixel reads two entries at once. An end is a word with an x and
 # a y of 15 bits, in steps from _RANGE bins short of the bin's centre, under two flags.
-CENTRE_ON_LEFT, CENTRE_INSIDE, LAST_OF_FEATURE, MORE_FOLLOW = (
-    np.uint64(1 << bit) for bit in (30, 31, 62, 63)
-)
+CENTRE_INSIDE = np.uint64(1 << 31)  # the flag below it tells that the centre is on the left
+LAST_OF_FEATURE, MORE_FOLLOW = np.uint64(1 << 62), np.uint64(1 << 63)
 _MOST_ENTRIES = 6000  # that are read of one bin, which keeps a pixel within Mesa's limit on loops
 _STEPS, _RANGE = 2048, 8
 _LONGEST = 5  # bins; a longer segment is divided, to stay in range
@@ -142,7 +141,7 @@ def _level(shapes: Shapes, level: int, finer_until: int, is_filled: bool) -> Lev
         entries |= (keys << 30 & 3 << 30).view(np.uint64)  # the first two flags
         insides, is_last = np.flatnonzero(keys & 2), _is_last(bins << 32 | owners)
         entries[insides] = CENTRE_INSIDE
-        # A feature's inside keeps an entry of its own, with ends of 0, only in a bin that has none of its edges.
+        # A feature's inside keeps its own entry, with ends of 0, only in a bin with none of its edges.
         spare = insides[~(is_last[insides] & is_last[insides - 1])]
         heirs = spare + np.where(is_last[spare], -1, 1)
         entries[heirs] |= CENTRE_INSIDE
@@ -188,7 +187,8 @@ def _bins_near(ends: Floats, side: int, margin: float) -> Indices:
     enter, leave = (start + run * (edge / rise).clip(0, 1) for edge in (below, below + (1 + 2 * margin)))
     first, counts = _span(enter, leave, side, margin)
     keys = np.repeat((rows * side + first + counts - np.cumsum(counts)) << 32 | whose << 2, counts)
-    return keys + np.arange(0, len(keys) << 32, 1 << 32)
+    keys += np.arange(0, len(keys) << 32, 1 << 32)
+    return keys
 
 
 def _bins_inside(ends: Floats, features: Indices, side: int) -> tuple[Indices, Indices]:

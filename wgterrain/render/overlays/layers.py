@@ -175,7 +175,8 @@ def _packed(sheets: list[tuple[Sheet, Bins, bool]]) -> tuple[Any, Any, list[tupl
     """All the entries; all the words; and the `words` of each Sheet of wgsl/overlays/vectors.wgsl.
 
     A sheet's words give the first pair of entries of every bin, from the coarsest level to the finest. That
-    is 0 for an empty bin. If its colours vary, each feature's stroke and fill follow, and then where each entry's are.
+    is 0 for an empty bin. If its colours vary, each feature's stroke and fill follow, and then where
+    each entry's are.
     """
     entries, words, sheet_words = [np.zeros(2, np.uint64)], [np.zeros(1, np.uint32)], []
     for sheet, bins, is_varied in sheets:
