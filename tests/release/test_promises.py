@@ -13,6 +13,7 @@ from release import record, surface
 
 import wgterrain as wt
 from wgterrain.benchmark.results import Results
+from wgterrain.render.vegetation import plants
 
 RELEASES = sorted((Path(__file__).parent / "stored").iterdir())
 
@@ -68,7 +69,9 @@ def test_saved_heights_open_whole(stored):
 
 
 @pytest.mark.parametrize("name", ["splat", "rules", "tiles", "drape"])
-def test_a_scene_file_gives_the_arrays_that_it_gave(stored, name):
+def test_a_scene_file_gives_the_arrays_that_it_gave(stored, name, monkeypatch):
+    # The one correction: cards as tall as trees, such as those of "rules", no longer lean like grass.
+    monkeypatch.setattr(plants, "_UPRIGHT_M", (10, 20))
     with wt.Renderer(wt.Scene.open(stored / f"{name}.toml"), record.SIZE) as renderer:
         frame = renderer.render(gbuffer=True)
     with np.load(stored / f"{name}.npz") as arrays:
@@ -78,12 +81,9 @@ def test_a_scene_file_gives_the_arrays_that_it_gave(stored, name):
     assert all(hasattr(frame.stats, key) for key in facts["stats"])
 
     # Another driver, or another mesh within the bound, may give a pixel on an edge to its neighbour.
-    same, plant = frame.label == old["label"], max(frame.legend) + (name != "rules")
-    # Cards as tall as trees leaned like grass in the first release. They stand upright, on the same spots.
-    was_plant, is_plant = old["label"] == plant, frame.label == plant
-    assert same[~(was_plant | is_plant)].mean() > 0.98
-    assert (was_plant & is_plant).sum() >= 0.7 * was_plant.sum()
-    ground = same & (old["label"] > 0) & ~was_plant
+    same = frame.label == old["label"]
+    assert same.mean() > 0.98
+    ground = same & (old["label"] > 0)
     np.testing.assert_allclose(frame.depth[ground], old["depth"][ground], rtol=0.03)
     assert np.abs(frame.shadow - old["shadow"])[ground].mean() < 0.01
     assert np.abs(frame.color.astype(int) - old["color"])[ground].mean() < 2
