@@ -33,8 +33,7 @@ class Gpu:
         self.device = device_of(adapter)
         self.queue = self.device.queue
         anisotropy = self.capabilities.anisotropy
-        self._always_given = {
-            shaders.SPARE: self.uniform(16),
+        self._samplers = {
             "clamping": self.sampler("clamp-to-edge"),
             "repeating": self.sampler("repeat"),
             "clamping_oblique": self.sampler("clamp-to-edge", max_anisotropy=anisotropy),
@@ -103,7 +102,7 @@ class Gpu:
         entries: tuple[tuple[str, int], ...],
         state: "_ByText | None",
     ) -> Program:
-        given: dict[str, Any] = dict(self._always_given)
+        given: dict[str, Any] = dict(self._samplers)
         for key, value in _fields(records):
             if given.setdefault(key, value) != value:
                 raise ShaderError(f"{name}.wgsl:1: is given two different things as {key}")

@@ -14,6 +14,9 @@ from wgterrain.gpu.structs import STRUCTS
 
 _UNIFORM = re.compile(r"var<uniform> (\w+): (\w+);")
 _SCALARS = {"f": "f32", "i": "i32", "u": "u32"}
+# Lavapipe 22 notes each uniform on which alone a branch depends, and from a stage's fourth buffer on, writes
+# that note outside its array. So values from those are made to look as if they varied.
+_SAFE_BUFFERS = 3
 
 
 def hoisted(items: dict[str, str], entries: list[str], varyings: int) -> dict[str, str]:
@@ -25,8 +28,24 @@ def hoisted(items: dict[str, str], entries: list[str], varyings: int) -> dict[st
         values = {member: _received(values[member], kind, sent, varyings) for member, kind in members.items()}
         _send(items, sent or ["0u"])
         entries = entries[1:]
-    fills = "".join(f"    {member} = {value};\n" for member, value in values.items())
-    return items | {entry: items[entry].replace("{\n", "{\n" + fills, 1) for entry in entries}
+    late = tuple(f"{key}." for key, text in items.items() if _UNIFORM.fullmatch(text))[_SAFE_BUFFERS:]
+    for entry in entries:
+        never, fills = _never(items[entry].partition("{\n")[0]), ""
+        for member, value in values.items():
+            if never and value.startswith(late):
+                value = f"select({value}, {members[member]}(), {never})"
+            fills += f"    {member} = {value};\n"
+        items[entry] = items[entry].replace("{\n", "{\n" + fills, 1)
+    return items
+
+
+def _never(signature: str) -> str | None:
+    """A condition that is false, and that no compiler takes for the same in every invocation."""
+    if index := re.search(r"@builtin\(\w+_(?:id|index)\) (\w+): (vec)?", signature):
+        return f"{index[1]}{'.x' * bool(index[2])} > 0x7fffffffu"
+    if fragment := re.search(r"\(at: (\w+)", signature):
+        return f"at.{'pixel' if fragment[1] == 'Fullscreen' else 'clip'}.x < 0.0"
+    return None
 
 
 def _with_private_uniforms(items: dict[str, str]) -> tuple[dict[str, str], dict[str, str]]:
@@ -41,9 +60,11 @@ def _with_private_uniforms(items: dict[str, str]) -> tuple[dict[str, str], dict[
         for field, kind in STRUCTS[struct].fields.items():
             if kind.startswith("array"):
                 indices = {index for owner, member, index in uses if (owner, member) == (name, field)}
-                members |= {f"{name}.{field}{index}": kind[6:11] for index in sorted(indices) if index}
-                if "" in indices:  # only the buffer has the elements that a variable picks
-                    picked = re.compile(rf"\b{name}(\.{field}\b(?!\[\d+\]))")
+                if "" in indices:  # it is passed whole
+                    indices |= {f"[{index}]" for index in range(int(kind[13:-1]))}
+                members |= {f"{name}.{field}{index}": kind[6:11] for index in sorted(indices - {"", "["})}
+                if "[" in indices:  # only the buffer has the elements that a variable picks
+                    picked = re.compile(rf"\b{name}(\.{field}\[(?!\d+\]))")
                     items = {key: picked.sub(rf"{name}_buffer\1", text) for key, text in items.items()}
             elif any((owner, field) in read for owner in named):
                 members[f"{name}.{field}"] = kind
@@ -53,7 +74,7 @@ def _with_private_uniforms(items: dict[str, str]) -> tuple[dict[str, str], dict[
 @cache
 def _mentions(text: str) -> tuple[list[Any], list[Any]]:
     """Each `owner.member`, with its index if that is a number, and each parameter with its type."""
-    return re.findall(r"\b(\w+)\.(?=(\w+)(\[\d+\])?)", text), re.findall(r"\b(\w+): (\w+)[,)]", text)
+    return re.findall(r"\b(\w+)\.(?=(\w+)(\[\d+\]|\[)?)", text), re.findall(r"\b(\w+): (\w+)[,)]", text)
 
 
 def _send(items: dict[str, str], scalars: list[str]) -> None:

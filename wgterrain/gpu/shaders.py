@@ -29,9 +29,6 @@ _ITEM = re.compile(
 _BINDING = re.compile(r"var(?:<(uniform|storage)(, read_write)?>)? \w+: (.*);")
 _ACCESS = {"write": "write-only", "read_write": "read-write"}
 _SAMPLE_TYPES = {"f32": "float", "u32": "uint", "i32": "sint"}
-_UNIFORM = {"type": "uniform"}
-# Lavapipe 22 crashes on a branch that depends on a stage's fourth uniform buffer. This takes that place.
-SPARE = "spare_uniform"
 
 
 class ShaderError(Exception):
@@ -88,14 +85,7 @@ def load(
                 **_layout(*binding.groups()),
             }
         code.append(items[key])
-        if varyings and sum(one.get("buffer") == _UNIFORM for one in bindings.values()) == 3:
-            bindings[SPARE] = {"binding": len(bindings), "buffer": _UNIFORM}
-    for one in bindings.values():
-        if SPARE in bindings and one.get("buffer") == _UNIFORM:
-            one["visibility"] = sum(set(entries.values()))  # so that each stage numbers them alike
-    return Shader(
-        "\n".join(code), bindings, {key: lines[starts[key]].place for key in bindings if key != SPARE}
-    )
+    return Shader("\n".join(code), bindings, {key: lines[starts[key]].place for key in bindings})
 
 
 @cache
