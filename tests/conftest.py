@@ -12,6 +12,7 @@ LOOPBACK = ("127.0.0.1", "localhost")
 # Most of the tests' time goes into compiling: Mesa's shaders, for tiny pictures, and each child's modules.
 os.environ.setdefault("GALLIVM_PERF", "nopt")
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin on the other workers' cores
 
 
 @pytest.fixture(scope="session")

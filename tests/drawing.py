@@ -165,8 +165,11 @@ def rasterise(mesh, terrain, offset=(0, 0)):
     corners, z = corners_of(mesh, terrain), mesh.vertices[:, 2][mesh.faces]
     shape = np.maximum(terrain.shape, corners.max(axis=(0, 1), initial=0)[::-1] + 1)
     heights, count = np.full(shape, np.nan), np.zeros(shape, int)
-    shapes, which = np.unique((corners[:, 1:] - corners[:, :1]).reshape(-1, 4), axis=0, return_inverse=True)
-    for number, edges in enumerate(shapes.reshape(-1, 2, 2)):
+    spans = corners[:, 1:] - corners[:, :1]
+    keys = np.sign(spans).reshape(-1, 4) @ [1, 3, 9, 27] + 81 * (abs(spans).max(2) @ [1, 1 << 24])
+    _, firsts, which = np.unique(keys, return_index=True, return_inverse=True)
+    assert (spans == spans[firsts][which]).all(), "an edge runs neither along the grid nor diagonally"
+    for number, edges in enumerate(spans[firsts]):
         (x0, y0), (x1, y1) = edges.min(axis=0, initial=0), edges.max(axis=0, initial=0)
         steps = np.mgrid[x0 : x1 + 1, y0 : y1 + 1].reshape(2, -1).T
         weights = (steps + offset) @ np.linalg.inv(edges)

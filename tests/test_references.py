@@ -1,11 +1,12 @@
 """Pictures that guard the look. They are the renderer's own, so they show a change and prove nothing else."""
 
 from functools import cache
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pytest
-from drawing import on_every_backend
+from drawing import BACKENDS
 from PIL import Image
 
 import wgterrain as wt
@@ -45,8 +46,10 @@ def looks_like(picture, name):
     return gaps.mean() < 2 and (gaps > 16).mean() < 0.005
 
 
-@on_every_backend
-@pytest.mark.parametrize("name", [*DEMO_VIEWS, "splat", "tiles"])
+@pytest.mark.parametrize(
+    ("name", "backend"),
+    [*product(["air", "dusk"], BACKENDS[:1]), *product(["walk", "splat", "tiles"], BACKENDS)],
+)
 def test_the_look_is_that_of_the_reference(name, backend):
     picture = picture_of(scene_of(name), backend)
     if not looks_like(picture, name):

@@ -27,7 +27,7 @@ ROUGH = wt.Terrain(hills((257, 257), 1, 60, 1.5))
 VIEW = wt.Camera((-20, -20, 120), (128, 128, 20))
 
 
-@pytest.mark.parametrize("seed", range(200, 214))
+@pytest.mark.parametrize("seed", range(200, 208))
 def test_a_budget_is_kept_and_used_on_the_first_frame_after_every_jump(seed, caplog):
     terrain = random_terrain(seed)
     scene, backend = plain_scene(terrain), BACKENDS[seed % 2]

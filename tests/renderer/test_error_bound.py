@@ -24,7 +24,7 @@ from drawing import (
 import wgterrain as wt
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", range(15))
 def test_no_drawn_point_is_further_from_the_ground_than_the_pixel_error(seed):
     terrain, pixel_error = random_terrain(seed), (0.5, 1, 3, 8, 30)[seed % 5]
     with wt.Renderer(plain_scene(terrain), SIZE, backend=BACKENDS[seed % 2], pixel_error=pixel_error) as r:

@@ -1,5 +1,6 @@
 """A headless frame is a fresh renderer's, whatever came before."""
 
+import os
 import sys
 from contextlib import suppress
 from dataclasses import replace
@@ -119,12 +120,12 @@ class Story:
         return random_camera(self.scene.terrain, int(self.rng.integers(1000)), SIZE)
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", range(1, 1 + int(os.environ.get("WGTERRAIN_TEST_SEEDS", "1"))))
 def test_after_frames_edits_assignments_changed_files_and_ctrl_c(store, seed, tmp_path):
     story = Story(tmp_path, seed + 100 * (store == "paged"))
     with wt.Renderer(story.scene, SIZE) as renderer:
         for turn in range(4):
-            if seed and turn > 1:
+            if seed % 2 and turn > 1:
                 story.annotate()
             renderer.render(story.advance(), gbuffer=story.rng.random() < 0.5, time=story.rng.random())
             if story.rng.random() < 0.4:

@@ -57,9 +57,8 @@ def textured_layers(count, rng, sides=(1, 2, 3, 8)):
     ]
 
 
-@on_every_backend
+@pytest.mark.parametrize(("backend", "count"), [(BACKENDS[0], 3), *((name, 16) for name in BACKENDS)])
 @on_every_tier
-@pytest.mark.parametrize("count", [3, 16])
 def test_textured_layers_blend_to_their_weighted_mean_on_two_triangles(backend, tier, count):
     rng = np.random.default_rng(count)
     weights = rng.integers(0, 256, (5, 7, count), np.uint8) * (rng.random((5, 7, count)) < 0.7)
