@@ -3,8 +3,9 @@
 #import lib/noise
 
 const ALPINE_ROCK = vec3f(0.068, 0.063, 0.059);
+const GRAVEL = 0.55 * ROCK_PALE + 0.2 * SAND;
 const SNOW = vec3f(0.55, 0.57, 0.6);
-const ICE = vec3f(0.29, 0.37, 0.42);
+const ICE = vec3f(0.33, 0.38, 0.41);
 
 fn mottle(site: Site) -> f32 {
     return 1.0 + 0.13 * site.vast.z + 0.12 * site.broad.x + 0.1 * site.middle.x;
@@ -50,23 +51,26 @@ fn rock_color(growth: Growth, beds: vec2f) -> vec3f {
     return color * (1.0 + STRATA.y * beds.y - 0.3 * site.hollow.x + 0.14 * site.vast.z);
 }
 
-/// Scree is the rock above it, broken and paler. Streams over the tree line run in pale gravel.
+/// Scree is the rock above it, broken and paler.
 fn soil_color(growth: Growth, rock: vec3f) -> vec3f {
     let stony = max(growth.stones, OUTCROPS * 1.5 * growth.site.rugged);
-    let washed = growth.site.flow * growth.site.flow * max(growth.alpine, 1.0 - 3.0 * land.wetness);
-    return mix(SOIL * mottle(growth.site), rock * 1.12, 0.8 * saturate(stony)) * (1.0 + 0.3 * washed);
+    return mix(SOIL * mottle(growth.site), rock * 1.12, 0.8 * saturate(stony));
+}
+
+fn sand_color(growth: Growth) -> vec3f {
+    return mix(mix(SAND * (0.5 + 0.5 * mottle(growth.site)), GRAVEL, growth.riverbed), RIVER.rgb, growth.flooded);
 }
 
 /// Crevasses open along the contours, where a glacier steepens: each is a wall that darkens down to its lower lip.
 fn snow_color(growth: Growth, rise_m: f32) -> vec3f {
     let site = growth.site;
-    let spacing_m = vec2f(23.0, 9.7);
+    let spacing_m = 14.0;
     let over_lip = fract((site.height_m + 3.0 * site.broad.x + 0.12 * site.middle.x) / spacing_m);
-    let opening = saturate(1.2 * site.vast.y + 1.4 * site.broad.zy - 0.3) * saturate(1.6 - 5.0 * abs(site.steep - 0.5)) * growth.glacier;
+    let opening = saturate(1.2 * site.vast.y + 1.4 * site.broad.z - 0.3) * saturate(1.6 - 5.0 * abs(site.steep - 0.5)) * growth.glacier;
     let depth = saturate(1.0 - over_lip / (0.4 * opening + 1e-4)) * saturate(over_lip * spacing_m / rise_m);
     let open = mix(0.2 * opening, depth, saturate(spacing_m / (5.0 * rise_m) - 0.5));
     let color = mix(SNOW * (1.0 + 0.05 * site.vast.z + 0.06 * site.broad.z), ICE, saturate(0.4 * growth.glacier + growth.tongue));
-    let lit = 1.0 - max(open.x, open.y) * vec3f(0.9, 0.8, 0.72);
+    let lit = 1.0 - open * vec3f(0.72, 0.6, 0.52);
     return color * lit * lit;
 }
 

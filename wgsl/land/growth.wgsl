@@ -6,6 +6,8 @@
 #import land/cover
 #endif
 
+const RIVER_NARROWING = 0.45;  // texels of the land map by which a bed keeps off a cliff
+
 /// The shares from `snow` to `water` sum to 1. Woods and shrubs stand over them.
 struct Growth {
     site: Site,
@@ -25,6 +27,8 @@ struct Growth {
     stones: f32,  // from 0 to 1 on scree
     glacier: f32,  // how much of the snow is ice
     tongue: f32,  // and how far that has come down, to lie bare and then under rubble
+    riverbed: f32,  // how much of the sand is a river's gravel
+    flooded: f32,  // and how much of that is under its water
     urban: f32,  // how much of what is built is a town
     mapped: vec2f,  // the shares that the land cover calls forest and shrub
 }
@@ -67,7 +71,10 @@ fn growth_at(point: SurfacePoint) -> Growth {
 
     let ashore_m = site.height_m - land.shore_m + 0.9 * noise.y;
     let dunes = ramp(DUNES - 0.3 * noise.x + 0.5 * site.valley - 4.0 * steep - 1.0, 0.3);
-    var sand = max(ramp(-ashore_m, 0.8) * ramp(0.5 - steep, 0.2), dunes);
+    let midstream = site.river + 0.1 * noise.y - RIVER_NARROWING * steep;
+    growth.riverbed = ramp(midstream, 1.5 * soft);
+    growth.flooded = ramp(midstream - RIVER.a + 0.2 * site.broad.y, soft);
+    var sand = max(ramp(-ashore_m, 0.8) * ramp(0.5 - steep, 0.2), max(dunes, growth.riverbed));
 
     let thin = 0.55 * saturate(2.2 * (steep - held) - 1.2) + 0.9 * ramp(exposed - 1.15, 1.7) + SCREE * talus + 1.8 * moraine * moraine;
     let rooted = min(growth.moisture - SWARD, 0.3) - 0.6 * thin + 0.14 * site.broad.z + 0.14 * site.middle.z + 0.22 * site.ragged;

@@ -6,6 +6,8 @@ var<uniform> land: Land;
 var relief_map: texture_2d<f32>;
 var land_map: texture_2d<f32>;
 
+const BANK = 0.75;  // of procedural/rivers.py
+
 struct Site {
     on: Projected,
     steep: f32,  // 1 at the foot of a cliff
@@ -13,6 +15,7 @@ struct Site {
     shade: f32,  // how far the ground faces its pole, from -1 to 1
     hollow: vec2f,  // over a few cells and over many, from -1 to 1
     flow: f32,  // from 0 on a divide to 1 along a stream
+    river: f32,  // how far into the bed of one, in texels of the land map
     scree: f32,
     valley: f32,  // from 0 on the highest ground around to 1 on the lowest
     rugged: f32,  // the share of cliffs nearby
@@ -65,7 +68,8 @@ fn site_at(point: SurfacePoint) -> Site {
     site.height_m = true_place.y;
     site.shade = -point.slopes.y * inverseSqrt(grid.exaggeration * grid.exaggeration + dot(point.slopes, point.slopes)) * land.poleward;
     site.hollow = hollow * vec2f(1.0 - 0.5 * land.fine_cells, 1.0);
-    site.flow = lie.x;
+    site.flow = saturate(2.0 * lie.x);
+    site.river = (lie.x - BANK) / 0.3;
     site.scree = lie.y;
     site.valley = lie.z;
     site.rugged = lie.w;

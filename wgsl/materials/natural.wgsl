@@ -42,7 +42,8 @@ fn natural_coverage(point: SurfacePoint) -> mat4x4f {
 #endif
     // Native plants stand in for the paint as far as they are dense, and under trees the ground is their litter.
     let pixel_m = pixel_size_m(view, depth_of(view, point.from_eye));
-    let painted = 1.0 - land.planted * saturate(vec2f(1.15, 1.3) - pixel_m * vec2f(1.1, 7.0));
+    // Paint on a wall is seen face on, and is plainly flat from further off.
+    let painted = 1.0 - land.planted * saturate(vec2f(1.15, 1.3) - select(0.2, 1.0, site.on.is_level) * pixel_m * vec2f(1.1, 7.0));
     let litter = vec4f(LITTER * (1.0 + 0.4 * site.middle.y), 1.0) * (0.85 * standing.x * standing.x * (1.0 - painted.x));
     standing *= painted;
     // From close by, what stands for a crown is a thicket of small plants with the ground between them.
@@ -59,7 +60,7 @@ fn natural_coverage(point: SurfacePoint) -> mat4x4f {
     natural.ledge = 5.0 * STRATA.y * beds.y * growth.rock;
     natural.grass = natural.sward * (1.0 - over.a) + over.rgb;
     natural.soil = soil_color(growth, natural.rock) * (1.0 - over.a) + over.rgb;
-    natural.sand = SAND * (0.5 + 0.5 * mottle(site));
+    natural.sand = sand_color(growth);
     natural.snow = snow_color(growth, rise_m);
 #if HAS_COVER
     natural.mixed = mix(natural.soil, natural.grass, growth.grass / max(earth, 1e-4));

@@ -15,8 +15,8 @@ fn native_at(point: SurfacePoint, niches: array<vec4f, 2>, colors: vec4f) -> vec
     let leafy = smoothstep(0.1, 0.8, leafy_share(growth)) * saturate((land.tree_line_m - site.height_m) * land.per_band - 0.5);
     let open = saturate(1.0 - growth.woods / earth);
     let sward = growth.grass * open + growth.wetland + growth.crop;
-    let bare = (growth.soil * open + 0.15 * growth.sand) * saturate(1.0 + 1.2 * site.middle.y);
-    let scree = growth.stones * growth.soil * saturate(1.0 + site.broad.y);
+    let bare = (growth.soil * open + 0.15 * growth.sand * (1.0 - growth.riverbed)) * saturate(1.0 + 1.2 * site.middle.y);
+    let scree = (growth.stones * growth.soil + 0.6 * growth.sand * growth.riverbed * (1.0 - growth.flooded)) * saturate(1.0 + site.broad.y);
     let rock = growth.rock * saturate(1.0 + 1.5 * site.broad.y);
     let density = dot(niches[0], vec4f(woods * (1.0 - leafy), woods * leafy, shrubs, sward))
         + dot(niches[1], vec4f(scree, rock, bare, growth.woods * saturate(0.8 + site.middle.y)));

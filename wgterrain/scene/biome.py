@@ -17,7 +17,7 @@ _RADII_M = {"moon": 1_737_400, "mars": 3_389_500}
 # Northern latitudes, and the limits of trees and of summer snow there on mountains near a sea.
 _LATITUDES = (0, 20, 29, 38, 43, 47, 52, 58, 64, 70, 74, 90)
 _TREE_LINES_M = (3700, 3900, 3950, 3200, 2500, 1950, 1600, 1050, 800, 300, -200, -1000)
-_SNOW_LINES_M = (4900, 5050, 4950, 4100, 3200, 2500, 2150, 1700, 1300, 1000, 700, -300)
+_SNOW_LINES_M = (4900, 5400, 5550, 4100, 3200, 2500, 2150, 1700, 1300, 1000, 700, -300)
 
 
 class _Usual(NamedTuple):

@@ -149,3 +149,8 @@ def legend_names(
         return chosen[key]
 
     return [table.name or choose(table, number) for number, table in enumerate(tables)]
+
+
+def is_throughout(table: Vegetation) -> bool:
+    """Whether nothing keeps it to a part of the terrain."""
+    return all(limit is None for limit in (table.density, table.layer, table.slope, table.elevation))

@@ -77,7 +77,9 @@ def _framed(scene: Scene, tile_map: np.ndarray | None, aspect: float) -> Camera:
         headings = _headings_deg(scene, points, _SQUARE_HEADINGS_DEG if is_plain else _HEADINGS_DEG)
         if (mountain := _great_mountain(ground, points, across_m)) is not None:
             across_m = math.hypot(*np.ptp(mountain[:, :2], axis=0))
-            shot = _filled(mountain, rim, across_m, aspect, headings, 12, has_summit)
+            # Where voids have torn it, shreds would float against the sky.
+            pitch = 42 if _is_torn(ground, mountain) else 12
+            shot = _filled(mountain, rim, across_m, aspect, headings, pitch, has_summit)
         elif sea_m is not None and len(shore := points[is_border(points) & ~is_rim]):
             pitch = float(np.interp(steepness, [0.01, 0.04], [25, 14]))  # a low coast is known by its plan
             shots = [_fitted(points, across_m, aspect, it, pitch, cut=0.1) for it in headings]
@@ -119,14 +121,17 @@ def _is_rim(ground: Ground, points: Floats, across_m: float) -> np.ndarray:
 
 
 def _great_mountain(ground: Ground, points: Floats, across_m: float) -> Floats | None:
-    """The points round a summit that would be lost in the whole, unless voids have torn it."""
+    """The points round a summit that would be lost in the whole."""
     field, relief_m = ground.field, np.ptp(points[:, 2])
     if relief_m < _GREAT_RELIEF_M * field.exaggeration or across_m < 14 * relief_m:
         return None
     near = points[np.hypot(*(points - points[points[:, 2].argmax()])[:, :2].T) < 6 * relief_m]
-    between = ((near[::4, :2] + near[::-4, :2]) / 2 / field.cell_size).astype(np.intp)
-    is_sound = len(near) > 100 and np.isnan(field.store.gather(*between.T)).mean() < 0.03
-    return near if is_sound else None
+    return near if len(near) > 100 else None
+
+
+def _is_torn(ground: Ground, points: Floats) -> bool:
+    between = ((points[::4, :2] + points[::-4, :2]) / 2 / ground.field.cell_size).astype(np.intp)
+    return bool(np.isnan(ground.field.store.gather(*between.T)).mean() >= 0.03)
 
 
 def _headings_deg(scene: Scene, points: Floats, choices: tuple[float, ...]) -> list[float]:

@@ -9,6 +9,7 @@ const ROCK_PALE = vec3f(0.22, 0.195, 0.162);
 const NEEDLES = vec3f(0.015, 0.028, 0.016);
 const LEAVES = vec3f(0.034, 0.058, 0.018);
 const SHRUB = vec3f(0.042, 0.058, 0.026);
+const RIVER = vec4f(0.05, 0.08, 0.095, 0.12);
 const STRATA = vec3f(0.3, 0.1, 10.0);
 const WOODS = vec2f(0.52, 0.72);
 const SHRUBS = 0.35;

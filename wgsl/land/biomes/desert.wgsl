@@ -9,6 +9,7 @@ const ROCK_PALE = vec3f(0.36, 0.245, 0.15);
 const NEEDLES = vec3f(0.028, 0.04, 0.022);
 const LEAVES = vec3f(0.045, 0.06, 0.025);
 const SHRUB = vec3f(0.085, 0.088, 0.05);
+const RIVER = vec4f(0.0, 0.0, 0.0, 9.0);
 const STRATA = vec3f(0.45, 0.13, 5.0);
 const WOODS = vec2f(0.42, 1.1);
 const SHRUBS = 0.1;

@@ -9,6 +9,7 @@ const ROCK_PALE = vec3f(0.22, 0.13, 0.08);
 const NEEDLES = vec3f(0.1, 0.1, 0.1);
 const LEAVES = vec3f(0.1, 0.1, 0.1);
 const SHRUB = vec3f(0.1, 0.1, 0.1);
+const RIVER = vec4f(0.0, 0.0, 0.0, 9.0);
 const STRATA = vec3f(0.35, 0.16, 5.0);
 const WOODS = vec2f(2.0, 3.0);
 const SHRUBS = 0.0;

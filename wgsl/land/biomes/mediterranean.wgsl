@@ -9,6 +9,7 @@ const ROCK_PALE = vec3f(0.37, 0.335, 0.28);
 const NEEDLES = vec3f(0.022, 0.035, 0.018);
 const LEAVES = vec3f(0.038, 0.052, 0.022);
 const SHRUB = vec3f(0.062, 0.07, 0.034);
+const RIVER = vec4f(0.055, 0.08, 0.07, 0.42);
 const STRATA = vec3f(0.25, 0.08, 10.0);
 const WOODS = vec2f(0.5, 0.66);
 const SHRUBS = 0.4;

@@ -9,6 +9,7 @@ const ROCK_PALE = vec3f(0.17, 0.167, 0.162);
 const NEEDLES = vec3f(0.1, 0.1, 0.1);
 const LEAVES = vec3f(0.1, 0.1, 0.1);
 const SHRUB = vec3f(0.1, 0.1, 0.1);
+const RIVER = vec4f(0.0, 0.0, 0.0, 9.0);
 const STRATA = vec3f(0.05, 0.02, 10.0);
 const WOODS = vec2f(2.0, 3.0);
 const SHRUBS = 0.0;

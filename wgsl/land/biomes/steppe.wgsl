@@ -9,6 +9,7 @@ const ROCK_PALE = vec3f(0.41, 0.325, 0.21);
 const NEEDLES = vec3f(0.028, 0.036, 0.018);
 const LEAVES = vec3f(0.046, 0.056, 0.022);
 const SHRUB = vec3f(0.085, 0.088, 0.05);
+const RIVER = vec4f(0.075, 0.095, 0.075, 0.45);
 const STRATA = vec3f(0.62, 0.12, 4.0);
 const WOODS = vec2f(0.2, 0.6);
 const SHRUBS = 0.33;

@@ -9,6 +9,7 @@ const ROCK_PALE = vec3f(0.2, 0.18, 0.148);
 const NEEDLES = vec3f(0.019, 0.031, 0.016);
 const LEAVES = vec3f(0.04, 0.062, 0.02);
 const SHRUB = vec3f(0.042, 0.064, 0.026);
+const RIVER = vec4f(0.075, 0.105, 0.115, 0.22);  // its water's colour, and the width of the gravel beside it
 const STRATA = vec3f(0.2, 0.07, 10.0);  // how much whole formations show, how much thin beds do, and the metres by which they wander
 const WOODS = vec2f(0.46, 0.6);  // the moisture at which trees start, and at which their crowns close
 const SHRUBS = 0.3;  // the most that they cover

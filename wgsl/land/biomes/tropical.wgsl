@@ -9,6 +9,7 @@ const ROCK_PALE = vec3f(0.21, 0.18, 0.15);
 const NEEDLES = vec3f(0.019, 0.036, 0.012);
 const LEAVES = vec3f(0.048, 0.072, 0.017);
 const SHRUB = vec3f(0.04, 0.07, 0.02);
+const RIVER = vec4f(0.135, 0.115, 0.075, 0.0);
 const STRATA = vec3f(0.15, 0.05, 10.0);
 const WOODS = vec2f(0.36, 0.54);
 const SHRUBS = 0.35;

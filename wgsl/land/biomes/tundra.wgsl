@@ -9,6 +9,7 @@ const ROCK_PALE = vec3f(0.19, 0.18, 0.17);
 const NEEDLES = vec3f(0.014, 0.026, 0.016);
 const LEAVES = vec3f(0.04, 0.056, 0.02);
 const SHRUB = vec3f(0.06, 0.052, 0.026);
+const RIVER = vec4f(0.075, 0.105, 0.115, 0.25);
 const STRATA = vec3f(0.2, 0.1, 10.0);
 const WOODS = vec2f(2.0, 3.0);
 const SHRUBS = 0.25;

@@ -1,6 +1,9 @@
 // The built-in layers: their weighted mean colour, times the grain of the strongest at three sizes.
 #import materials/coverage
 #import materials/natural
+#if DETAIL
+#import land/joints
+#endif
 
 var<uniform> layer_pass: LayerPass;
 
@@ -26,6 +29,9 @@ fn kind_of(layer: u32) -> u32 {
     kind = select(select(digit(0x4076u, (layer - 7u) & 3u), earth, layer < 7u), layer, layer < 5u);
     kind = select(kind, 1u, kind == 7u && natural.growth.urban < 0.5);
 #endif
+#if DETAIL
+    kind = select(kind, 1u, kind == 2u && natural.growth.riverbed > 0.5);
+#endif
     return select(kind, WOODS_KIND, kind < 2u && natural.woods > 0.55 + 0.1 * natural.growth.site.middle.w);
 }
 
@@ -43,7 +49,7 @@ fn in_pass(coverage: Coverage) -> Coverage {
 fn sample_material(point: SurfacePoint) -> MaterialSample {
     let coverage = coverage_at(point);
     let strongest = strongest_layer(coverage);
-    let color = natural_color(in_pass(coverage));
+    var color = natural_color(in_pass(coverage));
     let site = natural.growth.site;
     let on = site.on;
     let kind = kind_of(strongest);
@@ -80,6 +86,21 @@ fn sample_material(point: SurfacePoint) -> MaterialSample {
     sum.w *= select(f32(kind != 3u), 2.2, kind == WOODS_KIND);
 
     var ground = point.normal;
+    var tint = vec3f(1.0);
+#if DETAIL
+    let growth = natural.growth;
+    let cliff = coverage[0].w * saturate(5.0 * site.steep - 3.6) * (1.0 - CRATERED);
+    let icefall = coverage[1].x * saturate(2.0 * growth.glacier) * saturate(6.0 * site.steep - 1.5 + 2.0 * site.vast.y) * saturate(5.0 - 6.0 * site.steep);
+    let massive = saturate(0.5 + 1.2 * site.vast.z);
+    let blocks = jointing_at(point, site, cliff * vec3f(0.85, 0.9 - 0.5 * massive, 0.5 - 0.25 * massive) + icefall * vec3f(0.0, 0.0, 0.6));
+    sum = mix(sum, vec4f(0.0, 0.0, 1.0, 0.0), 0.45 * cliff);
+    ground = normalize(ground + blocks.turn);
+    tint = (1.0 + 0.3 * cliff * blocks.tone) * (1.0 - blocks.crack * mix(vec3f(0.62), vec3f(0.9, 0.62, 0.45), coverage[1].x));
+    let river = coverage[0].z * growth.flooded;
+    ground = mix(ground, vec3f(0.0, 0.0, 1.0), river);
+    sum = mix(sum, vec4f(0.1 * sum.xy, 1.0, 0.0), river);
+    color.a += 0.2 * river;
+#endif
 #if HAS_COVER
     let lake = coverage[2].z;
     ground = mix(ground, vec3f(2.0 * grid.drop_per_m2 * from_centre_m(point.at), 1.0), lake);
@@ -88,5 +109,5 @@ fn sample_material(point: SurfacePoint) -> MaterialSample {
     let tilt = on.right * sum.x + on.up * sum.y + vec3f(0.0, 0.0, natural.ledge);
     let normal = normalize(ground + tilt - ground * dot(tilt, ground));
     let shade = sum.z * max(1.0 + vec3f(0.42, 0.0, -0.08) * (1.0 - CRATERED) * sum.w, vec3f(0.2));
-    return MaterialSample(color.rgb * shade, color.a, normal, strongest + 1u);
+    return MaterialSample(color.rgb * shade * tint, color.a, normal, strongest + 1u);
 }

@@ -5,9 +5,9 @@
 const PATTERN_SIDE = 512;
 
 fn gully_strengths(slopes: vec4f) -> vec4f {
-    return 0.045 * min(slopes, vec4f(0.5)) + 0.22 * clamp(slopes - 0.7, vec4f(0.0), vec4f(0.9));
+    return 0.045 * min(slopes, vec4f(0.5)) + 0.25 * clamp(slopes - 0.55, vec4f(0.0), vec4f(0.5));
 }
 
 fn lump_strengths(slopes: vec4f) -> vec4f {
-    return 0.05 * saturate(60.0 * slopes) + 0.04 * saturate(slopes - 0.6);
+    return 0.04 * saturate(60.0 * slopes) + 0.04 * saturate(slopes - 0.6);
 }

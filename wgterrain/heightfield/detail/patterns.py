@@ -1,6 +1,6 @@
 """The seamless patterns of the relief, which are 0 wherever a sample can lie.
 
-They are laid in bands. Band 0 has `RATIO` texels to a cell, and gullies, ribs and ledges for the four ways
+They are laid in bands. Band 0 has `RATIO` texels to a cell, and gullies and ribs for the four ways
 in which ground can fall. Each further band is `RATIO` times finer, and has lumps. Between its texels a
 pattern is flat triangles, so a mesh that reaches them follows it exactly.
 """
@@ -28,7 +28,7 @@ class Patterns(NamedTuple):
 @cache
 def patterns() -> Patterns:
     rng = np.random.default_rng(7)
-    straight, slanting = (np.tanh(1.1 * _zero_at_samples(_gullies(rng, turn))) for turn in (0, np.pi / 4))
+    straight, slanting = (np.tanh(0.7 * _zero_at_samples(_gullies(rng, turn))) for turn in (0, np.pi / 4))
     gullies = np.stack([straight, straight.T, slanting, np.roll(slanting[::-1], 1, 0)], -1)
     lumps = _lumps(rng)
     lumps /= np.sqrt(sum(np.mean(np.diff(lumps, axis=axis) ** 2) for axis in (0, 1)))
@@ -65,10 +65,9 @@ def _waves(rng: np.random.Generator, length: float, turn: float, spread: tuple[f
 
 
 def _gullies(rng: np.random.Generator, fall: float) -> Pattern:
-    """Broad ribs with narrow gullies between them, and ledges across the ribs."""
-    ribs = _waves(rng, 1.25 * RATIO, fall + np.pi / 2, (0.45, 0.3))
-    ledges = _waves(rng, 0.62 * RATIO, fall, (0.4, 0.45))
-    return np.asarray(ribs - 0.4 * ribs**2 + ledges * (0.3 + 0.12 * ribs), np.float32)
+    """Broad ribs with narrower gullies between them. Anything sharper would multiply the triangles."""
+    ribs = _waves(rng, 1.45 * RATIO, fall + np.pi / 2, (0.3, 0.4))
+    return np.asarray(ribs - 0.2 * ribs**2, np.float32)
 
 
 def _lumps(rng: np.random.Generator) -> Pattern:

@@ -11,7 +11,8 @@ from wgterrain.heightfield.changes import gathered
 from wgterrain.heightfield.field import HeightField
 from wgterrain.heightfield.pyramid import level_rect, overlap
 from wgterrain.heightfield.store import Rect
-from wgterrain.procedural import drainage, grain
+from wgterrain.procedural import drainage, grain, rivers
+from wgterrain.procedural.noise import to_bytes
 from wgterrain.render.bindings import Land
 from wgterrain.scene.biome import NEVER_M, Biome
 from wgterrain.scene.scene import Water
@@ -64,7 +65,7 @@ def upload_grain(gpu: Gpu, biome: str, has_towns: bool) -> Texture:
 class LandMaps:
     """The lie of the land, on a grid that is the same whether or not the terrain is paged."""
 
-    def __init__(self, gpu: Gpu, field: HeightField) -> None:
+    def __init__(self, gpu: Gpu, field: HeightField, has_rivers: bool) -> None:
         self._gpu, self._field, self._revision = gpu, field, field.revision
         cells = max(field.cells)
         coarsest = int(min(_FINEST_M / max(field.cell_size), cells / _LEAST_CELLS)).bit_length() - 1
@@ -73,7 +74,11 @@ class LandMaps:
         self._map = textures.create(gpu, self._whole[2:], "rgba8unorm")
         self._uniform = gpu.uniform(_LAND.size)
         self._written: object = None
+        self._cell_m = field.cell_size[0] * (1 << self._level), field.cell_size[1] * (1 << self._level)
+        self._lie = np.zeros((self._whole.y1, self._whole.x1, 4), np.uint8)
+        self._heights = np.zeros(self._lie.shape[:2], np.float32) if has_rivers else None
         self._rebuild(self._whole)
+        self._upload()
 
     def record(self, biome: Biome, grain_images: Texture, cover_maps: Texture | None) -> Land:
         return Land(biome.name, self._uniform, self._map, grain_images, cover_maps is not None, cover_maps)
@@ -82,6 +87,8 @@ class LandMaps:
         changes = self._field.changes_since(self._revision)
         for x0, y0, x1, y1 in ([side >> self._level for side in rect] for rect in gathered(changes)):
             self._rebuild(overlap(Rect(x0, y0, x1 + 1, y1 + 1).grown(drainage.REACH), self._whole))
+        if changes:
+            self._upload()
         self._revision += len(changes)
 
     def update(
@@ -93,13 +100,21 @@ class LandMaps:
 
     def _rebuild(self, texels: Rect) -> None:
         field, read = self._field, overlap(texels.grown(drainage.REACH), self._whole)
-        east_m, north_m = (side * (1 << self._level) for side in field.cell_size)
-        cliff = math.tan(math.radians(_cliff_degrees(max(east_m, north_m))))
-        lie = drainage.lie_of(
-            field.store.window(read, self._level), (east_m, north_m), cliff, (read.y0, read.x0)
-        )
+        cliff = math.tan(math.radians(_cliff_degrees(max(self._cell_m))))
+        heights = field.store.window(read, self._level)
+        lie = drainage.lie_of(heights, self._cell_m, cliff, (read.y0, read.x0))
         inside = lie[texels.y0 - read.y0 : texels.y1 - read.y0, texels.x0 - read.x0 : texels.x1 - read.x0]
-        textures.write(self._gpu, self._map, inside, (texels.x0, texels.y0, 0))
+        self._lie[texels.y0 : texels.y1, texels.x0 : texels.x1] = inside
+        if self._heights is not None:
+            self._heights[read.y0 : read.y1, read.x0 : read.x1] = heights
+
+    def _upload(self) -> None:
+        """The first channel has the flow in its lower half, and rises over that towards a river."""
+        texels = self._lie.copy()
+        texels[..., 0] >>= 1
+        if self._heights is not None:
+            texels[..., 0] = np.maximum(texels[..., 0], to_bytes(rivers.rivers_of(self._heights, self._cell_m)))
+        textures.write(self._gpu, self._map, texels)
 
     def _packed(
         self, biome: Biome, relief: tuple[float, float], water: Water | None, canopy: bool, planted: bool

@@ -56,6 +56,7 @@ LIGHT = Struct(
 _MAP_SKY_ELEVATION = 45.0  # a map's sky is always that of the day
 _COUNTRY_M = 3000.0  # across; a smaller terrain is a site, which is seen to its edge
 _GROUND_ALBEDOS = {"earth": (0.16, 0.16, 0.11), "moon": (0.2, 0.2, 0.2), "mars": (0.3, 0.17, 0.09)}
+_REGOLITH = 0.098, 0.095, 0.09
 _DRY_PLAIN, _WET_PLAIN = np.array([0.15, 0.12, 0.085]), np.array([0.02, 0.045, 0.025])
 
 
@@ -114,7 +115,7 @@ class GpuSky:
             # A sea leaves only what is seen under the rims of voids, which passes for their banks.
             plain=_plain(day, on_level, biome) if self._sea_m is None else _DRY_PLAIN * on_level,
             hinterland=_plain(day, on_level, biome),
-            plain_haze=0.002 if self._sea_m is not None else 0.04 if melts else 0.07,
+            plain_haze=1e-4 if biome.body == "moon" else 0.002 if self._sea_m is not None else 0.04 if melts else 0.07,
             most_haze=1e9 if self._sea_m is None else 0.9 * haze,
             edge_haze_top_m=low + 0.4 * (high - low),
             high_clouds=0.8 * (biome.body == "earth") * (1 - sky.clouds) ** 2,
@@ -136,7 +137,7 @@ class GpuSky:
             fog=sky.fog is not None,
             edge_haze=melts,
             hinterland=coast is not None if melts else None,
-            on_plain=is_block and not melts,
+            on_plain=is_block and not melts and biome.body != "moon",
             stars=stars > 0,
             background=sky.background is not None,
         )
@@ -162,7 +163,9 @@ def _has_its_corners(field: HeightField, revision: int) -> bool:
 
 def _plain(day: Daylight, on_level: np.ndarray, biome: Biome) -> np.ndarray:
     """Land of the same kind, under much air."""
-    if biome.body != "earth":
-        return np.asarray((biome.body == "mars") * (0.4 * on_level * _GROUND_ALBEDOS["mars"] + 0.3 * day.sky))
+    if biome.body == "moon":
+        return np.asarray(on_level * _REGOLITH)
+    if biome.body == "mars":
+        return np.asarray(0.4 * on_level * _GROUND_ALBEDOS["mars"] + 0.3 * day.sky)
     albedo = _DRY_PLAIN + (_WET_PLAIN - _DRY_PLAIN) * min(1.5 * biome.wetness, 1)
     return np.asarray(0.65 * albedo * on_level + 0.12 * day.sky)

@@ -26,7 +26,7 @@ class Kind(NamedTuple):
 
 
 def _tree(name: str, model: str, height_m: float, per_m2: float, **niches: float) -> Kind:
-    return Kind(name, model, height_m, per_m2, niches, "woods", 0.45, 24, 4.5)
+    return Kind(name, model, height_m, per_m2, niches, "woods", 0.45, 28, 4.5)
 
 
 def _shrub(name: str, model: str, height_m: float, per_m2: float, **niches: float) -> Kind:

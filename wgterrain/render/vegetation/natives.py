@@ -12,7 +12,7 @@ from wgterrain.render.vegetation.library import ModelLibrary
 from wgterrain.render.vegetation.native_kinds import COLORS, KINDS, NICHES, Kind
 from wgterrain.render.vegetation.plants import Species
 from wgterrain.scene import fields
-from wgterrain.scene.cutouts import NATIVE, Vegetation
+from wgterrain.scene.cutouts import NATIVE, Vegetation, is_throughout
 
 _SHADOW_PX = {"woods": 52, "grass": 80}  # smaller plants cast none
 
@@ -34,11 +34,13 @@ def natives_of(
 class Native(Species):
     """The ground's paint stands for it far away, so it ends sooner than a species that has no such help."""
 
+    _mesh_cast_share = 0.12
+
     def __init__(
         self, library: ModelLibrary, table: Vegetation, layer: int, twins: int, kind: Kind, land: Land
     ) -> None:
         super().__init__(library, table, layer, twins)
-        self.kind, self.is_tree, self.is_painted = kind, kind.color == "woods", True
+        self.kind, self.is_tree, self.is_painted = kind, kind.color == "woods", is_throughout(table)
         self._habitat = self._habitat._replace(reads_layers=layer >= 0, native=True, growing=land)
 
     def distance_m(self, focal_px: float) -> float:
@@ -48,7 +50,7 @@ class Native(Species):
         return self.size_m * focal_px / self.kind.dense_px
 
     def _mesh_reach_m(self, focal_px: float) -> float:
-        return super()._mesh_reach_m(focal_px) * (0.8 if self.is_tree else 1)
+        return super()._mesh_reach_m(focal_px) * (0.55 if self.is_tree else 0.8)
 
     def cast_reach_m(self, focal_px: float) -> float:
         reach_m = self.size_m * focal_px / _SHADOW_PX.get(self.kind.color or "", 20)
