@@ -46,7 +46,7 @@ fn strata(site: Site, rise_m: f32) -> vec2f {
 fn rock_color(growth: Growth, beds: vec2f) -> vec3f {
     let site = growth.site;
     let pale = saturate(0.42 + STRATA.x * beds.x + 0.4 * STRATA.y * beds.y + (0.3 - 0.25 * STRATA.x) * site.vast.x + 0.3 * STRATA.x * (site.vast.z - site.hollow.x));
-    let high = mix(ALPINE_ROCK, ALPINE_ROCK * vec3f(2.15, 1.95, 1.65), pale);
+    let high = mix(ALPINE_ROCK, ALPINE_ROCK * vec3f(2.1, 1.8, 1.38), pale);
     let color = mix(mix(ROCK_DARK, ROCK_PALE, pale), high, ALPINE_GREY * growth.alpine);
     return color * (1.0 + STRATA.y * beds.y - 0.3 * site.hollow.x + 0.14 * site.vast.z);
 }
@@ -66,7 +66,7 @@ fn snow_color(growth: Growth, rise_m: f32) -> vec3f {
     let site = growth.site;
     let spacing_m = 14.0;
     let over_lip = fract((site.height_m + 3.0 * site.broad.x + 0.12 * site.middle.x) / spacing_m);
-    let opening = saturate(1.2 * site.vast.y + 1.4 * site.broad.z - 0.3) * saturate(1.6 - 5.0 * abs(site.steep - 0.5)) * growth.glacier;
+    let opening = saturate(1.2 * site.vast.y + 1.4 * site.broad.z - 0.3) * saturate(1.4 - 6.0 * abs(site.steep - 0.58)) * growth.glacier;
     let depth = saturate(1.0 - over_lip / (0.4 * opening + 1e-4)) * saturate(over_lip * spacing_m / rise_m);
     let open = mix(0.2 * opening, depth, saturate(spacing_m / (5.0 * rise_m) - 0.5));
     let color = mix(SNOW * (1.0 + 0.05 * site.vast.z + 0.06 * site.broad.z), ICE, saturate(0.4 * growth.glacier + growth.tongue));

@@ -55,11 +55,11 @@ fn growth_at(point: SurfacePoint) -> Growth {
     );
 
     let drifted = (0.9 * site.broad.y + 0.6 * site.vast.y) * saturate(2.0 * steep - 1.0);  // on a face's ledges
-    let lying = over_snow + max(dot(site.hollow, vec2f(1.5, 0.9)), -0.9) + 1.4 * site.shade + (0.5 + 0.8 * land.glaciers) * stream + 0.4 * noise.y + drifted + 0.35;
+    let lying = over_snow + max(dot(site.hollow, vec2f(1.5, 0.9)), -0.6) + 1.4 * site.shade + (0.5 + 0.8 * land.glaciers) * stream + 0.4 * noise.y + drifted + 0.35;
     // Deep snow clings to steeper ground, and the wider the cells, the more of it they take for cliff.
-    let holds = 0.9 + (0.2 * land.per_cliff - 0.2) * clamp(lying, 0.0, 1.45) + 0.2 * site.flow + land.fine_cells * 0.15;
+    let holds = 0.9 + (0.2 * land.per_cliff - 0.2) * clamp(lying, 0.0, 1.6) + 0.2 * site.flow + land.fine_cells * 0.15;
     growth.glacier = land.glaciers * saturate(2.0 * stream + site.hollow.y + 0.07 * min(over_snow, 3.0) - 0.25 + 0.4 * site.vast.x);
-    growth.tongue = saturate(0.3 * site.vast.z - 0.9 * over_snow - 0.3) * growth.glacier;
+    growth.tongue = saturate(0.3 * site.vast.z - over_snow - 0.2) * growth.glacier;
     let rubble = ramp(growth.tongue - 0.68 + 0.4 * site.broad.z + 0.2 * site.middle.w + 0.2 * site.ragged, 0.1 + soft);
     var snow = ramp(lying, 2.4 * soft) * ramp(holds - steep, soft) * (1.0 - rubble * saturate(4.0 * growth.tongue));
     let held = FOREST_HOLD * land.wetness * saturate(0.3 - 0.4 * exposed);

@@ -43,8 +43,9 @@ fn natural_coverage(point: SurfacePoint) -> mat4x4f {
     // Native plants stand in for the paint as far as they are dense, and under trees the ground is their litter.
     let pixel_m = pixel_size_m(view, depth_of(view, point.from_eye));
     // Paint on a wall is seen face on, and is plainly flat from further off.
-    let painted = 1.0 - land.planted * saturate(vec2f(1.15, 1.3) - select(0.2, 1.0, site.on.is_level) * pixel_m * vec2f(1.1, 7.0));
-    let litter = vec4f(LITTER * (1.0 + 0.4 * site.middle.y), 1.0) * (0.85 * standing.x * standing.x * (1.0 - painted.x));
+    let wall = saturate(3.0 * site.rugged * site.steep);
+    let painted = 1.0 - land.planted * saturate(vec2f(1.15, 1.3) + 4.0 * wall - pixel_m * vec2f(1.1, 7.0));
+    let litter = vec4f(LITTER * (1.0 + 0.4 * site.middle.y), 1.0) * ((0.85 - 0.7 * wall) * standing.x * standing.x * (1.0 - painted.x));
     standing *= painted;
     // From close by, what stands for a crown is a thicket of small plants with the ground between them.
     let crowns = frayed(dotted(standing.x, site.broad.w + 0.45 * site.middle.w + 0.2 * site.middle.z, site.on, BROAD_M), site);

@@ -17,7 +17,7 @@ fn native_at(point: SurfacePoint, niches: array<vec4f, 2>, colors: vec4f) -> vec
     let sward = growth.grass * open + growth.wetland + growth.crop;
     let bare = (growth.soil * open + 0.15 * growth.sand * (1.0 - growth.riverbed)) * saturate(1.0 + 1.2 * site.middle.y);
     let scree = (growth.stones * growth.soil + 0.6 * growth.sand * growth.riverbed * (1.0 - growth.flooded)) * saturate(1.0 + site.broad.y);
-    let rock = growth.rock * saturate(1.0 + 1.5 * site.broad.y);
+    let rock = growth.rock * saturate(0.45 + 1.2 * site.broad.y - 2.5 * site.hollow.x);
     let density = dot(niches[0], vec4f(woods * (1.0 - leafy), woods * leafy, shrubs, sward))
         + dot(niches[1], vec4f(scree, rock, bare, growth.woods * saturate(0.8 + site.middle.y)));
     let painted = mat4x3f(canopy_color(growth), SHRUB, grass_color(growth), rock_color(growth, strata(site, 1.0)));

@@ -10,7 +10,7 @@ from wgterrain.heightfield.field import Floats
 from wgterrain.scene.camera import Camera
 from wgterrain.scene.material import USUAL_GRID, Material, is_tiled_map
 from wgterrain.scene.scene import Scene
-from wgterrain.scene.subject import Ground, is_border, subject_of
+from wgterrain.scene.subject import Ground, is_border, is_torn, subject_of
 from wgterrain.scene.terrain import field_of
 
 _FOV = 42.0
@@ -78,7 +78,7 @@ def _framed(scene: Scene, tile_map: np.ndarray | None, aspect: float) -> Camera:
         if (mountain := _great_mountain(ground, points, across_m)) is not None:
             across_m = math.hypot(*np.ptp(mountain[:, :2], axis=0))
             # Where voids have torn it, shreds would float against the sky.
-            pitch = 42 if _is_torn(ground, mountain) else 12
+            pitch = 22 if is_torn(field) else 12
             shot = _filled(mountain, rim, across_m, aspect, headings, pitch, has_summit)
         elif sea_m is not None and len(shore := points[is_border(points) & ~is_rim]):
             pitch = float(np.interp(steepness, [0.01, 0.04], [25, 14]))  # a low coast is known by its plan
@@ -125,13 +125,8 @@ def _great_mountain(ground: Ground, points: Floats, across_m: float) -> Floats |
     field, relief_m = ground.field, np.ptp(points[:, 2])
     if relief_m < _GREAT_RELIEF_M * field.exaggeration or across_m < 14 * relief_m:
         return None
-    near = points[np.hypot(*(points - points[points[:, 2].argmax()])[:, :2].T) < 6 * relief_m]
+    near = points[np.hypot(*(points - points[points[:, 2].argmax()])[:, :2].T) < 5 * relief_m]
     return near if len(near) > 100 else None
-
-
-def _is_torn(ground: Ground, points: Floats) -> bool:
-    between = ((points[::4, :2] + points[::-4, :2]) / 2 / ground.field.cell_size).astype(np.intp)
-    return bool(np.isnan(ground.field.store.gather(*between.T)).mean() >= 0.03)
 
 
 def _headings_deg(scene: Scene, points: Floats, choices: tuple[float, ...]) -> list[float]:

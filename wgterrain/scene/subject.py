@@ -15,6 +15,7 @@ from wgterrain.heightfield.store import Rect
 _SIDE_BITS = 7  # the ground is surveyed at 64 to 128 samples a side
 _ENOUGH_SAMPLES = 256
 _ENOUGH_SHARE = 1 / 8  # of the square round the ground, for it to be seen whole
+_TORN_RELIEF_M = 2000.0
 _MOST_SEARCHED = 1 << 26  # samples of one level
 
 
@@ -70,6 +71,15 @@ def subject_of(ground: Ground) -> tuple[Floats, float]:
     if not np.ptp(points[:, :2], axis=0).all():
         points = _corners(first, last, (found[:, 2].min(), found[:, 2].max()))
     return points, math.dist(first, last)
+
+
+def is_torn(field: HeightField, _state: object = None) -> bool:
+    """Whether voids riddle its highest ground, as they do a radar survey of great mountains."""
+    level = _level_for(level_rect(field.shape, 0))
+    heights = field.store.window(level_rect(field.shape, level), level)
+    low, high = field.relief
+    is_high, is_void = heights > low + 0.6 * (high - low), np.isnan(heights)
+    return bool(high - low > _TORN_RELIEF_M and (grown(is_void) & is_high).sum() > 0.3 * is_high.sum())
 
 
 def is_border(points: Floats) -> np.ndarray:

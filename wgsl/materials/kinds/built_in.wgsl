@@ -90,7 +90,7 @@ fn sample_material(point: SurfacePoint) -> MaterialSample {
 #if DETAIL
     let growth = natural.growth;
     let cliff = coverage[0].w * saturate(5.0 * site.steep - 3.6) * (1.0 - CRATERED);
-    let icefall = coverage[1].x * saturate(2.0 * growth.glacier) * saturate(6.0 * site.steep - 1.5 + 2.0 * site.vast.y) * saturate(5.0 - 6.0 * site.steep);
+    let icefall = coverage[1].x * saturate(2.0 * growth.glacier) * saturate(6.0 * site.steep - 2.4) * saturate(0.6 + 2.0 * site.vast.y) * saturate(5.0 - 6.0 * site.steep);
     let massive = saturate(0.5 + 1.2 * site.vast.z);
     let blocks = jointing_at(point, site, cliff * vec3f(0.85, 0.9 - 0.5 * massive, 0.5 - 0.25 * massive) + icefall * vec3f(0.0, 0.0, 0.6));
     sum = mix(sum, vec4f(0.0, 0.0, 1.0, 0.0), 0.45 * cliff);

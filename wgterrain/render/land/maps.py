@@ -139,7 +139,7 @@ class LandMaps:
             glaciers=np.clip((high - biome.snow_line_m) / band_m - 0.5, 0, 1),
             shore_m=shore_m,
             wetness=biome.wetness,
-            poleward=np.clip((45 if biome.latitude is None else biome.latitude) / 25, -1, 1),
+            poleward=np.clip((45 if biome.latitude is None else biome.latitude) / 45, -1, 1),
             canopy=canopy,
             planted=planted,
         )

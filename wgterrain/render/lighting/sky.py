@@ -20,6 +20,7 @@ from wgterrain.render.sun import towards_sun
 from wgterrain.scene.biome import Biome, biome_of
 from wgterrain.scene.camera import Vector
 from wgterrain.scene.scene import Scene, sun_of
+from wgterrain.scene.subject import is_torn
 from wgterrain.scene.terrain import field_of
 
 LIGHT = Struct(
@@ -56,7 +57,8 @@ LIGHT = Struct(
 _MAP_SKY_ELEVATION = 45.0  # a map's sky is always that of the day
 _COUNTRY_M = 3000.0  # across; a smaller terrain is a site, which is seen to its edge
 _GROUND_ALBEDOS = {"earth": (0.16, 0.16, 0.11), "moon": (0.2, 0.2, 0.2), "mars": (0.3, 0.17, 0.09)}
-_REGOLITH = 0.098, 0.095, 0.09
+_CLOUD_SEA = 0.5, 0.53, 0.58
+_REGOLITH = 0.112, 0.11, 0.107
 _DRY_PLAIN, _WET_PLAIN = np.array([0.15, 0.12, 0.085]), np.array([0.02, 0.045, 0.025])
 
 
@@ -77,7 +79,8 @@ class GpuSky:
         is_block = self._sea_m is None and is_whole
         is_country = scene.material.kind == "rules" and math.hypot(*field.extent_m) > _COUNTRY_M
         coast = None if self._sea_m is None else self._keep(dry_outline, field, field.state, self._sea_m)
-        edge = is_block, is_country, coast is not None and (coast.shape, coast.tobytes())
+        is_clouded = is_block and is_country and self._keep(is_torn, field, field.revision)
+        edge = is_block, is_country, is_clouded, coast is not None and (coast.shape, coast.tobytes())
         state = sun, sky, biome, low, high, field.extent_m, bool(field.georeference), self._sea_m, edge
         if self._set_for == state:
             return
@@ -91,11 +94,16 @@ class GpuSky:
         on_level = day.sun * sun_rise * (1 - sky.clouds) + day.sky
         haze = 0 if is_map else sky.haze
         melts = is_country and haze > 0 and not sky.background and (self._sea_m is None or coast is not None)
+        # The Moon's plain has no mist to end in, so it goes on past the terrain's far edge.
+        self._dip_share = 0.7 if biome.body == "moon" else 0.8 if melts else 1
         stars = float(np.interp(elevation, [-14, -5], [1, 0]))
         texels = np.pad(day.sky_map, ((0, 0), (0, 0), (0, 1))).astype(np.float16)
         if coast is not None:
             texels[..., 3] = hinterland(coast, SKY_MAP_SIZE)
         textures.write(self._gpu, self.atmosphere.sky_map, texels)
+        plain = _plain(day, on_level, biome)
+        if is_clouded and melts and biome.body == "earth":  # what shows through the voids passes for cloud
+            plain = _CLOUD_SEA * on_level
         light = LIGHT.pack(
             to_sun=towards,
             sun_heading=(math.sin(math.radians(sun.azimuth)), math.cos(math.radians(sun.azimuth))),
@@ -113,8 +121,8 @@ class GpuSky:
             haze_height_m=max(1.5 * (high - low), 0.15 * size_m),
             edge_haze_per_m=min(haze, 1) / size_m,
             # A sea leaves only what is seen under the rims of voids, which passes for their banks.
-            plain=_plain(day, on_level, biome) if self._sea_m is None else _DRY_PLAIN * on_level,
-            hinterland=_plain(day, on_level, biome),
+            plain=plain if self._sea_m is None else _DRY_PLAIN * on_level,
+            hinterland=plain,
             plain_haze=1e-4 if biome.body == "moon" else 0.002 if self._sea_m is not None else 0.04 if melts else 0.07,
             most_haze=1e9 if self._sea_m is None else 0.9 * haze,
             edge_haze_top_m=low + 0.4 * (high - low),
@@ -153,7 +161,7 @@ class GpuSky:
             return slope / math.hypot(1, slope)
         width, depth = field.extent_m
         to_far_side = (z - self._middle_z) / math.hypot(max(x, width - x), max(y, depth - y))
-        return min(max(to_far_side * (0.8 if self.atmosphere.edge_haze else 1), 0), 0.25)
+        return min(max(to_far_side * self._dip_share, 0), 0.25)
 
 
 def _has_its_corners(field: HeightField, revision: int) -> bool:

@@ -46,7 +46,7 @@ def _stones(bare: float, scale: float = 1.0) -> tuple[Kind, ...]:
     )
 
 
-_CRAGS = Kind("crags", "crag", 7, 0.003, {"rock": 0.8, "scree": 0.05}, "rock", 0.65, 18, 5, steepest=47)
+_CRAGS = Kind("crags", "crag", 13, 0.002, {"rock": 0.9, "scree": 0.01}, "rock", 0.7, 14, 4, steepest=50)
 _LOGS = Kind("logs", "log", 0.8, 0.007, {"floor": 1}, None, 0.4, 40, 20, steepest=10)
 _AGAVE = Kind("succulents", "agave", 0.85, 0.012, {"bare": 0.5, "shrubs": 2}, None, 0.5, 12, 4)
 

@@ -12,7 +12,7 @@ from wgterrain.render.vegetation.library import ModelLibrary
 from wgterrain.render.vegetation.native_kinds import COLORS, KINDS, NICHES, Kind
 from wgterrain.render.vegetation.plants import Species
 from wgterrain.scene import fields
-from wgterrain.scene.cutouts import NATIVE, Vegetation, is_throughout
+from wgterrain.scene.cutouts import NATIVE, Vegetation
 
 _SHADOW_PX = {"woods": 52, "grass": 80}  # smaller plants cast none
 
@@ -40,7 +40,7 @@ class Native(Species):
         self, library: ModelLibrary, table: Vegetation, layer: int, twins: int, kind: Kind, land: Land
     ) -> None:
         super().__init__(library, table, layer, twins)
-        self.kind, self.is_tree, self.is_painted = kind, kind.color == "woods", is_throughout(table)
+        self.kind, self.is_tree, self.is_painted = kind, kind.color == "woods", True
         self._habitat = self._habitat._replace(reads_layers=layer >= 0, native=True, growing=land)
 
     def distance_m(self, focal_px: float) -> float:
