@@ -3,7 +3,7 @@
 #import lib/noise
 
 const ALPINE_ROCK = vec3f(0.068, 0.063, 0.059);
-const GRAVEL = 0.55 * ROCK_PALE + 0.2 * SAND;
+const GRAVEL = 0.3 * ROCK_PALE + 0.1 * SAND + 0.3 * SOIL;
 const SNOW = vec3f(0.55, 0.57, 0.6);
 const ICE = vec3f(0.33, 0.38, 0.41);
 

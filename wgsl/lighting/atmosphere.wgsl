@@ -4,6 +4,9 @@
 #import lib/tone
 #import terrain/grid
 #import lib/samplers
+#if CLOUD_SEA
+#import lighting/cloud_sea
+#endif
 #if CLOUDS
 #import lighting/clouds
 #endif

@@ -57,10 +57,14 @@ fn sky(at: Fullscreen) -> @location(0) vec4f {
     let space = 0.0;
 #endif
     let overhead = cloudy_sky(direction, beyond_air(direction), space);
+#if CLOUD_SEA
+    var radiance = over_cloud_sea(overhead, direction, rise);
+#else
 #if RANGES
     var radiance = over_ranges(overhead, direction, rise);
 #else
     var radiance = over_plain(overhead, rise);
+#endif
 #endif
 #if FROM_OUTSIDE
     radiance *= plain_light(block_shade(ray));

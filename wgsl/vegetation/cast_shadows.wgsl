@@ -79,7 +79,7 @@ fn slant(direction: vec3f, ground_normal: vec3f) -> f32 {
 
 /// The shares of the sun and of the sky that pass that many crowns.
 fn light_under(crowns: f32, far: f32, ground_normal: vec3f) -> vec2f {
-    let depth = crowns * vec2f(slant(cascades.to_sun, ground_normal) * far, 0.33);
+    let depth = crowns * vec2f(slant(cascades.to_sun, ground_normal) * far, 0.2);
     return 1.0 / (1.0 + depth * (1.0 + vec2f(0.7, 0.0) * depth));
 }
 

@@ -155,6 +155,7 @@ class Atmosphere(NamedTuple):
     stars: bool = False
     background: bool = False
     linear: bool = False  # the picture holds radiance
+    cloud_sea: bool = False  # in place of the plain
 
 
 class CastShadows(NamedTuple):

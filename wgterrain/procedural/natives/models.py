@@ -16,7 +16,7 @@ _MESHES: dict[str, Callable[[np.random.Generator], Part]] = {
     for build in (
         *(trees.spire, trees.pine, trees.juniper, trees.leafy, trees.birch, trees.emergent, trees.palm),
         *(undergrowth.shrub, undergrowth.sage, undergrowth.fern, undergrowth.agave, undergrowth.log),
-        *(undergrowth.cobble, undergrowth.boulder, undergrowth.crag),
+        *(undergrowth.cobble, undergrowth.boulder, undergrowth.crag, undergrowth.tower),
     )
 }
 # How far the blades lean, how many there are, and how wide.

@@ -110,3 +110,8 @@ def boulder(rng: Generator) -> Part:
 
 def crag(rng: Generator) -> Part:
     return _broken(rng, 5, 8, (1.15, 0.7, 1.0), 1.8)
+
+
+def tower(rng: Generator) -> Part:
+    """What is left of a bed between its joints: flat on top, with sheer sides."""
+    return _broken(rng, 5, 3, (2.1, 1.3, 1.0), 2.0)

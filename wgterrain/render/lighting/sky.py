@@ -101,9 +101,8 @@ class GpuSky:
         if coast is not None:
             texels[..., 3] = hinterland(coast, SKY_MAP_SIZE)
         textures.write(self._gpu, self.atmosphere.sky_map, texels)
-        plain = _plain(day, on_level, biome)
-        if is_clouded and melts and biome.body == "earth":  # what shows through the voids passes for cloud
-            plain = _CLOUD_SEA * on_level
+        cloud_sea = is_clouded and melts and biome.body == "earth"
+        plain = _CLOUD_SEA * on_level if cloud_sea else _plain(day, on_level, biome)
         light = LIGHT.pack(
             to_sun=towards,
             sun_heading=(math.sin(math.radians(sun.azimuth)), math.cos(math.radians(sun.azimuth))),
@@ -146,6 +145,7 @@ class GpuSky:
             edge_haze=melts,
             hinterland=coast is not None if melts else None,
             on_plain=is_block and not melts and biome.body != "moon",
+            cloud_sea=cloud_sea,
             stars=stars > 0,
             background=sky.background is not None,
         )

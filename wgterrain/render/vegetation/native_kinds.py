@@ -47,6 +47,7 @@ def _stones(bare: float, scale: float = 1.0) -> tuple[Kind, ...]:
 
 
 _CRAGS = Kind("crags", "crag", 13, 0.002, {"rock": 0.9, "scree": 0.01}, "rock", 0.7, 14, 4, steepest=50)
+_TOWERS = _CRAGS._replace(model="tower", height_m=19, per_m2=0.0005, variety=0.7, dense_px=26, last_px=10)
 _LOGS = Kind("logs", "log", 0.8, 0.007, {"floor": 1}, None, 0.4, 40, 20, steepest=10)
 _AGAVE = Kind("succulents", "agave", 0.85, 0.012, {"bare": 0.5, "shrubs": 2}, None, 0.5, 12, 4)
 
@@ -92,7 +93,7 @@ KINDS = {
         _AGAVE,
         _grass("bunch", 0.42, 4, sward=1, bare=0.12, floor=0.2),
         *_stones(0.3),
-        _CRAGS,
+        _TOWERS,
     ),
     "desert": (
         _tree("palms", "palm", 11, 0.012, needles=1, leaves=1),
@@ -100,15 +101,15 @@ KINDS = {
         _AGAVE,
         _grass("bunch", 0.36, 2.5, sward=1, bare=0.03),
         *_stones(0.45),
-        _CRAGS,
+        _TOWERS,
     ),
     "tropical": (
-        _tree("broadleaves", "emergent", 34, 0.006, needles=1, leaves=1),
-        Kind("palms", "palm", 8, 0.02, {"floor": 1, "shrubs": 0.4}, "woods", 0.7, 40, 14),
-        _shrub("shrubs", "shrub", 2.4, 0.08, shrubs=1, floor=0.55),
-        Kind("ferns", "fern", 1.2, 0.4, {"floor": 1, "shrubs": 0.5}, None, 0.55, 28, 10),
+        _tree("broadleaves", "emergent", 34, 0.0045, needles=1, leaves=1)._replace(dense_px=44, last_px=9),
+        Kind("palms", "palm", 8, 0.014, {"floor": 1, "shrubs": 0.4}, "woods", 0.7, 60, 26),
+        Kind("shrubs", "shrub", 2.4, 0.06, {"shrubs": 1.3, "floor": 0.5}, "shrub", 0.5, 30, 8),
+        Kind("ferns", "fern", 1.2, 0.3, {"floor": 1, "shrubs": 0.5}, None, 0.55, 45, 18),
         _LOGS,
-        _grass("meadow", 0.8, 6, sward=1),
+        _grass("meadow", 0.8, 4, sward=1),
         _stones(0.15)[1],
     ),
     "moon": _stones(0.3, 0.8),

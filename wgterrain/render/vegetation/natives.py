@@ -14,6 +14,7 @@ from wgterrain.render.vegetation.plants import Species
 from wgterrain.scene import fields
 from wgterrain.scene.cutouts import NATIVE, Vegetation
 
+_TALL_M = 12.0  # taller plants turn to impostors while they are still large
 _SHADOW_PX = {"woods": 52, "grass": 80}  # smaller plants cast none
 
 
@@ -34,7 +35,7 @@ def natives_of(
 class Native(Species):
     """The ground's paint stands for it far away, so it ends sooner than a species that has no such help."""
 
-    _mesh_cast_share = 0.12
+    _mesh_cast_share = 0.2
 
     def __init__(
         self, library: ModelLibrary, table: Vegetation, layer: int, twins: int, kind: Kind, land: Land
@@ -50,7 +51,7 @@ class Native(Species):
         return self.size_m * focal_px / self.kind.dense_px
 
     def _mesh_reach_m(self, focal_px: float) -> float:
-        return super()._mesh_reach_m(focal_px) * (0.55 if self.is_tree else 0.8)
+        return super()._mesh_reach_m(focal_px) * (0.55 if self.height_m > _TALL_M else 0.8)
 
     def cast_reach_m(self, focal_px: float) -> float:
         reach_m = self.size_m * focal_px / _SHADOW_PX.get(self.kind.color or "", 20)
