@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from drawing import GREY, NEAR_M, drawn_samples, hills, in_view, pixel_rays, project
+from drawing import GREY, NEAR_M, SIZE, draw, drawn_samples, hills, in_view, pixel_rays, project
 
 import wgterrain as wt
 from wgterrain.scene.framing import framed
@@ -113,3 +113,14 @@ def test_a_great_mountain_is_shown_with_most_of_the_land_behind_the_eye():
     to_summit = np.subtract((130 * 300, (512 - 90) * 300, 6000), camera.eye)
     assert np.dot(np.subtract((256 * 300, 256 * 300, 0), camera.eye), ahead) < 0
     assert np.dot(ahead, to_summit) > 0.85 * np.linalg.norm(ahead) * np.linalg.norm(to_summit)
+
+
+def test_a_range_that_voids_have_torn_is_seen_against_cloud():
+    heights = hills((129, 129), relief=300) + np.maximum(cone((129, 129), 40, 64, 40, 6000), 0)
+    heights[(heights > 3000) & (np.random.default_rng(0).random(heights.shape) < 0.3)] = np.nan
+    scene = wt.Scene(wt.Terrain(heights, 800))
+    frame = draw(scene, framed(scene, SIZE))
+    is_sky = ~np.isfinite(frame.depth)
+    is_under_summit = np.logical_or.accumulate(~is_sky.all(1))[:, None]
+    behind = frame.scene[is_sky & is_under_summit].astype(int)
+    assert len(behind) > 100 and np.median(behind[:, 0]) > 170 and np.median(np.ptp(behind, axis=1)) < 30

@@ -35,8 +35,6 @@ def natives_of(
 class Native(Species):
     """The ground's paint stands for it far away, so it ends sooner than a species that has no such help."""
 
-    _mesh_cast_share = 0.2
-
     def __init__(
         self, library: ModelLibrary, table: Vegetation, layer: int, twins: int, kind: Kind, land: Land
     ) -> None:
