@@ -55,12 +55,12 @@ fn growth_at(point: SurfacePoint) -> Growth {
     );
 
     let drifted = (0.9 * site.broad.y + 0.6 * site.vast.y) * saturate(2.0 * steep - 1.0);  // on a face's ledges
-    let lying = over_snow + max(dot(site.hollow, vec2f(1.5, 0.9)), -0.6) + 1.4 * site.shade + (0.5 + 0.8 * land.glaciers) * stream + 0.4 * noise.y + drifted + 0.35;
+    let lying = over_snow + max(dot(site.hollow, vec2f(1.5, 0.9)), -0.6) + 1.4 * site.shade + (0.5 + 0.8 * land.glaciers) * stream + 0.26 * noise.y + drifted + 0.35;
     // Deep snow clings to steeper ground, and the wider the cells, the more of it they take for cliff.
     let holds = 0.9 + (0.2 * land.per_cliff - 0.2) * clamp(lying, 0.0, 1.6) + 0.2 * site.flow + land.fine_cells * 0.15;
     growth.glacier = land.glaciers * saturate(2.0 * stream + site.hollow.y + 0.07 * min(over_snow, 3.0) - 0.25 + 0.4 * site.vast.x);
     growth.tongue = saturate(0.3 * site.vast.z - over_snow - 0.2) * growth.glacier;
-    let rubble = ramp(growth.tongue - 0.68 + 0.4 * site.broad.z + 0.2 * site.middle.w + 0.2 * site.ragged, 0.1 + soft);
+    let rubble = ramp(growth.tongue - 0.68 + 0.4 * site.broad.z + 0.06 * site.ragged, 0.1 + soft);
     var snow = ramp(lying, 2.4 * soft) * ramp(holds - steep, soft) * (1.0 - rubble * saturate(4.0 * growth.tongue));
     let held = FOREST_HOLD * land.wetness * saturate(0.3 - 0.4 * exposed);
     let bared = 0.22 * ramp(exposed - 0.7, 1.4) + OUTCROPS * site.rugged * (1.0 - site.scree) - held - 0.4 * CRATERED;
@@ -72,8 +72,8 @@ fn growth_at(point: SurfacePoint) -> Growth {
     let ashore_m = site.height_m - land.shore_m + 0.9 * noise.y;
     let dunes = ramp(DUNES - 0.3 * noise.x + 0.5 * site.valley - 4.0 * steep - 1.0, 0.3);
     let midstream = site.river + 0.1 * noise.y - RIVER_NARROWING * steep;
-    growth.riverbed = ramp(midstream, 1.5 * soft);
-    growth.flooded = ramp(midstream - RIVER.a + 0.2 * site.broad.y, soft);
+    growth.riverbed = ramp(midstream, soft);
+    growth.flooded = ramp(midstream - RIVER.a + 0.2 * noise.x, soft);
     var sand = max(ramp(-ashore_m, 0.8) * ramp(0.5 - steep, 0.2), max(dunes, growth.riverbed));
 
     let thin = 0.55 * saturate(2.2 * (steep - held) - 1.2) + 0.9 * ramp(exposed - 1.15, 1.7) + SCREE * talus + 1.8 * moraine * moraine;

@@ -3,7 +3,7 @@
 #import land/growth
 #import lib/noise
 
-const BEDDED = saturate(4.0 * STRATA.x - 1.0);  // 1 where beds are level, and 0 where they dip and break off
+const BEDDED = saturate(4.0 * STRATA.x - 1.0);  // 1 where beds are level, and 0 where rock stands in ribs
 
 struct Jointing {
     turn: vec3f,  // is added to the normal
@@ -25,12 +25,12 @@ fn block_at(on_wall: vec2f, pixel: vec2f) -> Jointing {
 
     // From the block's two sides, its foot and its top, how far each border reaches and the pixel's share of it.
     let from_edges = vec4f(within.x, 1.0 - within.x, within.y, 1.0 - within.y);
-    let widths = vec4f(0.22, 0.3, 0.16, 0.2) * saturate(1.7 * vec4f(luck.y, luck.z, luck.w, 1.0 - luck.y) - 0.55);
+    let widths = mix(vec4f(0.3, 0.4, 0.03, 0.08), vec4f(0.08, 0.14, 0.17, 0.22), BEDDED) * saturate(1.7 * vec4f(luck.y, luck.z, luck.w, 1.0 - luck.y) - 0.55);
     let shares = saturate(min(widths - from_edges + 0.5 * pixel.xxyy, widths) / pixel.xxyy);
-    let face = vec3f(1.5 * luck.x - 0.75 + 1.3 * (shares.y - shares.x), 0.25, -0.3 - 0.9 * shares.z);
+    let face = vec3f(mix(1.3, 0.9, BEDDED) * (luck.x - 0.5) + 0.8 * (shares.y - shares.x), 0.25, -0.25 - 0.6 * shares.z);
     let turn = mix(face, vec3f(0.0, -0.5, 0.7), shares.w);
     let inside = saturate(2.0 * min(from_edges.xz, from_edges.yw) / pixel + 0.3);
-    let crack = max(shares.z, 0.7 * shares.x * (1.0 - shares.w));
+    let crack = max(shares.z, 0.4 * shares.x * (1.0 - shares.w));
     return Jointing(turn * inside.x * inside.y, (luck.z - 0.5) * inside.x + 0.5 * shares.w, crack);
 }
 
@@ -41,8 +41,8 @@ fn jointing_at(point: SurfacePoint, site: Site, strengths: vec3f) -> Jointing {
     let out = facing * inverseSqrt(dot(facing, facing) + 1e-9);
     let along = vec2f(out.y, -out.x);
     let run_m = dot(point.at * grid.cell_m, along);
-    let height_m = (view.eye_z_m + point.from_eye.z) / grid.exaggeration + 0.45 * (1.0 - BEDDED) * run_m;
-    let on_wall_m = vec2f(run_m, height_m) + 0.9 * site.broad.xz + 0.22 * site.middle.xz;
+    let height_m = (view.eye_z_m + point.from_eye.z) / grid.exaggeration;
+    let on_wall_m = vec2f(run_m, height_m) + mix(2.2, 0.9, BEDDED) * site.broad.xz + 0.22 * site.middle.xz;
     let pixel_m = abs(vec2f(dot(point.dx.xy, along), point.dx.z)) + abs(vec2f(dot(point.dy.xy, along), point.dy.z)) + 1e-4;
 
     var sum: Jointing;

@@ -5,7 +5,7 @@
 #endif
 
 const BUILT = vec3f(0.165, 0.158, 0.13);
-const LITTER = 0.42 * SOIL + 0.52 * GRASS_LUSH;
+const LITTER = 0.26 * SOIL + 0.42 * GRASS_LUSH;
 const LAKE = vec3f(0.016, 0.048, 0.072);
 
 struct Natural {

@@ -11,12 +11,12 @@ fn native_at(point: SurfacePoint, niches: array<vec4f, 2>, colors: vec4f) -> vec
     let earth = max(growth.grass + growth.soil, 1e-4);
     // Trees stand thickest where the paint has its crowns, and shrubs in its thickets.
     let woods = growth.woods * mix(1.0, 2.0 * smoothstep(-0.6, 0.6, site.broad.w), 1.0 - growth.woods / earth);
-    let shrubs = growth.shrubs * max(1.0 + 0.9 * site.broad.w, 0.0) * (0.15 + 2.0 * smoothstep(-0.3, 0.6, site.middle.y));
+    let shrubs = growth.shrubs * max(1.0 + 0.9 * site.broad.w, 0.0) * (0.04 + 3.0 * smoothstep(0.0, 0.6, site.middle.y));
     let leafy = smoothstep(0.1, 0.8, leafy_share(growth)) * saturate((land.tree_line_m - site.height_m) * land.per_band - 0.5);
     let open = saturate(1.0 - growth.woods / earth);
     let sward = growth.grass * open + growth.wetland + growth.crop;
     let bare = (growth.soil * open + 0.15 * growth.sand * (1.0 - growth.riverbed)) * saturate(1.0 + 1.2 * site.middle.y);
-    let scree = (growth.stones * growth.soil + 0.6 * growth.sand * growth.riverbed * (1.0 - growth.flooded)) * saturate(1.0 + site.broad.y);
+    let scree = (growth.stones * growth.soil + 0.6 * growth.sand * growth.riverbed * (1.0 - growth.flooded)) * saturate(0.7 + site.broad.y + 1.2 * site.middle.y);
     let rock = growth.rock * saturate(0.45 + 1.2 * site.broad.y - 2.5 * site.hollow.x);
     let density = dot(niches[0], vec4f(woods * (1.0 - leafy), woods * leafy, shrubs, sward))
         + dot(niches[1], vec4f(scree, rock, bare, growth.woods * saturate(0.8 + site.middle.y)));

@@ -13,7 +13,7 @@ Indices = NDArray[np.intp]
 BANK = 0.75  # the map's value at the edge of a bed, as in wgsl/land/site.wgsl
 _A_SAMPLE = 0.3  # by which it falls away from there
 _LEAST_M2, _LEAST_SAMPLES = 10e6, 1200  # that a river drains
-_HALF_WIDTHS = 0.3, 0.8  # in samples, of the least river and of one that drains 32 times as much
+_HALF_WIDTHS = 0.42, 0.8  # in samples, of the least river and of one that drains 32 times as much
 _AROUND = np.indices((5, 5)).reshape(2, -1) - 2
 
 

@@ -93,9 +93,9 @@ fn sample_material(point: SurfacePoint) -> MaterialSample {
     let icefall = coverage[1].x * saturate(2.0 * growth.glacier) * saturate(6.0 * site.steep - 2.4) * saturate(0.6 + 2.0 * site.vast.y) * saturate(5.0 - 6.0 * site.steep);
     let massive = saturate(0.5 + 1.2 * site.vast.z);
     let blocks = jointing_at(point, site, cliff * vec3f(0.85, 0.9 - 0.5 * massive, 0.5 - 0.25 * massive) + icefall * vec3f(0.0, 0.0, 0.6));
-    sum = mix(sum, vec4f(0.0, 0.0, 1.0, 0.0), 0.45 * cliff);
+    sum = mix(sum, vec4f(0.0, 0.0, 1.0, 0.0), 0.35 * cliff);
     ground = normalize(ground + blocks.turn);
-    tint = (1.0 + 0.3 * cliff * blocks.tone) * (1.0 - blocks.crack * mix(vec3f(0.62), vec3f(0.9, 0.62, 0.45), coverage[1].x));
+    tint = (1.0 + 0.3 * cliff * blocks.tone) * (1.0 - blocks.crack * mix(vec3f(0.45), vec3f(0.9, 0.62, 0.45), coverage[1].x));
     let river = coverage[0].z * growth.flooded;
     ground = mix(ground, vec3f(0.0, 0.0, 1.0), river);
     sum = mix(sum, vec4f(0.1 * sum.xy, 1.0, 0.0), river);

@@ -22,12 +22,12 @@ from wgterrain.procedural.plant_parts import (
 )
 
 
-def _mound(rng: Generator, lobes: int, stems: float) -> list[Part]:
+def _mound(rng: Generator, lobes: int, stems: float, spread: float = 0.55) -> list[Part]:
     """About a metre tall, on stems of that radius."""
     patches = []
     for index in range(lobes):
         up = index / (lobes - 1)
-        lobe = 0.55 * np.sqrt(1.02 - up) * rng.uniform(0.7, 1.15) * heading(index * GOLDEN_ANGLE, 0)
+        lobe = spread * np.sqrt(1.02 - up) * rng.uniform(0.55, 1.25) * heading(index * GOLDEN_ANGLE, 0)
         lobe += UP * (0.3 + 0.42 * up)
         patches += [limb(np.array([-0.2 * UP, lobe]), [stems, stems / 3], 3)] * (index % 2)
         patches += leafy_lobe(rng, lobe, 0.17, 0.15 * UP, 0.8, 5, 0.27)
@@ -35,7 +35,7 @@ def _mound(rng: Generator, lobes: int, stems: float) -> list[Part]:
 
 
 def shrub(rng: Generator) -> Part:
-    return textured(_mound(rng, 8, 0.015), foliage.leaf_atlas((0.085, 0.125, 0.04), 0.06, 110, 6), 0.5)
+    return textured(_mound(rng, 10, 0.015, 0.95), foliage.leaf_atlas((0.085, 0.125, 0.04), 0.06, 110, 6), 0.5)
 
 
 def sage(rng: Generator) -> Part:
@@ -93,7 +93,7 @@ def _broken(
         flat *= np.sign((flat * ways[faces[:, 0]]).sum(1, keepdims=True))
         corners = faces.ravel()
         cut = unit(cuts[(ways @ cuts.T).argmax(1)] / scale)
-        normals = unit(cut[corners] + 0.3 * flat.repeat(3, 0) + 0.5 * ways[corners])
+        normals = unit(cut[corners] + 0.6 * flat.repeat(3, 0) + 0.1 * ways[corners])
         shade = np.clip(0.7 + 0.6 * points[corners, 2:], 0.6, 1).repeat(3, 1)
         places = repeats * np.delete(points[corners], (axis + 2) % 3, 1) + rng.random(2)
         patches.append(patch(points[corners], normals, places, shade, np.arange(len(corners)).reshape(-1, 3)))
@@ -101,11 +101,11 @@ def _broken(
 
 
 def cobble(rng: Generator) -> Part:
-    return _broken(rng, 3, 7, (1.25, 0.9, 0.7), 0.3)
+    return _broken(rng, 3, 3, (1.25, 0.9, 0.7), 0.3)
 
 
 def boulder(rng: Generator) -> Part:
-    return _broken(rng, 5, 14, (1.2, 0.95, 0.85), 0.7)
+    return _broken(rng, 5, 6, (1.2, 0.95, 0.85), 0.7)
 
 
 def crag(rng: Generator) -> Part:

@@ -46,7 +46,7 @@ def _stones(bare: float, scale: float = 1.0) -> tuple[Kind, ...]:
     )
 
 
-_CRAGS = Kind("crags", "crag", 13, 0.002, {"rock": 0.9, "scree": 0.01}, "rock", 0.7, 14, 4, steepest=50)
+_CRAGS = Kind("crags", "crag", 10, 0.002, {"rock": 0.9, "scree": 0.01}, "rock", 0.7, 14, 4, steepest=50)
 _TOWERS = _CRAGS._replace(model="tower", height_m=19, per_m2=0.0005, variety=0.7, dense_px=26, last_px=10)
 _LOGS = Kind("logs", "log", 0.8, 0.007, {"floor": 1}, None, 0.4, 40, 20, steepest=10)
 _AGAVE = Kind("succulents", "agave", 0.85, 0.012, {"bare": 0.5, "shrubs": 2}, None, 0.5, 12, 4)
@@ -55,7 +55,7 @@ KINDS = {
     "temperate": (
         _tree("conifers", "spire", 25, 0.018, needles=1),
         _tree("broadleaves", "leafy", 19, 0.011, leaves=1),
-        _shrub("shrubs", "shrub", 1.4, 0.2, shrubs=1, floor=0.12),
+        _shrub("shrubs", "shrub", 1.0, 0.17, shrubs=1, floor=0.12),
         Kind("ferns", "fern", 0.7, 0.3, {"floor": 1}, None, 0.5, 22, 8),
         _LOGS,
         _grass("meadow", 0.56, 9, sward=1, floor=0.3),
@@ -65,7 +65,7 @@ KINDS = {
     "boreal": (
         _tree("conifers", "spire", 18, 0.034, needles=1),
         _tree("broadleaves", "birch", 13, 0.028, leaves=1),
-        _shrub("shrubs", "shrub", 0.9, 0.35, shrubs=1, floor=0.3),
+        _shrub("shrubs", "shrub", 0.7, 0.28, shrubs=1, floor=0.3),
         _LOGS,
         _grass("meadow", 0.52, 9, sward=1, floor=0.6, bare=0.1),
         *_stones(0.3),
@@ -73,7 +73,7 @@ KINDS = {
     ),
     "tundra": (
         _tree("conifers", "spire", 9, 0.03, needles=1, leaves=1),  # only where a land cover has woods
-        _shrub("shrubs", "shrub", 0.45, 0.9, shrubs=1),
+        _shrub("shrubs", "shrub", 0.35, 0.7, shrubs=1),
         _grass("meadow", 0.34, 14, sward=1, bare=0.1),
         *_stones(0.6),
         _CRAGS,
@@ -81,7 +81,7 @@ KINDS = {
     "mediterranean": (
         _tree("conifers", "pine", 15, 0.018, needles=1),
         _tree("broadleaves", "juniper", 7, 0.02, leaves=1),
-        _shrub("shrubs", "shrub", 1.4, 0.26, shrubs=1, floor=0.15),
+        _shrub("shrubs", "shrub", 1.15, 0.19, shrubs=1, floor=0.15),
         _grass("meadow", 0.6, 9, sward=1, floor=0.5, bare=0.1),
         *_stones(0.35),
         _CRAGS,
@@ -106,7 +106,7 @@ KINDS = {
     "tropical": (
         _tree("broadleaves", "emergent", 34, 0.0045, needles=1, leaves=1)._replace(dense_px=44, last_px=9),
         Kind("palms", "palm", 8, 0.014, {"floor": 1, "shrubs": 0.4}, "woods", 0.7, 60, 26),
-        Kind("shrubs", "shrub", 2.4, 0.06, {"shrubs": 1.3, "floor": 0.5}, "shrub", 0.5, 30, 8),
+        Kind("shrubs", "shrub", 2.1, 0.05, {"shrubs": 1.3, "floor": 0.5}, "shrub", 0.5, 30, 8),
         Kind("ferns", "fern", 1.2, 0.3, {"floor": 1, "shrubs": 0.5}, None, 0.55, 45, 18),
         _LOGS,
         _grass("meadow", 0.8, 4, sward=1),
