@@ -73,7 +73,7 @@ fn growth_at(point: SurfacePoint) -> Growth {
     let dunes = ramp(DUNES - 0.3 * noise.x + 0.5 * site.valley - 4.0 * steep - 1.0, 0.3);
     let midstream = site.river + 0.1 * noise.y - RIVER_NARROWING * steep;
     growth.riverbed = ramp(midstream, soft);
-    growth.flooded = ramp(midstream - RIVER.a + 0.2 * noise.x, soft);
+    growth.flooded = ramp(midstream - RIVER.a + 0.2 * noise.x, soft - 0.032);
     var sand = max(ramp(-ashore_m, 0.8) * ramp(0.5 - steep, 0.2), max(dunes, growth.riverbed));
 
     let thin = 0.55 * saturate(2.2 * (steep - held) - 1.2) + 0.9 * ramp(exposed - 1.15, 1.7) + SCREE * talus + 1.8 * moraine * moraine;
