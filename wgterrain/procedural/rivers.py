@@ -59,9 +59,15 @@ def _drained(heights: Field) -> Indices:
     columns, out = heights.shape[1], heights.size
     z = np.nan_to_num(heights, nan=-1e9).ravel()
     inner = np.arange(out).reshape(heights.shape)[1:-1, 1:-1]
-    grid, best, steps = z.reshape(heights.shape), np.zeros(inner.shape, z.dtype), np.zeros(inner.shape, np.intp)
+    grid, best, steps = (
+        z.reshape(heights.shape),
+        np.zeros(inner.shape, z.dtype),
+        np.zeros(inner.shape, np.intp),
+    )
     for y, x in np.ndindex(3, 3):
-        fall = (grid[1:-1, 1:-1] - grid[y:, x:][: len(inner), : columns - 2]) / (math.hypot(y - 1, x - 1) or 1)
+        fall = (grid[1:-1, 1:-1] - grid[y:, x:][: len(inner), : columns - 2]) / (
+            math.hypot(y - 1, x - 1) or 1
+        )
         steps[fall > best] = (y - 1) * columns + x - 1
         np.maximum(best, fall, out=best)
     # Level ground would be a pit a sample, so it drains along its rows.

@@ -113,7 +113,9 @@ class LandMaps:
         texels = self._lie.copy()
         texels[..., 0] >>= 1
         if self._heights is not None:
-            texels[..., 0] = np.maximum(texels[..., 0], to_bytes(rivers.rivers_of(self._heights, self._cell_m)))
+            texels[..., 0] = np.maximum(
+                texels[..., 0], to_bytes(rivers.rivers_of(self._heights, self._cell_m))
+            )
         textures.write(self._gpu, self._map, texels)
 
     def _packed(

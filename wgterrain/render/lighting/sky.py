@@ -122,7 +122,13 @@ class GpuSky:
             # A sea leaves only what is seen under the rims of voids, which passes for their banks.
             plain=plain if self._sea_m is None else _DRY_PLAIN * on_level,
             hinterland=plain,
-            plain_haze=1e-4 if biome.body == "moon" else 0.002 if self._sea_m is not None else 0.04 if melts else 0.07,
+            plain_haze=1e-4
+            if biome.body == "moon"
+            else 0.002
+            if self._sea_m is not None
+            else 0.04
+            if melts
+            else 0.07,
             most_haze=1e9 if self._sea_m is None else 0.9 * haze,
             edge_haze_top_m=low + 0.4 * (high - low),
             high_clouds=0.8 * (biome.body == "earth") * (1 - sky.clouds) ** 2,
