@@ -68,13 +68,13 @@ def test_the_light_follows_the_relief():
     terrain = wt.Terrain(
         np.tile(40.0 * np.arange(12), (12, 1)), 30.0, detail=1
     )  # a plane that rises to the east
-    sun = wt.Sun(0, 14)
+    sun = wt.Sun(0, 6)
     frame = draw(plain_scene(terrain, sun=sun), wt.Camera((20, 165, 300), (165, 165, 220), 30))
     points = frame.position[::3, ::3].reshape(-1, 3).astype(float)
     normals, lit = frame.normal[::3, ::3].reshape(-1, 3), frame.shadow[::3, ::3].ravel() > 0.5
     assert np.corrcoef(normals[:, 1], terrain.normal_at(*points[:, :2].T)[:, 1])[0, 1] > 0.9
     points[:, 2] = terrain.height_at(*points[:, :2].T) + 0.02
-    is_clear = np.isnan(terrain.raycast(points, (0, 1, np.tan(np.radians(14))))[:, 0])
+    is_clear = np.isnan(terrain.raycast(points, (0, 1, np.tan(np.radians(6))))[:, 0])
     assert 0.2 < is_clear.mean() < 0.8 and (lit == is_clear).mean() > 0.8
 
 

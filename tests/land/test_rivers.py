@@ -28,10 +28,8 @@ def test_there_is_none_on_a_small_site_a_level_sea_or_in_voids():
 
 
 def test_it_is_painted_on_a_real_place_and_follows_an_edit_far_upstream():
-    def terrain(heights):
-        return wt.Terrain(heights, transform=from_origin(7e5, 1e5, 100, 100), crs="EPSG:32632")
-
-    scene, camera = wt.Scene(terrain(VALLEY)), wt.Camera.orthographic((6000, 9500, 350), 4000)
+    terrain = wt.Terrain(VALLEY, transform=from_origin(7e5, 1e5, 100, 100), crs="EPSG:32632")
+    scene, camera = wt.Scene(terrain), wt.Camera.orthographic((6000, 9500, 350), 4000)
     with wt.Renderer(scene, (96, 64)) as renderer:
         before = renderer.render(camera, gbuffer=True)
         scene.terrain.edit(92, 0, np.zeros((28, 101)))
@@ -40,4 +38,4 @@ def test_it_is_painted_on_a_real_place_and_follows_an_edit_far_upstream():
     x, y, _ = before.position[before.label == sand].T / 100
     assert len(x) > 60 and abs(x - 50 - 12 * np.sin((119 - y) / 17)).max() < 2.5
     assert (after.label == sand).sum() < len(x)
-    assert_same_frame(after, draw(wt.Scene(terrain(scene.terrain.heights)), camera, size=(96, 64)))
+    assert_same_frame(after, draw(scene, camera, size=(96, 64)))

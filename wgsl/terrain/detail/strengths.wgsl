@@ -9,5 +9,5 @@ fn gully_strengths(slopes: vec4f) -> vec4f {
 }
 
 fn lump_strengths(slopes: vec4f) -> vec4f {
-    return 0.033 * saturate(60.0 * slopes) + 0.04 * saturate(slopes - 0.6);
+    return 0.04 * saturate(60.0 * slopes) + 0.04 * saturate(slopes - 0.6);
 }

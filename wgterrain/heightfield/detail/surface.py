@@ -44,7 +44,7 @@ class Scales(NamedTuple):
 def strengths(slope: Array) -> tuple[Array, Array]:
     """Of the gullies and of the lumps. Both only grow with the slope, and level ground has none."""
     gullies = 0.045 * np.minimum(slope, 0.5) + 0.25 * np.clip(slope - 0.55, 0, 0.5)
-    return gullies, 0.033 * np.minimum(60 * slope, 1) + 0.04 * np.clip(slope - 0.6, 0, 1)
+    return gullies, 0.04 * np.minimum(60 * slope, 1) + 0.04 * np.clip(slope - 0.6, 0, 1)
 
 
 def sample_slopes(heights: Heights, cell_size: tuple[float, float]) -> NDArray[np.float16]:

@@ -30,7 +30,7 @@ _LAND = Struct(
     glaciers="f32",  # 1 where enough ground is over the snow line to feed them
     shore_m="f32",  # the top of the beach
     wetness="f32",
-    poleward="f32",  # 1 where north faces are the shaded ones, and -1 where south faces are
+    poleward="f32",  # about 1 where north faces are the shaded ones, and -1 where south faces are
     canopy="f32",  # 1 to paint woods and shrubs
     planted="f32",  # 1 where native plants take their place near the eye
 )
@@ -141,7 +141,7 @@ class LandMaps:
             glaciers=np.clip((high - biome.snow_line_m) / band_m - 0.5, 0, 1),
             shore_m=shore_m,
             wetness=biome.wetness,
-            poleward=np.clip((45 if biome.latitude is None else biome.latitude) / 45, -1, 1),
+            poleward=1 if biome.latitude is None else np.clip(biome.latitude / 36, -1.15, 1.15),
             canopy=canopy,
             planted=planted,
         )
