@@ -60,6 +60,15 @@ def loopback_only():
 
 
 @pytest.fixture
+def plain_filtering(monkeypatch):
+    """Stored pictures are a software driver's. A GPU's anisotropic filter gives plants another grain."""
+    from wgterrain.gpu.capabilities import Capabilities
+
+    usual = Capabilities.of
+    monkeypatch.setattr(Capabilities, "of", lambda *given: replace(usual(*given), anisotropy=1))
+
+
+@pytest.fixture
 def paging(monkeypatch):
     """Within `with paging():`, any terrain is paged: in two levels of 32 cells, with slots for them all."""
     from wgterrain.render.terrain.layout import Layout

@@ -25,6 +25,10 @@ SIZE = (160, 96)
 GREY = wt.Material(layers=[wt.Layer("grey", color="#808080")])
 
 
+def backend_in_turn(number):
+    return BACKENDS[number % len(BACKENDS)]
+
+
 def plain_scene(terrain, **parts):
     """One plain layer, which is the quickest to compile and to draw."""
     return wt.Scene(terrain, GREY, **parts)

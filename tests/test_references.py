@@ -1,6 +1,5 @@
 """Pictures that guard the look. They are the renderer's own, so they show a change and prove nothing else."""
 
-from dataclasses import replace
 from functools import cache
 from itertools import product
 from pathlib import Path
@@ -11,7 +10,6 @@ from drawing import BACKENDS
 from PIL import Image
 
 import wgterrain as wt
-from wgterrain.gpu.capabilities import Capabilities
 from wgterrain.scene.demo import demo_scene
 
 REFERENCES = Path(__file__).parent / "references"
@@ -22,13 +20,7 @@ DEMO_VIEWS = {
     "dusk": (wt.Camera((4720, 1900, 2233), (2500, 3600, 2200)), wt.Sun(240, 5)),
     "walk": (wt.Camera((4418, 1478, 2105.4), (2750, 4400, 2330)), wt.Sun(235, 26)),
 }
-
-
-@pytest.fixture(autouse=True)
-def plain_filtering(monkeypatch):
-    """The references are a software driver's. A GPU's anisotropic filter gives plants another grain."""
-    usual = Capabilities.of
-    monkeypatch.setattr(Capabilities, "of", lambda *given: replace(usual(*given), anisotropy=1))
+pytestmark = pytest.mark.usefixtures("plain_filtering")
 
 
 @cache

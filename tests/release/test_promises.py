@@ -69,7 +69,7 @@ def test_saved_heights_open_whole(stored):
 
 
 @pytest.mark.parametrize("name", ["splat", "rules", "tiles", "drape"])
-def test_a_scene_file_gives_the_arrays_that_it_gave(stored, name, monkeypatch):
+def test_a_scene_file_gives_the_arrays_that_it_gave(stored, name, monkeypatch, plain_filtering):
     # The one correction: cards as tall as trees, such as those of "rules", no longer lean like grass.
     monkeypatch.setattr(plants, "_UPRIGHT_M", (10, 20))
     with wt.Renderer(wt.Scene.open(stored / f"{name}.toml"), record.SIZE) as renderer:

@@ -6,7 +6,7 @@ import sys
 
 import numpy as np
 import pytest
-from drawing import assert_same_frame, hills, plain_scene
+from drawing import BACKENDS, assert_same_frame, hills, plain_scene
 
 import wgterrain as wt
 
@@ -48,7 +48,7 @@ def test_what_is_no_scene_camera_or_time_is_refused_with_the_remedy():
 
 def test_numpy_numbers_and_names_in_any_case_will_do():
     size, settings = np.array([1, 3]), {"budget": np.int64(50), "pixel_error": np.float32(2), "tier": "4"}
-    with wt.Renderer(SCENE, size, backend="Vulkan", **settings) as renderer:
+    with wt.Renderer(SCENE, size, backend=BACKENDS[0].title(), **settings) as renderer:
         frame = renderer.render()
     assert frame.scene.shape == (3, 1, 3) and frame.stats.tier == 4
 
@@ -65,7 +65,7 @@ def test_a_renderer_goes_on_after_a_broken_scene(tmp_path):
 
 
 def test_an_unknown_adapter_is_refused_with_a_list_of_those_there_are():
-    with pytest.raises(wt.DeviceError, match=r"'abacus'.*\(vulkan\).*\(opengl\)"):
+    with pytest.raises(wt.DeviceError, match="'abacus'" + "".join(rf".*\({name}\)" for name in BACKENDS)):
         wt.Renderer(SCENE, adapter="abacus")
 
 

@@ -5,10 +5,10 @@ import math
 import numpy as np
 import pytest
 from drawing import (
-    BACKENDS,
     SIZE,
     assert_same_frame,
     assert_sound,
+    backend_in_turn,
     draw,
     driver_of,
     from_above,
@@ -30,7 +30,7 @@ VIEW = wt.Camera((-20, -20, 120), (128, 128, 20))
 @pytest.mark.parametrize("seed", range(200, 208))
 def test_a_budget_is_kept_and_used_on_the_first_frame_after_every_jump(seed, caplog):
     terrain = random_terrain(seed)
-    scene, backend = plain_scene(terrain), BACKENDS[seed % 2]
+    scene, backend = plain_scene(terrain), backend_in_turn(seed)
     cameras = [random_camera(terrain, 5 * seed + kind) for kind in range(5)]
     with wt.Renderer(scene, SIZE, backend=backend, pixel_error=0.1) as renderer:
         wanted = [renderer.render(camera).stats.triangles for camera in cameras]

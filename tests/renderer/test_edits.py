@@ -2,7 +2,17 @@
 
 import numpy as np
 import pytest
-from drawing import BACKENDS, SIZE, assert_same_frame, draw, extent, from_above, hills, plain_scene
+from drawing import (
+    BACKENDS,
+    SIZE,
+    assert_same_frame,
+    backend_in_turn,
+    draw,
+    extent,
+    from_above,
+    hills,
+    plain_scene,
+)
 
 import wgterrain as wt
 
@@ -39,7 +49,7 @@ def test_edits_and_their_undoing_give_the_frame_of_a_fresh_load(seed):
     terrain = wt.Terrain(hills(shape, seed, 25, 2.2), (1.0, rng.choice([1, 1.4])), exaggeration=1 + seed % 2)
     layers = [wt.Layer(color="green"), wt.Layer(color="grey", slope=(25, 90))] if seed % 5 else []
     sun = wt.Sun(rng.uniform(0, 360), rng.uniform(4, 50))
-    scene, backend = wt.Scene(terrain, wt.Material(layers=layers, relief=(0, 25)), sun), BACKENDS[seed % 2]
+    scene, backend = wt.Scene(terrain, wt.Material(layers=layers, relief=(0, 25)), sun), backend_in_turn(seed)
     width, depth = extent(terrain)
     cameras = from_above(terrain), wt.Camera((-0.2 * width, -0.3 * depth, 90), (width / 2, depth / 2, 0))
     kinds = rng.permutation(["bumps", "peak", "pit", "level", "void"])

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 from drawing import (
-    BACKENDS,
     SIZE,
     assert_sound,
+    backend_in_turn,
     drawn_samples,
     driver_of,
     extent,
@@ -27,7 +27,7 @@ import wgterrain as wt
 @pytest.mark.parametrize("seed", range(15))
 def test_no_drawn_point_is_further_from_the_ground_than_the_pixel_error(seed):
     terrain, pixel_error = random_terrain(seed), (0.5, 1, 3, 8, 30)[seed % 5]
-    with wt.Renderer(plain_scene(terrain), SIZE, backend=BACKENDS[seed % 2], pixel_error=pixel_error) as r:
+    with wt.Renderer(plain_scene(terrain), SIZE, backend=backend_in_turn(seed), pixel_error=pixel_error) as r:
         for camera in (random_camera(terrain, 5 * seed + kind) for kind in range(5)):
             frame = r.render(camera)
             assert_sound(r, frame, terrain, camera)
@@ -38,7 +38,7 @@ def test_no_drawn_point_is_further_from_the_ground_than_the_pixel_error(seed):
 def test_max_error_caps_the_vertical_error_however_far_the_ground_is(seed):
     terrain = random_terrain(seed)
     max_error = (0, 0.02, 0.1, 0.5)[seed % 4] * float(np.nanstd(terrain.heights))
-    settings = {"backend": BACKENDS[seed // 4 % 2], "pixel_error": 50, "max_error": max_error}
+    settings = {"backend": backend_in_turn(seed // 4), "pixel_error": 50, "max_error": max_error}
     with wt.Renderer(plain_scene(terrain), SIZE, **settings) as renderer:
         for camera in (random_camera(terrain, 5 * seed + kind) for kind in (0, 3)):
             _, metres = assert_sound(renderer, renderer.render(camera), terrain, camera)

@@ -6,10 +6,10 @@ import io
 import numpy as np
 import pytest
 from drawing import (
-    BACKENDS,
     NEAR_M,
     SIZE,
     assert_same_frame,
+    backend_in_turn,
     draw,
     extent,
     from_above,
@@ -78,7 +78,7 @@ def test_without_gbuffer_there_is_the_same_scene_and_nothing_else():
 @pytest.mark.parametrize("seed", range(300, 310))
 def test_positions_are_where_each_pixels_ray_first_meets_the_mesh(seed):
     terrain, size = random_terrain(seed, 30), (48, 32)
-    with wt.Renderer(plain_scene(terrain), size, backend=BACKENDS[seed % 2], pixel_error=2) as renderer:
+    with wt.Renderer(plain_scene(terrain), size, backend=backend_in_turn(seed), pixel_error=2) as renderer:
         for camera in (random_camera(terrain, 5 * seed + kind, size) for kind in range(5)):
             frame = renderer.render(camera, gbuffer=True)
             depth, from_below = depths_of(renderer.mesh(), camera, size)

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 from drawing import (
-    BACKENDS,
     SIZE,
     assert_same_frame,
+    backend_in_turn,
     draw,
     hills,
     on_every_backend,
@@ -22,7 +22,7 @@ def test_the_frame_is_the_same_with_and_without_it(seed):
     terrain, size = random_terrain(seed), (157, 95)
     if seed % 6 == 0:
         terrain = wt.Terrain(terrain.heights, terrain.cell_size, opacity=hills((9, 9), seed, 1) > 0.3)
-    scene, backend = plain_scene(terrain), BACKENDS[seed // 2 % 2]
+    scene, backend = plain_scene(terrain), backend_in_turn(seed // 2)
     with (
         wt.Renderer(scene, size, backend=backend, occlusion=True) as culling,
         wt.Renderer(scene, size, backend=backend, occlusion=False) as plain,

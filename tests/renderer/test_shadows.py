@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from drawing import BACKENDS, draw, from_above, hills, on_every_backend, plain_scene
+from drawing import backend_in_turn, draw, from_above, hills, on_every_backend, plain_scene
 
 import wgterrain as wt
 from wgterrain.render.terrain import maps
@@ -63,7 +63,7 @@ def test_a_slope_that_the_sun_grazes_by_five_degrees_has_no_acne(azimuth):
     for heights in 0 * x, 0.8 * across, 3 * np.sin(across / 12), 0.3 * across + voids:
         terrain = wt.Terrain(3000 + heights, cell)
         scene = plain_scene(terrain, sun=wt.Sun(azimuth, 5))
-        frame = draw(scene, from_above(terrain), (128, 96), backend=BACKENDS[int(azimuth) % 2])
+        frame = draw(scene, from_above(terrain), (128, 96), backend=backend_in_turn(int(azimuth)))
         assert np.nanmin(frame.shadow) > 0.99
 
 
@@ -74,7 +74,7 @@ def test_shadows_fall_where_a_ray_to_the_sun_meets_the_ground(seed):
     terrain = wt.Terrain(heights, (2.0, rng.choice([2, 1, 3])), exaggeration=rng.choice([1, 1.6]))
     azimuth, elevation = 36 * seed + rng.uniform(0, 36), rng.uniform(5, 14)
     scene = plain_scene(terrain, sun=wt.Sun(azimuth, elevation))
-    frame = draw(scene, from_above(terrain), (200, 200), backend=BACKENDS[seed % 2])
+    frame = draw(scene, from_above(terrain), (200, 200), backend=backend_in_turn(seed))
     x, y, _ = frame.position[::3, ::3].reshape(-1, 3).T.astype(float)
     points = np.column_stack([x, y, terrain.height_at(x, y) + 1e-3])
     ground = np.isfinite(points[:, 2])

@@ -5,6 +5,7 @@ import pytest
 from drawing import (
     BACKENDS,
     TIERS,
+    backend_in_turn,
     draw,
     extent,
     filtered,
@@ -73,7 +74,7 @@ def test_no_count_of_layers_drops_one(count):
     rng, terrain = np.random.default_rng(count), wt.Terrain(hills((33, 49), count, 4, 3))
     weights = rng.integers(0, 256, (6, 6, count), np.uint8)
     weights[np.unravel_index(np.arange(count), (6, 6))] = 255 * np.eye(count)
-    settings = {"backend": BACKENDS[count // 5 % 2], "tier": TIERS[count % 5]}
+    settings = {"backend": backend_in_turn(count // 5), "tier": TIERS[count % 5]}
     frame = assert_is_the_weighted_mean(terrain, weights, textured_layers(count, rng), **settings)
     assert set(np.unique(frame.label)) >= set(range(1, count + 1))
 
