@@ -2,7 +2,8 @@
 """Sets up whatever is missing, then shows the demo or runs the checks.
 
 python3 run.py demo           writes demo.png, and opens the window if there is a display
-python3 run.py test [ARG...]  runs ruff, mypy, import-linter and pytest, which takes the ARGs
+python3 run.py test [ARG...]  runs ruff, mypy, import-linter and pytest, which takes the ARGs;
+                              --thorough adds the slow tests' further cases
 """
 
 import hashlib

@@ -1,5 +1,7 @@
+import gc
 import os
 import socket
+from collections import Counter
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
@@ -13,6 +15,25 @@ LOOPBACK = ("127.0.0.1", "localhost")
 os.environ.setdefault("GALLIVM_PERF", "nopt")
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin on the other workers' cores
+gc.set_threshold(20_000)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--thorough", action="store_true", help="also run the cases that first_cases leaves out")
+
+
+def pytest_collection_modifyitems(config, items):
+    """Keeps the usual run within minutes on two slow cores."""
+    if config.getoption("thorough"):
+        return
+    seen, left_out = Counter(), set()
+    for item in items:
+        if (mark := item.get_closest_marker("first_cases")) and not os.environ.get("WGTERRAIN_TEST_SEEDS"):
+            seen[item.function] += 1
+            if seen[item.function] > mark.args[0]:
+                left_out.add(item)
+    config.hook.pytest_deselected(items=list(left_out))
+    items[:] = [item for item in items if item not in left_out]
 
 
 @pytest.fixture(scope="session")

@@ -13,6 +13,7 @@ import pytest
 from commands import contents, ring, run, succeed, write_poses, write_scene
 
 from wgterrain.batch import cluster as batch_cluster
+from wgterrain.batch import video
 
 COUNT = 60
 
@@ -68,11 +69,19 @@ def test_a_cluster_that_loses_a_worker_makes_the_files_of_one_process(client, co
     assert not any(client.run(lambda: len(batch_cluster._kept)).values())
 
 
-def test_a_cluster_makes_the_video_of_a_single_process(client, tmp_path):
+def test_a_cluster_makes_the_video_of_a_single_process(client, tmp_path, monkeypatch):
+    """By the pictures that are encoded, since x264 does not always write the same bytes for them."""
+
+    def noting(encoder, part, picture, is_last):
+        pictures.append(picture.tobytes())
+        add(encoder, part, picture, is_last)
+
+    pictures, add = [], video._Encoder.add
+    monkeypatch.setattr(video._Encoder, "add", noting)
     command = "render", write_scene(tmp_path), "--orbit", "0.5", "--size", "48x32", "--motion-blur", "0.05"
     succeed(*command, "-o", tmp_path / "alone.mp4")
     succeed(*command, "-o", tmp_path / "spread.mp4", "--scheduler", client.scheduler.address)
-    assert (tmp_path / "spread.mp4").read_bytes() == (tmp_path / "alone.mp4").read_bytes()
+    assert len(set(pictures)) == 15 and pictures[:15] == pictures[15:]
 
 
 def test_a_cluster_flies_a_spline_with_its_own_suns_and_flow_as_one_process_does(client, tmp_path):

@@ -25,6 +25,7 @@ def pixels_off(terrain, camera, points):
 
 
 @pytest.mark.parametrize(("backend", "cell_m"), [(BACKENDS[0], (30.0, 24.0)), (BACKENDS[-1], (74.0, 92.0))])
+@pytest.mark.first_cases(2)
 def test_every_pixel_is_within_the_error_of_the_relief_and_the_mesh_has_no_cracks(store, backend, cell_m):
     terrain = rugged(cell_m, exaggeration=1.2, curvature=True)
     steps = wt.Terrain(np.zeros((2, 2)), np.divide(cell_m, 4096))
@@ -42,6 +43,7 @@ def test_every_pixel_is_within_the_error_of_the_relief_and_the_mesh_has_no_crack
         assert_no_cracks(renderer.mesh(), steps)
 
 
+@pytest.mark.first_cases(1)
 def test_the_shaders_heights_are_the_queries_own(store):
     terrain = rugged(exaggeration=1.2, curvature=True)
     x, y = 38.7 * 30, 47.7 * 24  # by a void

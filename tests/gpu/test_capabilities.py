@@ -70,6 +70,7 @@ def test_filtering_and_depth_follow_the_adapter():
 
 
 @pytest.mark.parametrize(("textures", "tier"), [(16, "full"), (12, 6), (10, 4), (9, 3), (8, 2)])
+@pytest.mark.first_cases(2)
 def test_a_device_with_lowered_limits_draws_what_its_tier_draws_elsewhere(textures, tier, monkeypatch):
     terrain = wt.Terrain(hills((30, 40)), opacity=np.eye(3) == 0)
     wanted = draw(wt.Scene(terrain), size=(48, 32), tier=tier)

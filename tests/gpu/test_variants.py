@@ -19,6 +19,7 @@ def test_every_variant_compiles(name):
 
 @on_every_backend
 @pytest.mark.parametrize("tier", ["full", 4])
+@pytest.mark.first_cases(2)
 def test_the_anisotropic_filtering_that_hardware_gets_shows_the_same_ground(backend, tier, monkeypatch):
     rng, terrain = np.random.default_rng(0), wt.Terrain(hills((9, 9), 0, 1))
     layers = [wt.Layer(albedo=rng.integers(80, 200, (4, 4, 3), np.uint8)) for _ in range(3)]

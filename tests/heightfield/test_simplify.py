@@ -28,6 +28,7 @@ def outline_length(vertices, faces):
 
 
 @pytest.mark.parametrize("seed", range(8))
+@pytest.mark.first_cases(8)
 def test_the_mesh_covers_the_ground_within_the_error_and_has_no_cracks(seed, tiles):
     surface = random_surface(seed, 28)
     max_error = (0.3, 1.0, 4.0)[seed % 3]

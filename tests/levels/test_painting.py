@@ -42,6 +42,7 @@ def test_paint_lies_over_the_rest_with_its_opacity_and_can_be_wiped_off(kind, ti
 
 
 @pytest.mark.parametrize("backend", BACKENDS)
+@pytest.mark.first_cases(1)
 def test_strokes_give_a_fresh_renderer_s_frame_and_so_does_the_saved_scene(backend, tmp_path):
     woods = wt.Vegetation(mesh="builtin:bush", density=np.zeros((2, 2)), layer="grass", per_m2=0.02, height=4)
     scene = wt.Scene(wt.Terrain(hills((70, 140), 1, 6)), vegetation=[woods])

@@ -50,6 +50,7 @@ def several_windows(monkeypatch):
 
 
 @on_every_backend
+@pytest.mark.first_cases(1)
 def test_a_paged_terrain_looks_like_the_resident_one(backend):
     scene = wt.Scene(landscape(), sun=wt.Sun(250, 8))
     whole = draw(scene, LOW, backend=backend)
@@ -95,6 +96,7 @@ def test_a_frame_does_not_depend_on_what_earlier_frames_left_in_the_pool():
 
 
 @pytest.mark.parametrize("on_disk", [False, True])
+@pytest.mark.first_cases(1)
 def test_edits_give_the_frame_of_the_edited_heights(tmp_path, monkeypatch, on_disk):
     np.save(tmp_path / "ground.npy", landscape().heights)
     if on_disk:
@@ -129,6 +131,7 @@ def test_bounds_are_kept_on_disk_and_rebuilt_where_they_are_damaged(tmp_path, mo
     assert_same_frame(paged(scene).render(LOW, gbuffer=True), first)
 
 
+@pytest.mark.first_cases(0)
 def test_a_view_too_large_for_the_pool_is_drawn_in_parts():
     scene, camera, size = plain_scene(landscape()), wt.Camera((512, 512, 1200), (512, 512, 0)), (640, 640)
     renderer = paged(scene, size)
@@ -165,6 +168,7 @@ def test_a_frame_that_does_not_wait_is_coarser_but_whole_until_its_pages_arrive(
     assert counts[-1] == exact
 
 
+@pytest.mark.first_cases(0)
 def test_the_far_corner_of_65537_samples_has_no_jitter_at_walking_height(monkeypatch):
     monkeypatch.setattr(bounds, "_WINDOW", 8192)
     heights = np.zeros((33, 65_537), np.float32)

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from drawing import SIZE, draw, hills, on_every_backend, parts_of
 from PIL import Image
 
@@ -11,6 +12,7 @@ def picture(shape):
 
 
 @on_every_backend
+@pytest.mark.first_cases(1)
 def test_a_paged_drape_looks_like_the_whole_image_near_and_far(backend):
     terrain = wt.Terrain(hills((33, 45), 0, 20, 2.5), 10)
     scene = wt.Scene(terrain, wt.Material("drape", image=picture((768, 1024))))
@@ -54,6 +56,7 @@ def test_a_drape_wider_than_any_texture_keeps_its_pixels(tmp_path):
 
 
 @on_every_backend
+@pytest.mark.first_cases(1)
 def test_paged_weights_give_the_colours_of_the_whole_maps(backend):
     weights = np.dstack([(255 * hills((900, 701), seed, 1, 1.6) ** 4).astype(np.uint8) for seed in range(6)])
     colors = "#c04040", "#40c040", "#4040c0", "#c0c040", "#40c0c0", "#c040c0"

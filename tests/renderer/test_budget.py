@@ -28,6 +28,7 @@ VIEW = wt.Camera((-20, -20, 120), (128, 128, 20))
 
 
 @pytest.mark.parametrize("seed", range(200, 208))
+@pytest.mark.first_cases(4)
 def test_a_budget_is_kept_and_used_on_the_first_frame_after_every_jump(seed, caplog):
     terrain = random_terrain(seed)
     scene, backend = plain_scene(terrain), backend_in_turn(seed)
@@ -50,6 +51,7 @@ def test_a_budget_is_kept_and_used_on_the_first_frame_after_every_jump(seed, cap
 
 
 @on_every_backend
+@pytest.mark.first_cases(1)
 def test_a_square_of_a_power_of_two_keeps_any_budget_from_two_up(backend, caplog):
     errors = []
     for budget in 2, 3, 4, 10, 50, 1000, 20_000:
@@ -99,6 +101,7 @@ def test_a_pool_that_is_too_small_grows_within_the_frame(monkeypatch, caplog):
 @on_every_backend
 @pytest.mark.parametrize("nodes", [300, 4000])
 @pytest.mark.parametrize("budget", [None, 10**6])
+@pytest.mark.first_cases(4)
 def test_a_full_pool_acts_as_a_budget_with_a_notice(backend, nodes, budget, monkeypatch, caplog):
     monkeypatch.setattr(mesh_pool, "_MOST_NODES", nodes)
     with wt.Renderer(plain_scene(ROUGH), SIZE, backend=backend, pixel_error=0.05, budget=budget) as renderer:

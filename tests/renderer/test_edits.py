@@ -43,6 +43,7 @@ def afresh(scene):
 
 
 @pytest.mark.parametrize("seed", range(6))
+@pytest.mark.first_cases(3)
 def test_edits_and_their_undoing_give_the_frame_of_a_fresh_load(seed):
     rng = np.random.default_rng(seed)
     shape = (129, 129) if seed % 4 == 0 else tuple(rng.integers(40, 260, 2))

@@ -25,6 +25,7 @@ import wgterrain as wt
 
 
 @pytest.mark.parametrize("seed", range(15))
+@pytest.mark.first_cases(10)
 def test_no_drawn_point_is_further_from_the_ground_than_the_pixel_error(seed):
     terrain, pixel_error = random_terrain(seed), (0.5, 1, 3, 8, 30)[seed % 5]
     with wt.Renderer(plain_scene(terrain), SIZE, backend=backend_in_turn(seed), pixel_error=pixel_error) as r:

@@ -91,6 +91,7 @@ def test_what_a_ray_cast_finds_hidden_is_occluded():
 
 
 @on_every_backend
+@pytest.mark.first_cases(1)
 def test_geometric_normals_have_no_relief_and_numbers_stay_with_their_plants_and_props(backend, monkeypatch):
     bumps = np.random.default_rng(0).integers(90, 166, (8, 8, 3), np.uint8) | np.uint8((0, 0, 192))
     scene = wt.Scene(
@@ -137,6 +138,7 @@ def test_no_two_lattices_share_a_number_and_small_scenes_count_every_cell(extent
 
 
 @on_every_backend
+@pytest.mark.first_cases(1)
 def test_radiance_is_the_light_before_exposure_and_is_not_clipped(backend):
     scene = wt.Scene(PLANE, GREY, wt.Sun(0, 8), wt.Water(4), sky=wt.Sky(look="map", exposure=-1))
     with wt.Renderer(scene, SIZE, backend=backend, antialias=False) as renderer:

@@ -121,6 +121,7 @@ class Story:
 
 
 @pytest.mark.parametrize("seed", range(1, 1 + int(os.environ.get("WGTERRAIN_TEST_SEEDS", "1"))))
+@pytest.mark.first_cases(1)
 def test_after_frames_edits_assignments_changed_files_and_ctrl_c(store, seed, tmp_path):
     story = Story(tmp_path, seed + 100 * (store == "paged"))
     with wt.Renderer(story.scene, SIZE) as renderer:
@@ -170,6 +171,7 @@ def test_what_was_loaded_outlives_its_file_and_a_damaged_file_is_refused(tmp_pat
 
 @pytest.mark.parametrize("backend", BACKENDS)
 @pytest.mark.parametrize("pool_mb", [None, 0.5], ids=["whole", "paged"])
+@pytest.mark.first_cases(1)
 def test_changed_weights_and_densities_give_the_frame_of_the_new_maps(backend, pool_mb):
     rng, terrain = np.random.default_rng(0), wt.Terrain(hills((17, 17), 0, 5), 10)
     layers, camera = [wt.Layer(color="red"), wt.Layer(color="blue")], wt.Camera((60, 20, 60), (80, 90, 0))

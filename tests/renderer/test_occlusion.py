@@ -18,6 +18,7 @@ import wgterrain as wt
 
 
 @pytest.mark.parametrize("seed", range(400, 412))
+@pytest.mark.first_cases(6)
 def test_the_frame_is_the_same_with_and_without_it(seed):
     terrain, size = random_terrain(seed), (157, 95)
     if seed % 6 == 0:

@@ -25,6 +25,7 @@ def test_heading_is_the_way_that_a_camera_looks_and_tilt_is_from_straight_down()
 
 
 @on_every_backend
+@pytest.mark.first_cases(2)
 def test_each_pixel_sees_the_ground_on_its_own_ray_within_the_error(backend, store):
     with wt.Renderer(plain_scene(TERRAIN), SIZE, backend=backend) as renderer:
         for heading, tilt in (0, 0), (130, 55):

@@ -70,6 +70,7 @@ def test_textured_layers_blend_to_their_weighted_mean_on_two_triangles(backend, 
 
 
 @pytest.mark.parametrize("count", range(1, 16))
+@pytest.mark.first_cases(9)
 def test_no_count_of_layers_drops_one(count):
     rng, terrain = np.random.default_rng(count), wt.Terrain(hills((33, 49), count, 4, 3))
     weights = rng.integers(0, 256, (6, 6, count), np.uint8)
@@ -90,6 +91,7 @@ def test_painted_edges_between_pure_colours_are_right_however_faint_the_weights(
 
 
 @on_every_backend
+@pytest.mark.first_cases(1)
 def test_every_tier_gives_the_same_albedo_shadows_and_picture(backend):
     rng, terrain = np.random.default_rng(1), wt.Terrain(hills((65, 65), 1, 14, 2.6))
     material = splat(rng.integers(0, 256, (40, 40, 16), np.uint8), textured_layers(16, rng, (2, 8, 32)))

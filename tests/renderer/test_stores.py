@@ -27,6 +27,7 @@ def landscape(**settings):
 
 
 @pytest.mark.parametrize(("backend", "exaggeration"), [(BACKENDS[0], 1), (BACKENDS[-1], 2.5)])
+@pytest.mark.first_cases(2)
 def test_the_ground_keeps_its_pixel_error_and_has_no_cracks(store, backend, exaggeration):
     terrain = landscape(exaggeration=exaggeration)
     with wt.Renderer(plain_scene(terrain), SIZE, pixel_error=1.5, backend=backend) as renderer:

@@ -195,6 +195,7 @@ def drawn():
 
 
 @pytest.mark.parametrize("seed", range(SEEDS))
+@pytest.mark.first_cases(3)
 def test_a_saved_scene_opens_as_the_same_picture_legend_and_heights(drawn, tmp_path, monkeypatch, seed):
     if seed % 3 == 2:
         monkeypatch.setattr("wgterrain.formats.heights.opening.MAX_SAMPLES_IN_MEMORY", 0)

@@ -121,6 +121,7 @@ def test_nothing_grows_in_voids_holes_or_water(studio):
     assert 32 <= x.min() < 33
 
 
+@pytest.mark.first_cases(0)
 def test_plants_hold_still_65536_samples_from_the_origin(studio):
     studio.set(
         wt.Terrain(np.zeros((3, 65_537)), 30.0), sun=wt.Sun(shadows=False), vegetation=[cards(per_m2=2)]

@@ -27,6 +27,7 @@ def hue_of(picture):
 
 
 @on_every_backend
+@pytest.mark.first_cases(1)
 def test_each_target_is_shown_as_it_is_and_no_view_changes_the_arrays(backend):
     scene = painted()
     frames = {view: draw(scene, backend=backend, view=view) for view in VIEWS}

@@ -57,6 +57,7 @@ def weston(*flags):
 @pytest.mark.parametrize(
     ("first", "session"), [("pass", "tty"), ("import glfw", "wayland")], ids=["alone", "after glfw"]
 )
+@pytest.mark.first_cases(1)
 def test_the_window_shows_its_picture_on_a_dense_screen_and_takes_keys(on_desktop, scene, first, session):
     scene.save("hill.toml")
     command = sys.executable, "-c", f"{first}; {VIEW}"
