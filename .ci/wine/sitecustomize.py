@@ -4,6 +4,7 @@ The flag that has to go is the validation of indirect calls: with it, Wine's DX1
 """
 
 import sys
+import time
 from importlib.machinery import PathFinder, SourceFileLoader
 
 
@@ -26,3 +27,6 @@ class BackendFinder:
 
 
 sys.meta_path.insert(0, BackendFinder)
+
+# Windows' clock ticks 64 times a second. Wine's is finer, and Dask would wait for ever for two equal readings.
+time.time = lambda: time.time_ns() * 64 // 10**9 / 64
