@@ -1,5 +1,7 @@
 """A video holds the frames of its flight, in order, at their times and in their colours."""
 
+import os
+
 import av
 import numpy as np
 import pytest
@@ -26,10 +28,9 @@ def test_a_flight_shows_each_place_on_its_path_at_its_time(tmp_path):
 
     scene = write_scene(tmp_path, rest=RED)
     poses = write_poses(tmp_path / "poses.csv", [(*pose(t), t + 7) for t in (0, 0.5, 1.5)], "time")
-    succeed(
-        "render", scene, "--cameras", poses, "-o", tmp_path / "a: 100%d.MP4", "--size", "96x64", "--fps", 4
-    )
-    times, frames = decoded(str(tmp_path / "a: 100%d.MP4"))
+    film = tmp_path / ("a 100%d.MP4" if os.name == "nt" else "a: 100%d.MP4")
+    succeed("render", scene, "--cameras", poses, "-o", film, "--size", "96x64", "--fps", 4)
+    times, frames = decoded(str(film))
     assert times == pytest.approx(np.arange(7) / 4)
     with wt.Renderer(wt.Scene.open(scene), (96, 64), supersample=2) as renderer:
         drawn = [renderer.render(wt.Camera(pose(t)[:3], pose(t)[3:]), time=t + 7).scene for t in times]

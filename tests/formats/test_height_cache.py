@@ -5,6 +5,7 @@ import pickle
 import subprocess
 import sys
 import tracemalloc
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -247,3 +248,8 @@ def test_a_terrain_on_disk_saves_with_its_edits(source, tmp_path):
     expected[255:258, 255:258] = 1
     terrain.save(tmp_path / "edited.tif")
     np.testing.assert_array_equal(Terrain.open(tmp_path / "edited.tif").heights[:], expected)
+
+
+def test_a_terrain_that_is_dropped_lets_go_of_its_cache_at_once(source):
+    entries = weakref.ref(field_of(Terrain.open(source)).store.entries)
+    assert entries() is None

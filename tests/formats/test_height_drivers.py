@@ -22,7 +22,12 @@ WRITTEN = {
 
 
 def converted(folder, driver, suffix):
-    rasterio.shutil.copy(write_grid(folder / "source.tif", RAMP), path := folder / f"a.{suffix}", driver)
+    source, path = write_grid(folder / "source.tif", RAMP), folder / f"a.{suffix}"
+    if driver == "GS7BG":  # which GDAL 3.12 cannot copy to, unless the grid is square
+        with rasterio.open(source) as grid, rasterio.open(path, "w", **grid.meta | {"driver": driver}) as new:
+            new.write(grid.read())
+    else:
+        rasterio.shutil.copy(source, path, driver)
     path.with_name(f"{path.name}.aux.xml").unlink(missing_ok=True)
     return path
 

@@ -4,6 +4,7 @@ import hashlib
 import logging
 import sqlite3
 import threading
+import weakref
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
@@ -71,7 +72,6 @@ class DiskStore(HeightStore):
     ) -> None:
         self.shape = levels.shape
         self.range = self._unedited_range = span
-        self.derived_cache = self
         self._identity = identity
         self._reopen = reopen
         self._edited: dict[Tile, Heights] = {}
@@ -80,9 +80,8 @@ class DiskStore(HeightStore):
         self._use(levels.entries)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {
-            name: value for name, value in vars(self).items() if name not in ("_lock", "_read", "entries")
-        }
+        remade = "_lock", "_read", "entries", "derived_cache"
+        return {name: value for name, value in vars(self).items() if name not in remade}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _lock=threading.Lock())
@@ -163,6 +162,7 @@ class DiskStore(HeightStore):
             DiskLevels(entries, self.shape).get
         )
         self.entries = entries
+        self.derived_cache = weakref.proxy(self)  # a cycle would keep the file open, and on Windows in place
 
     def _tile(self, tile: Tile) -> Heights:
         if tile in self._edited:
