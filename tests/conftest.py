@@ -82,11 +82,11 @@ def loopback_only():
 
 @pytest.fixture
 def plain_filtering(monkeypatch):
-    """Stored pictures are a software driver's. A GPU's anisotropic filter gives plants another grain."""
+    """Filters as on a software driver, which drew the stored pictures. Anisotropy differs by driver."""
     from wgterrain.gpu.capabilities import Capabilities
 
     usual = Capabilities.of
-    monkeypatch.setattr(Capabilities, "of", lambda *given: replace(usual(*given), anisotropy=1))
+    monkeypatch.setattr(Capabilities, "of", lambda *a: replace(usual(*a), software=True, anisotropy=1))
 
 
 @pytest.fixture

@@ -1,5 +1,7 @@
 import dataclasses
+import os
 import pickle
+import re
 
 import numpy as np
 import pytest
@@ -147,8 +149,9 @@ def test_python_objects_are_checked_as_they_are_made(make):
 @pytest.mark.parametrize("name", ['a "b" = [c]\n#', "뒤\\t", "albedo", "builtin:rock"])
 def test_a_saved_scene_opens_as_the_same_scene_whatever_its_names_contain(opened, tmp_path, name):
     scene = opened(exaggeration=2)
-    Image.fromarray(PIXELS).save(tmp_path / name, "PNG")
-    layer = Layer(name, tmp_path / name, height_map=tmp_path / name, elevation=(0, np.inf))
+    image = tmp_path / (re.sub(r'["\n\\:]', "_", name) if os.name == "nt" else name)  # which Windows forbids
+    Image.fromarray(PIXELS).save(image, "PNG")
+    layer = Layer(name, image, height_map=image, elevation=(0, np.inf))
     scene.material = Material(layers=[layer])
     for path in tmp_path / "copy.toml", tmp_path / "textures/copy.toml":
         scene.save(path)

@@ -12,6 +12,21 @@ class BackendLoader(SourceFileLoader):
     def exec_module(self, module):
         super().exec_module(module)
         module.extras.set_instance_extras(backends=["DX12"], flags=["Empty"])
+        module.GPUAdapter.request_device_sync = with_true_zeros(module.GPUAdapter.request_device_sync)
+
+
+def with_true_zeros(request):
+    """wgpu clears buffers from one that it takes to be zeros, as on Windows. Wine may hand it used memory."""
+    spoilt = []  # kept, so that the next device gets other memory
+
+    def request_device_sync(adapter, **asked):
+        while True:
+            device = request(adapter, **asked)
+            if not any(device.queue.read_buffer(device.create_buffer(size=256 << 10, usage="COPY_SRC"))):
+                return device
+            spoilt.append(device)
+
+    return request_device_sync
 
 
 class BackendFinder:

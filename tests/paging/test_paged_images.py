@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from drawing import SIZE, draw, hills, on_every_backend, parts_of
 from PIL import Image
 
 import wgterrain as wt
+from wgterrain.gpu.capabilities import Capabilities
 from wgterrain.render import poster
 
 
@@ -13,7 +16,7 @@ def picture(shape):
 
 @on_every_backend
 @pytest.mark.first_cases(1)
-def test_a_paged_drape_looks_like_the_whole_image_near_and_far(backend):
+def test_a_paged_drape_looks_like_the_whole_image_near_and_far(backend, plain_filtering):
     terrain = wt.Terrain(hills((33, 45), 0, 20, 2.5), 10)
     scene = wt.Scene(terrain, wt.Material("drape", image=picture((768, 1024))))
     renderer = wt.Renderer(scene, SIZE, pool_mb=3.9, backend=backend)
@@ -28,6 +31,21 @@ def test_a_paged_drape_looks_like_the_whole_image_near_and_far(backend):
         ground = whole.label > 0
         assert whole.color[ground].std() > 10
         assert abs(frame.color.astype(int) - whole.color)[ground].mean() < tolerance
+
+
+def test_anisotropy_brings_a_slanted_paged_drape_nearer_to_each_pixels_mean(monkeypatch, plain_filtering):
+    terrain, camera = wt.Terrain(hills((33, 45), 0, 20, 2.5), 10), wt.Camera((30, 20, 60), (200, 150, 0))
+    scene = wt.Scene(terrain, wt.Material("drape", image=picture((768, 1024))))
+    fine, blocks = draw(scene, camera, size=(6 * SIZE[0], 6 * SIZE[1])), (SIZE[1], 6, SIZE[0], 6, -1)
+    ground = (fine.label > 0).reshape(blocks).all((1, 3, 4))
+    means = (fine.color**2.2).reshape(blocks).mean((1, 3)) ** (1 / 2.2)
+
+    def error():
+        return abs(draw(scene, camera, pool_mb=3.9).color - means)[ground].mean()
+
+    plain_error, plain = error(), Capabilities.of
+    monkeypatch.setattr(Capabilities, "of", lambda *a: replace(plain(*a), software=False, anisotropy=16))
+    assert error() < 0.8 * plain_error
 
 
 def test_a_paged_drape_is_mirrored_alike_wherever_a_poster_has_its_seams(monkeypatch):
@@ -57,7 +75,7 @@ def test_a_drape_wider_than_any_texture_keeps_its_pixels(tmp_path):
 
 @on_every_backend
 @pytest.mark.first_cases(1)
-def test_paged_weights_give_the_colours_of_the_whole_maps(backend):
+def test_paged_weights_give_the_colours_of_the_whole_maps(backend, plain_filtering):
     weights = np.dstack([(255 * hills((900, 701), seed, 1, 1.6) ** 4).astype(np.uint8) for seed in range(6)])
     colors = "#c04040", "#40c040", "#4040c0", "#c0c040", "#40c0c0", "#c040c0"
     material = wt.Material(

@@ -81,7 +81,9 @@ def test_a_scene_file_gives_the_arrays_that_it_gave(stored, name, monkeypatch, p
     assert all(hasattr(frame.stats, key) for key in facts["stats"])
 
     # Another driver, or another mesh within the bound, may give a pixel on an edge to its neighbour.
-    same = frame.label == old["label"]
+    # Neighbouring plants share a label, so only their depths tell them apart.
+    is_plant = np.isin(frame.label, [label for label, text in frame.legend.items() if text == "grass"])
+    same = (frame.label == old["label"]) & (~is_plant | np.isclose(frame.depth, old["depth"], rtol=0.03))
     assert same.mean() > 0.98
     ground = same & (old["label"] > 0)
     np.testing.assert_allclose(frame.depth[ground], old["depth"][ground], rtol=0.03)

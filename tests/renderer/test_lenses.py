@@ -56,6 +56,7 @@ def test_each_array_shows_the_point_that_opencv_puts_on_the_pixel(halves, lens):
 def test_the_lit_picture_is_what_opencv_undistorts_into_a_pinholes(halves):
     frame = halves.render(camera_of(LENSES["barrel"]))
     straight = halves.render(camera_of(None)).scene
+    cv2.setNumThreads(0)  # its pool does not start under Wine
     bent = cv2.undistort(frame.scene, K, np.array(LENSES["barrel"]))
     assert abs(bent - straight.astype(float)).mean() < 0.5 * abs(frame.scene - straight.astype(float)).mean()
 

@@ -7,7 +7,8 @@ from wgterrain import Scene
 
 
 @pytest.fixture(autouse=True)
-def server(monkeypatch):
+def server(monkeypatch, cache_folder):
+    """With an empty cache, since an earlier test's server may have had the same port."""
     with Server() as server:
         stand_in(server, monkeypatch)
         yield server
