@@ -4,7 +4,7 @@ from tile_server import Server
 import wgterrain as wt
 
 
-def test_the_panel_switches_a_fetched_place_to_its_imagery_and_back(open_window):
+def test_the_panel_switches_a_fetched_place_to_its_imagery_and_back(open_window, cache_folder):
     with Server() as server:
         sources = {"heights": server.template(), "imagery": server.template("imagery"), "cover": None}
         scene = wt.Scene.fetch("46, 9", radius=200, cell_size=20, **sources)
