@@ -43,5 +43,5 @@ class BackendFinder:
 
 sys.meta_path.insert(0, BackendFinder)
 
-# Windows' clock ticks 64 times a second. Wine's is finer, and Dask would wait for ever for two equal readings.
+# Windows' clock ticks 64 times a second. Wine's is finer, and Dask would wait for ever for two equal times.
 time.time = lambda: time.time_ns() * 64 // 10**9 / 64
