@@ -45,15 +45,30 @@ fn accumulate(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
+/// A thread takes four bearings, which share all but one of their neighbours at each step aside.
 @compute @workgroup_size(64)
 fn widen(@builtin(global_invocation_id) id: vec3u) {
-    let at = id.y * u32(BEARINGS) + id.x;
-    var least = vec4f(crests[at]);
+    let first = 4u * id.x;
+    let at = id.y * u32(BEARINGS) + first;
+    var left = vec4f(crests[at], crests[at + 1u], crests[at + 2u], crests[at + 3u]);
+    var right = left;
+    var least = left;
+    var within_2 = left;
+    var within_5 = left;
+    var within_11 = left;
     for (var aside = 1u; aside <= 23u; aside++) {
-        let pair = min(crests[at - min(aside, id.x)], crests[at + min(aside, u32(BEARINGS) - 1u - id.x)]);
-        least = select(least, min(least, vec4f(pair)), vec4u(aside) <= vec4u(2u, 5u, 11u, 23u));
+        left = vec4f(crests[at - min(aside, first)], left.xyz);
+        right = vec4f(right.yzw, crests[at + min(3u + aside, u32(BEARINGS) - 1u - first)]);
+        least = min(least, min(left, right));
+        within_2 = select(within_2, least, aside == 2u);
+        within_5 = select(within_5, least, aside == 5u);
+        within_11 = select(within_11, least, aside == 11u);
     }
-    skyline[at] = least;
+    let by_bearing = transpose(mat4x4f(within_2, within_5, within_11, least));
+    skyline[at] = by_bearing[0];
+    skyline[at + 1u] = by_bearing[1];
+    skyline[at + 2u] = by_bearing[2];
+    skyline[at + 3u] = by_bearing[3];
 }
 
 /// Whether a square's ground, of which `top_from_eye` is over the middle and nowhere lower, is more than

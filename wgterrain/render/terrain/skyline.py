@@ -9,6 +9,7 @@ from wgterrain.render.detail import Detail
 from wgterrain.render.view import View
 
 _BEARINGS, _RINGS = 512, 128
+_STEPS = ("march", _BEARINGS, _RINGS), ("accumulate", _BEARINGS, 1), ("widen", _BEARINGS // 4, _RINGS)
 # A tangent: how much deeper than two bearings a notch between them is, if its sides rise at 70 degrees.
 _NOTCH = 0.009
 NOTHING_HIDDEN = 1e20
@@ -27,10 +28,10 @@ def find_skyline(gpu: Gpu, skyline: Skyline, heights: Heights, mesh: Mesh) -> li
     return [
         Dispatch(
             gpu.compute("terrain/detail/skyline", skyline, heights, mesh, _OnSamples(), entry=entry),
-            _BEARINGS // 64,
+            threads // 64,
             rows,
         )
-        for entry, rows in (("march", _RINGS), ("accumulate", 1), ("widen", _RINGS))
+        for entry, threads, rows in _STEPS
     ]
 
 
