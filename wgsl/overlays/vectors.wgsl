@@ -4,8 +4,11 @@
 #import lib/surface
 #import overlays/coat
 
-var<storage> overlay_entries: array<vec4u>;  // in pairs: Mesa reads four words nearly as fast as one
-var<storage> overlay_words: array<u32>;
+// Two lists, wrapped into rows. Mesa reads a buffer one pixel at a time, and a texture for all at once.
+var overlay_entries: texture_storage_2d<rgba32uint, read>;  // in pairs
+var overlay_words: texture_storage_2d<r32uint, read>;
+
+const LIST_ROW_BITS = 13u;
 
 const CENTRE_ON_LEFT = 0x40000000u;
 const CENTRE_INSIDE = 0x80000000u;
@@ -48,6 +51,14 @@ fn ellipse_of(spot: Spot) -> Ellipse {
     return Ellipse(mat2x2f(vec2f(dy.y, -dx.y) * per_area, vec2f(-dy.x, dx.x) * per_area), long, way, reach_m);
 }
 
+fn list_texel(index: u32) -> vec2u {
+    return vec2u(index & ((1u << LIST_ROW_BITS) - 1u), index >> LIST_ROW_BITS);
+}
+
+fn overlay_word(index: u32) -> u32 {
+    return textureLoad(overlay_words, list_texel(index)).x;
+}
+
 fn turn(a: vec2f, b: vec2f) -> f32 {
     return a.x * b.y - a.y * b.x;
 }
@@ -58,7 +69,7 @@ fn entry_end(word: u32) -> vec2f {
 
 fn overlay_color(sheet: Sheet, traits: u32, entry: u32, is_fill: bool) -> vec3f {
     if (traits & VARIED) != 0u {
-        return unpack_root_color(overlay_words[overlay_words[sheet.words.y + max(entry, sheet.words.z) - sheet.words.z] + u32(is_fill)]);
+        return unpack_root_color(overlay_word(overlay_word(sheet.words.y + max(entry, sheet.words.z) - sheet.words.z) + u32(is_fill)));
     }
     return unpack_root_color(select(sheet.words.y, sheet.words.z, is_fill));
 }
@@ -134,10 +145,10 @@ fn with_sheet(under: Coat, sheet: Sheet, traits: u32, spot: Spot, ellipse: Ellip
         let bin = floor(clamp(at * side + ellipse.way * (tap * stride), vec2f(0.0), vec2f(side - 0.5)));
         let fills = (tap == 0.0) & (outside * sheet.style.y < 0.0);
         let probe = Probe((bin + 0.5 - at * side) * BIN_STEPS, px_from_step, covering, fills);
-        var pair = select(0u, overlay_words[first_bin + u32(i32(bin.y * side + bin.x))], is_near);
+        var pair = select(0u, overlay_word(first_bin + u32(i32(bin.y * side + bin.x))), is_near);
         if pair != 0u {
             loop {
-                let words = overlay_entries[pair];
+                let words = textureLoad(overlay_entries, list_texel(pair));
                 found = with_entry(found, probe, traits, 2u * pair, words.xy);
                 found = with_entry(found, probe, traits, 2u * pair + 1u, words.zw);
                 pair += 1u;

@@ -27,7 +27,7 @@ _ITEM = re.compile(
     r"^(?:@.*\s)*(?:fn|struct|const|alias|var(?:<[^>]*>)?) (\w+)(?:.*[;}]$|(?s:.*?)^(?:}|\);)$)", re.MULTILINE
 )
 _BINDING = re.compile(r"var(?:<(uniform|storage)(, read_write)?>)? \w+: (.*);")
-_ACCESS = {"write": "write-only", "read_write": "read-write"}
+_ACCESS = {"read": "read-only", "write": "write-only", "read_write": "read-write"}
 _SAMPLE_TYPES = {"f32": "float", "u32": "uint", "i32": "sint"}
 
 

@@ -192,8 +192,8 @@ class Overlays(NamedTuple):
     more_sheets: bool | None = None
     traits: int | None = None  # two bits for each of the first three sheets, and two for the rest
     painting: Buffer | None = None
-    overlay_entries: Buffer | None = None
-    overlay_words: Buffer | None = None
+    overlay_entries: Texture | None = None
+    overlay_words: Texture | None = None
     overlay_images: Texture | None = None
 
 
