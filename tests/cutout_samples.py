@@ -37,7 +37,9 @@ def feet(species):
     queue, counts, capacity = species._gpu.queue, species.counts(), species.capacity
     lists = np.frombuffer(queue.read_buffer(species.lists.lists, 0, 4 * capacity), np.uint32)
     drawn = np.concatenate([lists[: counts["meshes"]], lists[capacity - counts["quads"] :]])
-    records = np.frombuffer(queue.read_buffer(species.lists.instances), np.float32).reshape(-1, 12)
+    texture = species.lists.instances
+    texels = queue.read_texture({"texture": texture}, {"bytes_per_row": 16 * texture.width}, texture.size)
+    records = np.frombuffer(texels, np.float32).reshape(-1, 12)
     return records[drawn, :3].astype(float)
 
 

@@ -15,7 +15,7 @@ fn card_point(copy: Copy, uv: vec2f) -> vec3f {
 #if UPRIGHT
     let rise = 0.0;
 #else
-    let rise = dot(unpack2x16float(instances[copy.index].ground_slopes), copy.turn);
+    let rise = dot(unpack2x16float(copy.instance.ground_slopes), copy.turn);
 #endif
     let lift = clamp(rise, -0.8, 0.8) * across * copy.scales.x - 0.02 * batch.z_range_m.y * copy.scales.z;
     let up = (1.0 - uv.y) * batch.z_range_m.y * copy.scales.z;
@@ -71,10 +71,10 @@ fn corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) group: u3
     let normal = normalize(ground_normal_of(copy) + facing * select(0.4, -0.4, dot(facing, to_eye(view, copy.foot)) < 0.0));
     var reaching = exposure_at(copy, 0.6 * batch.z_range_m.y * copy.scales.z);
 #if BLENDS
-    let blend = unpack4x8unorm(instances[copy.index].exposure).w;
+    let blend = unpack4x8unorm(copy.instance.exposure).w;
     reaching.y /= mix(1.0, LEAF_SKY, blend);
 #endif
-    let label = instances[copy.index].label;
+    let label = copy.instance.label;
     let words = pack_surface(Surface(normal, label & 0xffffu, reaching.x, reaching.y, KIND_FOLIAGE));
     let uv = card_uv(copy, vertex);
     let point = card_point(copy, uv);
@@ -90,7 +90,7 @@ fn corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) group: u3
 #if GEOMETRY
     let plane = cross(card_point(copy, vec2f(1.0, 1.0)) - card_point(copy, vec2f(0.0, 1.0)), card_point(copy, vec2f(0.0, 0.0)) - card_point(copy, vec2f(0.0, 1.0)));
     let front = plane * select(1.0, -1.0, dot(plane, to_eye(view, copy.foot)) < 0.0);
-    out.geometry = vec2u(instances[copy.index].number, pack_surface(Surface(front, 0u, 0.0, 0.0, KIND_FOLIAGE)).x);
+    out.geometry = vec2u(copy.instance.number, pack_surface(Surface(front, 0u, 0.0, 0.0, KIND_FOLIAGE)).x);
 #endif
     return out;
 }

@@ -5,7 +5,7 @@
 #import lighting/cast_shadows
 #import terrain/maps
 
-var<storage> instances: array<Instance>;
+var instances: texture_2d<u32>;
 var<storage> lists: array<u32>;
 var<storage> list_counts: array<u32>;
 var<uniform> finish: Finish;
@@ -23,7 +23,7 @@ const SHARPER = -1.0;
 #endif
 
 struct Copy {
-    index: u32,
+    instance: Instance,
     cascade: u32,
     width: f32,  // under 1 for a stand-in
     next: vec2f,  // 1 where a stand-in shows the next turn, or the next row
@@ -32,6 +32,13 @@ struct Copy {
     turn: vec2f,
     bend: vec2f,
     tint: vec3f,
+}
+
+fn load_instance(index: u32) -> Instance {
+    let place = bitcast<vec4f>(textureLoad(instances, instance_texel(index, 0u), 0));
+    let pose = textureLoad(instances, instance_texel(index, 1u), 0);
+    let rest = textureLoad(instances, instance_texel(index, 2u), 0);
+    return Instance(place.xyz, place.w, pose.x, pose.y, pose.z, pose.w, rest.x, bitcast<f32>(rest.y), rest.z, rest.w);
 }
 
 fn copy_at(seen_list: u32, slot: u32) -> Copy {
@@ -46,19 +53,19 @@ fn copy_at(seen_list: u32, slot: u32) -> Copy {
 #endif
     let entry = lists[list_slot(list, min(slot, list_counts[list] - 1u), arrayLength(&lists))];
     var copy: Copy;
-    copy.index = entry & ((1u << NARROWING_SHIFT) - 1u);
+    copy.instance = load_instance(entry & ((1u << NARROWING_SHIFT) - 1u));
     copy.next = vec2f(vec2u(entry) & vec2u(NEXT_TURN, NEXT_ROW)) / vec2f(vec2u(NEXT_TURN, NEXT_ROW));
     copy.width = 1.0 - f32((entry >> NARROWING_SHIFT) & 31u) / 32.0;
     copy.cascade = entry >> CASCADE_SHIFT;
-    copy.foot = instances[copy.index].foot;
-    copy.turn = unpack2x16snorm(instances[copy.index].turn);
-    copy.scales = vec3f(select(0.0, instances[copy.index].scale, slot < list_counts[list]));
+    copy.foot = copy.instance.foot;
+    copy.turn = unpack2x16snorm(copy.instance.turn);
+    copy.scales = vec3f(select(0.0, copy.instance.scale, slot < list_counts[list]));
     copy.tint = vec3f(1.0);
 #if !PROP
-    let looks = unpack4x8unorm(instances[copy.index].looks);
+    let looks = unpack4x8unorm(copy.instance.looks);
     copy.scales *= vec3f(4.0 * looks.ww, 1.0);
     copy.tint = 2.0 * looks.rgb;
-    copy.bend = unpack2x16float(instances[copy.index].bend);
+    copy.bend = unpack2x16float(copy.instance.bend);
 #if CASTING
     copy.scales *= saturate(4.0 - 4.0 * distance_of(view, copy.foot) / batch.cast_reach_m);
 #endif
@@ -77,7 +84,7 @@ fn turned(turn: vec2f, v: vec3f) -> vec3f {
 /// A prop's pitch and roll, which come before its turn.
 fn tilted(copy: Copy, v: vec3f) -> vec3f {
 #if PROP
-    let q = vec4f(unpack2x16snorm(instances[copy.index].bend), unpack2x16snorm(instances[copy.index].ground_slopes));
+    let q = vec4f(unpack2x16snorm(copy.instance.bend), unpack2x16snorm(copy.instance.ground_slopes));
     return v + cross(q.xyz, cross(q.xyz, v) + q.w * v) * (2.0 / dot(q, q));
 #else
     return v;
@@ -111,13 +118,13 @@ fn is_outside(uv: vec2f) -> bool {
 }
 
 fn ground_normal_of(copy: Copy) -> vec3f {
-    return normalize(vec3f(-unpack2x16float(instances[copy.index].ground_slopes), 1.0));
+    return normalize(vec3f(-unpack2x16float(copy.instance.ground_slopes), 1.0));
 }
 
 /// The sun and the sky that reach a plant at that height, past the terrain and the woods round it.
 fn exposure_at(copy: Copy, height_m: f32) -> vec2f {
-    let stored = unpack4x8unorm(instances[copy.index].exposure);
-    let sun = sun_above(GroundLight(stored.x, stored.y, instances[copy.index].shadow_top_m), height_m);
+    let stored = unpack4x8unorm(copy.instance.exposure);
+    let sun = sun_above(GroundLight(stored.x, stored.y, copy.instance.shadow_top_m), height_m);
     let below_tops = saturate(1.0 - height_m / max(cascades.woods_height_m, 1e-3));
     let crowns = 4.0 * stored.z * below_tops * below_tops;
 #if MIRRORED

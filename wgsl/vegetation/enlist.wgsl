@@ -7,7 +7,7 @@
 
 var hi_z: texture_2d<u32>;
 var<uniform> culling: Culling;
-var<storage, read_write> instances: array<Instance>;
+var instances: texture_storage_2d<rgba32uint, write>;
 var<storage, read_write> lists: array<u32>;
 var<storage, read_write> list_counts: array<atomic<u32>>;
 
@@ -76,6 +76,12 @@ fn is_in_window(window: vec4f, body: Capsule) -> bool {
     return all(max(a, b) + radius > vec2f(0.0)) && all(min(a, b) - radius < vec2f(cascades.side_px));
 }
 
+fn store_instance(index: u32, it: Instance) {
+    textureStore(instances, instance_texel(index, 0u), bitcast<vec4u>(vec4f(it.foot, it.scale)));
+    textureStore(instances, instance_texel(index, 1u), vec4u(it.turn, it.bend, it.looks, it.exposure));
+    textureStore(instances, instance_texel(index, 2u), vec4u(it.ground_slopes, bitcast<u32>(it.shadow_top_m), it.label, it.number));
+}
+
 fn append(list: u32, entry: u32) {
     lists[list_slot(list, atomicAdd(&list_counts[list], 1u), arrayLength(&lists))] = entry;
 }
@@ -110,7 +116,7 @@ fn enlist(index: u32, instance: Instance, body: Capsule, beyond: f32, casts: boo
     var shaded = select(0u, cascades_shaded(body), casts);
     let mirrored = is_mirrored(culling.seen, body, distance_of(view, instance.foot));
     if is_seen || mirrored || shaded != 0u {
-        instances[index] = instance;
+        store_instance(index, instance);
     }
     // Shadow maps and the reflection are coarser than the picture.
     let caster_beyond = beyond / batch.mesh_cast_share;

@@ -78,9 +78,9 @@ fn corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) group: u3
     out.tint_relief = vec4f(sqrt(copy.tint), -quad.metres_per_relief * dot(eyeward, view.forward));
     out.turn_cell = vec4f(copy.turn, quad.cell);
     out.depth_m = depth_of(view, point);
-    out.label_kind = vec2u(instances[copy.index].label, batch.surface_kind);
+    out.label_kind = vec2u(copy.instance.label, batch.surface_kind);
 #if GEOMETRY
-    out.number = instances[copy.index].number;
+    out.number = copy.instance.number;
 #endif
     return out;
 }

@@ -30,6 +30,11 @@ struct Instance {
     number: u32,  // in the array `instance`
 }
 
+/// An instance is three texels, and a row holds 1024. Mesa reads a texture much faster than a buffer.
+fn instance_texel(index: u32, part: u32) -> vec2u {
+    return vec2u(3u * (index & 1023u) + part, index >> 10u);
+}
+
 /// The buffer has a part for what is seen, what is mirrored and what casts. In each, the meshes' list grows from
 /// the start, and the quads' from the end.
 fn list_slot(list: u32, index: u32, words: u32) -> u32 {

@@ -39,9 +39,9 @@ fn corner(vertex: Vertex, @builtin(instance_index) slot: u32) -> Corner {
     out.uv_sun_sky = vec4f(vertex.uv, exposure_at(copy, vertex.point.z * copy.scales.z));
     out.color = vertex.color * vec4f(copy.tint, 1.0);
     out.normal_depth = vec4f(turned(copy.turn, tilted(copy, vertex.normal * copy.scales.zzx / copy.scales.z)), depth_of(view, point));
-    out.label = instances[copy.index].label;
+    out.label = copy.instance.label;
 #if GEOMETRY
-    out.number = instances[copy.index].number;
+    out.number = copy.instance.number;
 #endif
     return out;
 }
