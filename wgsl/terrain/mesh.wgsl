@@ -4,11 +4,11 @@
 #import lib/projection
 #import terrain/grid
 
-var<storage> nodes: array<u32>;
+var nodes: texture_2d<u32>;
 var<storage> selection: Selection;
 
 fn node_word(node: u32, word: u32) -> u32 {
-    return nodes[node * NODE_WORDS + word];
+    return textureLoad(nodes, node_texel(node, word), 0).x;
 }
 
 fn node_centre(node: u32) -> vec2i {

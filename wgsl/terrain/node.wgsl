@@ -21,6 +21,13 @@ const NODE_CENTRE_HIGH = NODE_WORDS - 1u;  // the other bits, where a cell has s
 // split. From 1 to `lod.morphed_rank`, which is the threshold, its centre moves out to its true height.
 const RANK_FORCED = 0xffffu;
 
+const NODES_A_ROW = 256u;
+
+/// The list is wrapped into a texture, which Mesa reads much faster than a buffer.
+fn node_texel(node: u32, word: u32) -> vec2u {
+    return vec2u((node % NODES_A_ROW) * NODE_WORDS + word, node / NODES_A_ROW);
+}
+
 /// Ranks are counted, and a budget cuts them, in bins of sixteen.
 fn bin_of(rank: u32) -> u32 {
     return (rank + 15u) >> 4u;

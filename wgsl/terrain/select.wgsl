@@ -5,28 +5,39 @@
 #import terrain/detail/skyline
 #endif
 
-var<storage, read_write> nodes: array<u32>;
+var nodes: texture_storage_2d<r32uint, read_write>;
 var<storage, read_write> next_dispatch: array<atomic<u32>>;
 var<uniform> walk: Walk;
 
 const WORKGROUP = 64u;
 
+fn load_word(node: u32, word: u32) -> u32 {
+    return textureLoad(nodes, node_texel(node, word)).x;
+}
+
+fn store_word(node: u32, word: u32, value: u32) {
+    textureStore(nodes, node_texel(node, word), vec4u(value));
+}
+
+fn node_room() -> u32 {
+    return textureDimensions(nodes).y * NODES_A_ROW;
+}
+
 fn load_z(node: u32, vertex: u32) -> f32 {
-    return bitcast<f32>(nodes[node * NODE_WORDS + NODE_Z + vertex]);
+    return bitcast<f32>(load_word(node, NODE_Z + vertex));
 }
 
 fn store_z(node: u32, vertices: vec4u, z: vec4f) {
-    let at = node * NODE_WORDS + NODE_Z + vertices;
-    nodes[at.x] = bitcast<u32>(z.x);
-    nodes[at.y] = bitcast<u32>(z.y);
-    nodes[at.z] = bitcast<u32>(z.z);
-    nodes[at.w] = bitcast<u32>(z.w);
+    store_word(node, NODE_Z + vertices.x, bitcast<u32>(z.x));
+    store_word(node, NODE_Z + vertices.y, bitcast<u32>(z.y));
+    store_word(node, NODE_Z + vertices.z, bitcast<u32>(z.z));
+    store_word(node, NODE_Z + vertices.w, bitcast<u32>(z.w));
 }
 
 fn store_ranks(node: u32, word: u32, ranks: vec4u) {
     let packed = pack_ranks(ranks);
-    nodes[node * NODE_WORDS + word] = packed.x;
-    nodes[node * NODE_WORDS + word + 1u] = packed.y;
+    store_word(node, word, packed.x);
+    store_word(node, word + 1u, packed.y);
 }
 
 /// Where the centres of diamonds are drawn, given the true and the drawn heights of their hypotenuses' middles.
@@ -45,15 +56,15 @@ struct Start {
 }
 
 fn start_of(node: u32, s: i32) -> Start {
-    let link = nodes[node * NODE_WORDS + NODE_CHILDREN];
+    let link = load_word(node, NODE_CHILDREN);
     let parent = link >> 2u;
     let quadrant = link & 3u;
     let way = vertex_offset(rim_vertex(2u * quadrant));
     let first = u32(way.x > 0) + 3u * u32(way.y > 0);
-    let ranks = nodes[parent * NODE_WORDS + NODE_QUADRANT_RANKS + (quadrant >> 1u)];
-    let halves = (nodes[parent * NODE_WORDS + NODE_STATE] >> 16u) & dot(select(vec4u(0u), QUADRANT_HALVES, vec4u(quadrant) == vec4u(0u, 1u, 2u, 3u)), vec4u(1u));
+    let ranks = load_word(parent, NODE_QUADRANT_RANKS + (quadrant >> 1u));
+    let halves = (load_word(parent, NODE_STATE) >> 16u) & dot(select(vec4u(0u), QUADRANT_HALVES, vec4u(quadrant) == vec4u(0u, 1u, 2u, 3u)), vec4u(1u));
     return Start(
-        unpack_centre(nodes[parent * NODE_WORDS + NODE_CENTRE], nodes[parent * NODE_WORDS + NODE_CENTRE_HIGH]) + way * s,
+        unpack_centre(load_word(parent, NODE_CENTRE), load_word(parent, NODE_CENTRE_HIGH)) + way * s,
         (ranks >> (16u * (quadrant & 1u))) & 0xffffu,
         vec4f(load_z(parent, first), load_z(parent, first + 1u), load_z(parent, first + 4u), load_z(parent, first + 3u)),
         i32(countOneBits(halves)),
@@ -75,10 +86,10 @@ fn queue_children(node: u32, wanted: u32, ranks: vec4u, level_end: u32) -> u32 {
     }
     let count = countOneBits(wanted);
     let first = level_end + atomicAdd(&tally.level_nodes[walk.depth + 1u], count);
-    let room = arrayLength(&nodes) / NODE_WORDS;
+    let room = node_room();
     var child = first;
     for (var rest = wanted; rest != 0u && child < room; rest &= rest - 1u) {
-        nodes[child * NODE_WORDS + NODE_CHILDREN] = (node << 2u) | firstTrailingBit(rest);
+        store_word(child, NODE_CHILDREN, (node << 2u) | firstTrailingBit(rest));
         child++;
     }
     if first + count > room {
@@ -94,7 +105,7 @@ fn queue_children(node: u32, wanted: u32, ranks: vec4u, level_end: u32) -> u32 {
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    let level = level_nodes(walk.depth, arrayLength(&nodes) / NODE_WORDS);
+    let level = level_nodes(walk.depth, node_room());
     let node = level.x + id.x;
     if node >= level.y {
         return;
@@ -162,14 +173,13 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
 
     let open = open_triangles(seen, centre_z, corners, sides);
     let children = queue_children(node, bits_of(quadrant_ranks > vec4u(16u * atomicLoad(&tally.floor_bin)), SIDE_TRIANGLES), quadrant_ranks, level.y);
-    let base = node * NODE_WORDS;
-    nodes[base + NODE_CENTRE] = pack_centre(centre).x;
+    store_word(node, NODE_CENTRE, pack_centre(centre).x);
 #if SUBCELL_LEVELS
-    nodes[base + NODE_CENTRE_HIGH] = pack_centre(centre).y;
+    store_word(node, NODE_CENTRE_HIGH, pack_centre(centre).y);
 #endif
-    nodes[base + NODE_STATE] = start.rank | (open << 16u);
-    nodes[base + NODE_CHILDREN] = children;
-    nodes[base + NODE_Z + 4u] = bitcast<u32>(drawn_centre);
+    store_word(node, NODE_STATE, start.rank | (open << 16u));
+    store_word(node, NODE_CHILDREN, children);
+    store_word(node, NODE_Z + 4u, bitcast<u32>(drawn_centre));
     store_ranks(node, NODE_SIDE_RANKS, side_ranks);
     store_ranks(node, NODE_QUADRANT_RANKS, quadrant_ranks);
     store_z(node, vec4u(0u, 2u, 8u, 6u), drawn_corners);

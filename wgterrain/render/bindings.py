@@ -74,7 +74,7 @@ class Mesh(NamedTuple):
     """For terrain/mesh.wgsl and terrain/priority.wgsl: the frame's selection, and what it was made for."""
 
     subcell_levels: int
-    nodes: Buffer
+    nodes: Texture
     selection: Buffer
     lod_view: Buffer
     lod: Buffer
