@@ -16,7 +16,6 @@ from rasterio.transform import Affine
 
 RAINIER = -121.935, 46.74, -121.585, 46.965
 ZION = -113.24, 37.13, -112.85, 37.51
-EVEREST = 86.6, 27.7, 87.2, 28.3
 
 _PEAK = 700 + 3600 * np.exp(-np.hypot(*np.mgrid[-16:17, -16:17]) / 5).astype("f4")
 _GREY = (mounds(33, 33) * 4).astype("u1")
@@ -77,7 +76,6 @@ _POSES = [(2000, 1000, 4000, 13000, 12000, 3000), (20000, 4000, 3500, 13000, 120
 _MAKERS = {
     r"(rainier|valley|colorado)\.tif": grid(_PEAK, RAINIER),
     r"zion_srtm\.tif": grid(mounds() * 40 + 800, ZION),
-    r"everest\.tif": grid(_PEAK * 2, EVEREST),
     r"zion_nlcd2011\.tif": grid(np.where(_GREY > 120, 42, 52).astype("u1"), ZION),
     r"worldcover\.tif": grid(np.where(_GREY > 120, 10, 30).astype("u1"), RAINIER),
     r"ortho\.tif": grid(np.stack([_GREY, _GREY.T, _GREY // 2]), RAINIER),
