@@ -104,10 +104,10 @@ class _Encoder(ExitStack):
             temporary = self.enter_context(replacing(part))
             self._container = self.enter_context(av.open(str(temporary), "w"))
             self._stream = self._container.add_stream("libx264", self._rate, _H264)
-            self._stream.height, self._stream.width = picture.shape[:2]
-            self._stream.pix_fmt = "yuv420p"
-            # Untagged, players guess the matrix from the picture's size.
             codec = self._stream.codec_context
+            codec.height, codec.width = picture.shape[:2]
+            codec.pix_fmt = "yuv420p"
+            # Untagged, players guess the matrix from the picture's size.
             codec.colorspace = codec.color_primaries = codec.color_trc = codec.color_range = _BT709
         frame = av.VideoFrame.from_ndarray(picture, format="rgb24")
         yuv = frame.reformat(format="yuv420p", dst_colorspace="ITU709", dst_color_range="MPEG")
@@ -122,10 +122,8 @@ def _join(parts: list[Path], path: Path, rate: Fraction) -> None:
     """Copies their packets, and encodes nothing again."""
     import av
 
-    with (
-        replacing(path) as temporary,
-        av.open(str(temporary), "w", container_options={"movflags": "+faststart"}) as whole,
-    ):
+    options = {} if path.suffix.lower() == ".mkv" else {"movflags": "+faststart"}
+    with replacing(path) as temporary, av.open(str(temporary), "w", container_options=options) as whole:
         stream = None
         for number, part in enumerate(parts):
             with av.open(str(part.absolute())) as source:

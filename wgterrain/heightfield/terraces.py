@@ -15,7 +15,8 @@ Strip = tuple[int, Heights]  # the y of its first row, and whole rows, south fir
 
 def smooth_terraces(heights: Heights, step_m: float) -> Heights:
     """Moves no sample by more than half of `step_m`, and keeps the voids."""
-    slack = np.maximum(np.float32(step_m / 2) - np.spacing(np.abs(heights) + np.float32(step_m)), 0)
+    with np.errstate(invalid="ignore"):  # on Windows, the spacing of a void warns
+        slack = np.maximum(np.float32(step_m / 2) - np.spacing(np.abs(heights) + np.float32(step_m)), 0)
     low, high = heights - slack, heights + slack
     smooth = heights.copy()
     for spacing in SPACINGS:
