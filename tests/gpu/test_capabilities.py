@@ -83,7 +83,7 @@ def test_a_device_with_lowered_limits_draws_what_its_tier_draws_elsewhere(textur
 @on_every_backend
 def test_an_image_beyond_the_adapters_largest_texture_is_refused(backend, monkeypatch):
     adapter = adapters.find_adapter(backend)
-    monkeypatch.setattr(adapter, "_limits", adapter.limits | {"max-texture-dimension-2d": 8192})
-    terrain = wt.Terrain(np.zeros((3, 3)), opacity=np.ones((2, 8200)))
-    with pytest.raises(wt.InputError, match="8200 x 2 is beyond this adapter's 8192"):
+    monkeypatch.setattr(adapter, "_limits", adapter.limits | {"max-texture-dimension-2d": 512})
+    terrain = wt.Terrain(np.zeros((3, 3)), opacity=np.ones((2, 600)))
+    with pytest.raises(wt.InputError, match="600 x 2 is beyond this adapter's 512"):
         draw(plain_scene(terrain), backend=backend)

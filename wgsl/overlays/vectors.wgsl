@@ -1,14 +1,12 @@
 // Points, lines and polygons, from the bins of render/overlays/bins.py. Distances are measured on screen.
+#import lib/lists
 #import lib/samplers
 #import lib/projection
 #import lib/surface
 #import overlays/coat
 
-// Two lists, wrapped into rows. Mesa reads a buffer one pixel at a time, and a texture for all at once.
 var overlay_entries: texture_storage_2d<rgba32uint, read>;  // in pairs
 var overlay_words: texture_storage_2d<r32uint, read>;
-
-const LIST_ROW_BITS = 13u;
 
 const CENTRE_ON_LEFT = 0x40000000u;
 const CENTRE_INSIDE = 0x80000000u;
@@ -51,12 +49,8 @@ fn ellipse_of(spot: Spot) -> Ellipse {
     return Ellipse(mat2x2f(vec2f(dy.y, -dx.y) * per_area, vec2f(-dy.x, dx.x) * per_area), long, way, reach_m);
 }
 
-fn list_texel(index: u32) -> vec2u {
-    return vec2u(index & ((1u << LIST_ROW_BITS) - 1u), index >> LIST_ROW_BITS);
-}
-
 fn overlay_word(index: u32) -> u32 {
-    return textureLoad(overlay_words, list_texel(index)).x;
+    return textureLoad(overlay_words, list_texel(textureDimensions(overlay_words), 1u, index)).x;
 }
 
 fn turn(a: vec2f, b: vec2f) -> f32 {
@@ -148,7 +142,7 @@ fn with_sheet(under: Coat, sheet: Sheet, traits: u32, spot: Spot, ellipse: Ellip
         var pair = select(0u, overlay_word(first_bin + u32(i32(bin.y * side + bin.x))), is_near);
         if pair != 0u {
             loop {
-                let words = textureLoad(overlay_entries, list_texel(pair));
+                let words = textureLoad(overlay_entries, list_texel(textureDimensions(overlay_entries), 1u, pair));
                 found = with_entry(found, probe, traits, 2u * pair, words.xy);
                 found = with_entry(found, probe, traits, 2u * pair + 1u, words.zw);
                 pair += 1u;

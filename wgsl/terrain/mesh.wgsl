@@ -8,7 +8,7 @@ var nodes: texture_2d<u32>;
 var<storage> selection: Selection;
 
 fn node_word(node: u32, word: u32) -> u32 {
-    return textureLoad(nodes, node_texel(node, word), 0).x;
+    return textureLoad(nodes, node_texel(textureDimensions(nodes), node, word), 0).x;
 }
 
 fn node_centre(node: u32) -> vec2i {

@@ -6,6 +6,7 @@
 //
 // It can draw twelve triangles, all with a corner at vertex 4. Numbers 0 to 3 lie on the sides that are not
 // split. Numbers 4 + 2 i and 5 + 2 i are the halves of side i, in quadrants i and i + 1, unless those are nodes.
+#import lib/lists
 #import terrain/steps
 
 const NODE_WORDS = 16u + u32(SUBCELL_LEVELS > 0);
@@ -21,11 +22,8 @@ const NODE_CENTRE_HIGH = NODE_WORDS - 1u;  // the other bits, where a cell has s
 // split. From 1 to `lod.morphed_rank`, which is the threshold, its centre moves out to its true height.
 const RANK_FORCED = 0xffffu;
 
-const NODES_A_ROW = 256u;
-
-/// The list is wrapped into a texture, which Mesa reads much faster than a buffer.
-fn node_texel(node: u32, word: u32) -> vec2u {
-    return vec2u((node % NODES_A_ROW) * NODE_WORDS + word, node / NODES_A_ROW);
+fn node_texel(size: vec2u, node: u32, word: u32) -> vec2u {
+    return list_texel(size, NODE_WORDS, node) + vec2u(word, 0u);
 }
 
 /// Ranks are counted, and a budget cuts them, in bins of sixteen.

@@ -12,15 +12,11 @@ var<uniform> walk: Walk;
 const WORKGROUP = 64u;
 
 fn load_word(node: u32, word: u32) -> u32 {
-    return textureLoad(nodes, node_texel(node, word)).x;
+    return textureLoad(nodes, node_texel(textureDimensions(nodes), node, word)).x;
 }
 
 fn store_word(node: u32, word: u32, value: u32) {
-    textureStore(nodes, node_texel(node, word), vec4u(value));
-}
-
-fn node_room() -> u32 {
-    return textureDimensions(nodes).y * NODES_A_ROW;
+    textureStore(nodes, node_texel(textureDimensions(nodes), node, word), vec4u(value));
 }
 
 fn load_z(node: u32, vertex: u32) -> f32 {
@@ -86,7 +82,7 @@ fn queue_children(node: u32, wanted: u32, ranks: vec4u, level_end: u32) -> u32 {
     }
     let count = countOneBits(wanted);
     let first = level_end + atomicAdd(&tally.level_nodes[walk.depth + 1u], count);
-    let room = node_room();
+    let room = lod.node_room;
     var child = first;
     for (var rest = wanted; rest != 0u && child < room; rest &= rest - 1u) {
         store_word(child, NODE_CHILDREN, (node << 2u) | firstTrailingBit(rest));
@@ -105,7 +101,7 @@ fn queue_children(node: u32, wanted: u32, ranks: vec4u, level_end: u32) -> u32 {
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    let level = level_nodes(walk.depth, node_room());
+    let level = level_nodes(walk.depth, lod.node_room);
     let node = level.x + id.x;
     if node >= level.y {
         return;

@@ -35,9 +35,10 @@ struct Copy {
 }
 
 fn load_instance(index: u32) -> Instance {
-    let place = bitcast<vec4f>(textureLoad(instances, instance_texel(index, 0u), 0));
-    let pose = textureLoad(instances, instance_texel(index, 1u), 0);
-    let rest = textureLoad(instances, instance_texel(index, 2u), 0);
+    let texel = instance_texel(textureDimensions(instances), index);
+    let place = bitcast<vec4f>(textureLoad(instances, texel, 0));
+    let pose = textureLoad(instances, texel + vec2u(1u, 0u), 0);
+    let rest = textureLoad(instances, texel + vec2u(2u, 0u), 0);
     return Instance(place.xyz, place.w, pose.x, pose.y, pose.z, pose.w, rest.x, bitcast<f32>(rest.y), rest.z, rest.w);
 }
 

@@ -77,9 +77,10 @@ fn is_in_window(window: vec4f, body: Capsule) -> bool {
 }
 
 fn store_instance(index: u32, it: Instance) {
-    textureStore(instances, instance_texel(index, 0u), bitcast<vec4u>(vec4f(it.foot, it.scale)));
-    textureStore(instances, instance_texel(index, 1u), vec4u(it.turn, it.bend, it.looks, it.exposure));
-    textureStore(instances, instance_texel(index, 2u), vec4u(it.ground_slopes, bitcast<u32>(it.shadow_top_m), it.label, it.number));
+    let texel = instance_texel(textureDimensions(instances), index);
+    textureStore(instances, texel, bitcast<vec4u>(vec4f(it.foot, it.scale)));
+    textureStore(instances, texel + vec2u(1u, 0u), vec4u(it.turn, it.bend, it.looks, it.exposure));
+    textureStore(instances, texel + vec2u(2u, 0u), vec4u(it.ground_slopes, bitcast<u32>(it.shadow_top_m), it.label, it.number));
 }
 
 fn append(list: u32, entry: u32) {

@@ -1,4 +1,5 @@
 // One copy of a plant or a prop, as a frame places it.
+#import lib/lists
 
 var<uniform> batch: InstanceBatch;
 
@@ -30,9 +31,8 @@ struct Instance {
     number: u32,  // in the array `instance`
 }
 
-/// An instance is three texels, and a row holds 1024. Mesa reads a texture much faster than a buffer.
-fn instance_texel(index: u32, part: u32) -> vec2u {
-    return vec2u(3u * (index & 1023u) + part, index >> 10u);
+fn instance_texel(size: vec2u, index: u32) -> vec2u {
+    return list_texel(size, 3u, index);
 }
 
 /// The buffer has a part for what is seen, what is mirrored and what casts. In each, the meshes' list grows from

@@ -4,7 +4,7 @@ adapters.py, capabilities.py   which device, and what it can do
 device.py                      the open device: buffers, and programs from shaders and typed bindings
 shaders.py, structs.py         WGSL's directives, and uniform structs that are declared once
 commands.py, timing.py         passes on their way to the queue, and how long they take
-textures.py, mipmaps.py, readback.py
+textures.py, mipmaps.py, lists.py, readback.py
 compat.py                      the only module that touches wgpu's internals
 """
 

@@ -20,6 +20,7 @@ from wgterrain.formats.vectors.shapes import Floats, Indices, Shapes
 CENTRE_INSIDE = np.uint64(1 << 31)  # the flag below it tells that the centre is on the left
 LAST_OF_FEATURE, MORE_FOLLOW = np.uint64(1 << 62), np.uint64(1 << 63)
 _MOST_ENTRIES = 6000  # that are read of one bin, which keeps a pixel within Mesa's limit on loops
+_MOST_IN_A_LEVEL = 1 << 22  # entries
 _STEPS, _RANGE = 2048, 8
 _LONGEST = 5  # bins; a longer segment is divided, to stay in range
 
@@ -49,8 +50,8 @@ class Bins(NamedTuple):
         return int(self.levels[level].side ** 2 // 3 + repeats * 4**self.finer_until)
 
 
-def bin_shapes(shapes: Shapes, is_filled: bool, reach_px: float, most_entries: int) -> Bins:
-    """`reach_px` is how far from a segment its stroke shows. `most_entries` is for any one level."""
+def bin_shapes(shapes: Shapes, is_filled: bool, reach_px: float) -> Bins:
+    """`reach_px` is how far from a segment its stroke shows."""
     low, high = shapes.xy.min(0), shapes.xy.max(0)
     side = max(float((high - low).max()), 1e-3) * 1.0137  # round coordinates then miss the bins' centres
     origin = low - side * np.array([0.0061, 0.0073])
@@ -68,7 +69,7 @@ def bin_shapes(shapes: Shapes, is_filled: bool, reach_px: float, most_entries: i
         levels.append(_level(shapes.only(kept), level, finer, is_filled))
         entries, used = len(levels[-1].entries), len(levels[-1].used)
         growth = 4 if is_filled else 2
-        is_full = growth * entries > min(budget * (levels[-1].side >> level) ** 2, most_entries)
+        is_full = growth * entries > min(budget * (levels[-1].side >> level) ** 2, _MOST_IN_A_LEVEL)
         if is_full or (level >= _USUAL_LEVEL and entries <= _CROWDED * used):
             break
     if not kept.all():  # the finest level serves however near the eye comes

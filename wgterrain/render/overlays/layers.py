@@ -13,7 +13,7 @@ from wgterrain.errors import InputError
 from wgterrain.formats.images.srgb import to_linear, to_srgb
 from wgterrain.formats.vectors.reading import VECTOR_SUFFIXES
 from wgterrain.formats.vectors.shapes import Shapes
-from wgterrain.gpu import mipmaps, textures
+from wgterrain.gpu import lists, mipmaps
 from wgterrain.gpu.device import Gpu, Texture
 from wgterrain.gpu.structs import Struct
 from wgterrain.heightfield.field import HeightField
@@ -40,8 +40,6 @@ _PAINTING = Struct(
     words=f"array<vec4u, {3 * MAX_OVERLAYS}>",
 )
 _FILLED, _VARIED = 1, 2
-_LIST_ROW = 8192  # texels, as in wgsl/overlays/vectors.wgsl
-_MOST_LEVEL_ENTRIES = 1 << 22
 
 
 class Layer(NamedTuple):
@@ -90,7 +88,7 @@ class Library:
         binned = []
         for sheet in sheets:
             style = sheet.fills is not None, 2 ** math.ceil(math.log2(sheet.width_px / 2 + 0.5))
-            make = partial(bin_shapes, sheet.shapes, *style, _MOST_LEVEL_ENTRIES)
+            make = partial(bin_shapes, sheet.shapes, *style)
             binned.append((sheet, self._kept((origin, stamp, sheet.kind, style), make)))
         names = names_of(overlay, shapes, self.field, name) if overlay.label and sheets else None
         return Layer(overlay, title, keys, None, binned, names)
@@ -122,8 +120,11 @@ class GpuOverlays:
             self._traits |= (_FILLED * (sheet.fills is not None) | _VARIED * is_varied) << 2 * min(row, 3)
         self._images = _upload(gpu, [raster for _, raster in self._rasters]) if self._rasters else None
         entries, words, self._first_words = _packed(styled_sheets)
-        self._entries = _upload_list(gpu, entries.view(np.uint32).reshape(-1, 4), "rgba32uint")
-        self._words = _upload_list(gpu, words[:, None], "r32uint")
+        pairs = entries.view(np.uint32).reshape(-1, 4)
+        if max(len(pairs), len(words)) > lists.most_items(gpu):
+            raise InputError("overlays: together they are too intricate for this adapter; simplify them")
+        self._entries = lists.upload(gpu, pairs, "rgba32uint")
+        self._words = lists.upload(gpu, words[:, None], "r32uint")
 
     @property
     def record(self) -> Overlays:
@@ -193,16 +194,6 @@ def _packed(sheets: list[tuple[Sheet, Bins, bool]]) -> tuple[Any, Any, list[tupl
             words += [colors.ravel(), *(2 * level.owners + first_color for level in bins.levels)]
         sheet_words.append((first_bin, *paint, bins.finer_until))
     return np.concatenate(entries), np.concatenate(words), sheet_words
-
-
-def _upload_list(gpu: Gpu, texels: NDArray[np.uint32], format: str) -> Texture:
-    rows = -(-len(texels) // _LIST_ROW)
-    if rows > gpu.capabilities.max_texture_side:
-        raise InputError("overlays: together they are too intricate for this adapter; simplify them")
-    texture = textures.create(gpu, (_LIST_ROW, rows), format, textures.STORAGE)
-    padded = np.pad(texels, ((0, rows * _LIST_ROW - len(texels)), (0, 0)))
-    textures.write(gpu, texture, padded.reshape(rows, _LIST_ROW, -1))
-    return texture
 
 
 def _upload(gpu: Gpu, rasters: list[Raster]) -> Texture:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from wgterrain.gpu import textures
+from wgterrain.gpu import lists
 from wgterrain.gpu.commands import Commands
 from wgterrain.gpu.device import Buffer, Gpu
 from wgterrain.gpu.structs import Struct
@@ -28,9 +28,8 @@ SELECTION = Struct(
     band_ends="vec2u",
 )
 
-_NODES_A_ROW = 256  # as in wgsl/terrain/node.wgsl
 FIRST_POOL = 1 << 19  # triangles
-_MOST_NODES = 65_532 * 64  # the whole rows that one dispatch can reach
+_MOST_NODES = 65_535 * 64  # that one dispatch can reach
 # Priorities take ground that may reach the eye's plane to be a micrometre away. That orders them, but a
 # figure this large bounds nothing.
 _UNBOUNDED_PX = 1e5
@@ -53,13 +52,12 @@ class MeshPool:
         self.step_m = np.divide(store.field.cell_size, 1 << levels)
         self._node_words = 16 + (levels > 0)  # see wgsl/terrain/node.wgsl
         binding = gpu.capabilities.max_binding_bytes
-        most_nodes = min(_NODES_A_ROW * gpu.capabilities.max_texture_side, _MOST_NODES)
+        most_nodes = min(lists.most_items(gpu, self._node_words), _MOST_NODES)
         ample = 4 * (last_x + 32) * (last_y + 32) << 2 * levels
         largest = min(binding // 12, 4 * most_nodes, ample)
         self.size, self.is_largest = min(size, largest), size >= largest
-        rows = math.ceil(min(self.size // 2, most_nodes) / _NODES_A_ROW)
-        node_room = rows * _NODES_A_ROW
-        nodes = textures.create(gpu, (_NODES_A_ROW * self._node_words, rows), "r32uint", textures.STORAGE)
+        node_room = min(self.size // 2, most_nodes)
+        nodes = lists.create(gpu, node_room, self._node_words, "r32uint")
         selection = gpu.buffer(SELECTION.size, "STORAGE")
         self.mesh = Mesh(
             levels, nodes, selection, gpu.uniform(VIEW.size), gpu.uniform(LOD.size), orthographic
@@ -95,7 +93,8 @@ class MeshPool:
 
         indices = words(triangles.indices, int(words(triangles.draws, 1)[0]))
         node, vertex = np.divmod(indices.astype(np.int64).reshape(-1, 3), 16)
-        width, rows = self.mesh.nodes.width, int(node.max(initial=0)) // _NODES_A_ROW + 1
+        width = self.mesh.nodes.width
+        rows = int(node.max(initial=0)) * self._node_words // width + 1
         texels = gpu.queue.read_texture(
             {"texture": self.mesh.nodes}, {"bytes_per_row": 4 * width}, (width, rows, 1)
         )

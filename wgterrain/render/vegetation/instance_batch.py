@@ -10,9 +10,9 @@ import numpy as np
 import wgpu
 from numpy.typing import NDArray
 
-from wgterrain.gpu import textures
 from wgterrain.gpu.commands import Dispatch, Draw, Target
 from wgterrain.gpu.device import Buffer, Gpu, Record, Texture
+from wgterrain.gpu.lists import create as create_list
 from wgterrain.gpu.structs import Struct
 from wgterrain.render.bindings import World
 from wgterrain.render.gbuffer import GBuffer
@@ -24,7 +24,7 @@ from wgterrain.render.view import View
 MOST_COPIES = 2_000_000  # that a frame considers; their lists then fit the smallest storage binding
 
 # These follow wgsl/vegetation/instance.wgsl.
-_INSTANCE_TEXELS, _INSTANCES_A_ROW = 3, 1024
+_INSTANCE_TEXELS = 3
 _QUADS_A_GROUP = 128
 _LISTS = "meshes", "quads", "casting meshes", "casting quads", "mirrored meshes", "mirrored quads"
 _RIPPLE_PX = 54  # the most by which ripples move a reflection
@@ -151,14 +151,12 @@ class InstanceBatch(ABC):
         gpu, shape = self._gpu, self.model.shape
         forms = max(_MOST_FORMS if dissolves else 1, self._forms)
         if copies > self.capacity or cells > self._cells or forms > self._forms:
-            self.capacity = max(min(copies + copies // 4, MOST_COPIES), copies, self.capacity, 1)
+            self.capacity = max(min(copies + copies // 4, MOST_COPIES), self.capacity)
             self._cells, self._forms = cells, forms
             casts = cells + (forms > 1) * min(cells, 3)  # a stand-in's shadow falls in three maps at most
             words = 1, forms + 1 + casts, 1 / PLOT**2
             buffers = (gpu.buffer(4 * math.ceil(self.capacity * each), "STORAGE") for each in words)
-            rows = math.ceil(self.capacity / _INSTANCES_A_ROW)
-            size = _INSTANCE_TEXELS * min(self.capacity, _INSTANCES_A_ROW), rows
-            instances = textures.create(gpu, size, "rgba32uint", textures.STORAGE)
+            instances = create_list(gpu, self.capacity, _INSTANCE_TEXELS, "rgba32uint")
             self.lists = Lists(*self._fixed, instances, *buffers)
         contents = _BATCH.pack(
             z_range_m=shape.z_range_m,
